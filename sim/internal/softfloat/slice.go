@@ -1,0 +1,185 @@
+package softfloat
+
+import (
+	"math"
+	"unsafe"
+)
+
+// The slice functions fill d from sources at least as long, any of which may be d itself. Each
+// alternates between a run, which stores the host's results while they stand and returns the index
+// where it stopped, and one element on the general path. A run makes no calls, so its loop stays in
+// registers.
+
+// view returns s as the host values of the same width.
+func view[F host, T Bits](s []T) []F { return *(*[]F)(unsafe.Pointer(&s)) }
+
+// AddSlice sets d[i] = a[i] + b[i].
+func AddSlice[T Bits](e *Env, d, a, b []T) { addSlice(e, d, a, b, false) }
+
+// SubSlice sets d[i] = a[i] - b[i].
+func SubSlice[T Bits](e *Env, d, a, b []T) { addSlice(e, d, a, b, true) }
+
+// factor returns the multiplier that negates, or not. It is exact, so fusing it is harmless.
+func factor[F host](negate bool) F {
+	if negate {
+		return -1
+	}
+	return 1
+}
+
+func addSlice[T Bits](e *Env, d, a, b []T, negate bool) {
+	f := formatOf[T]()
+	for i := 0; i < len(d); i++ {
+		switch {
+		case unsafe.Sizeof(d[0]) == 4 && e.Rounding == RNE:
+			i = addRun(view[float32](d), view[float32](a), view[float32](b), i, factor[float32](negate), e.inexact())
+		case unsafe.Sizeof(d[0]) == 8 && e.Rounding == RNE:
+			i = addRun(view[float64](d), view[float64](a), view[float64](b), i, factor[float64](negate), e.inexact())
+		}
+		if i < len(d) {
+			d[i] = T(f.add(e, uint64(a[i]), uint64(b[i])^f.sign(negate)))
+		}
+	}
+}
+
+func addRun[F host](d, a, b []F, i int, sign F, inexact bool) int {
+	a, b = a[:len(d)], b[:len(d)]
+	for ; uint(i) < uint(len(d)); i++ {
+		x, y := a[i], b[i]*sign
+		r := x + y
+		if !sumStands(x, y, r, inexact) {
+			break
+		}
+		d[i] = r
+	}
+	return i
+}
+
+// MulSlice sets d[i] = a[i] × b[i].
+func MulSlice[T Bits](e *Env, d, a, b []T) {
+	for i := 0; i < len(d); i++ {
+		switch {
+		case unsafe.Sizeof(d[0]) == 4 && e.Rounding == RNE:
+			i = mulRun(view[float32](d), view[float32](a), view[float32](b), i, e.inexact())
+		case unsafe.Sizeof(d[0]) == 8 && e.Rounding == RNE:
+			i = mulRun(view[float64](d), view[float64](a), view[float64](b), i, e.inexact())
+		}
+		if i < len(d) {
+			d[i] = T(formatOf[T]().mul(e, uint64(a[i]), uint64(b[i])))
+		}
+	}
+}
+
+func mulRun[F host](d, a, b []F, i int, inexact bool) int {
+	a, b = a[:len(d)], b[:len(d)]
+	for ; uint(i) < uint(len(d)); i++ {
+		x, y := a[i], b[i]
+		if r := F(x * y); ordinary(r) && (inexact || isProduct(x, y, r)) || zeroProduct(x, y, r) {
+			d[i] = r
+			continue
+		}
+		break
+	}
+	return i
+}
+
+// DivSlice sets d[i] = a[i] / b[i].
+func DivSlice[T Bits](e *Env, d, a, b []T) {
+	for i := 0; i < len(d); i++ {
+		switch {
+		case unsafe.Sizeof(d[0]) == 4 && e.Rounding == RNE:
+			i = divRun(view[float32](d), view[float32](a), view[float32](b), i, e.inexact())
+		case unsafe.Sizeof(d[0]) == 8 && e.Rounding == RNE:
+			i = divRun(view[float64](d), view[float64](a), view[float64](b), i, e.inexact())
+		}
+		if i < len(d) {
+			d[i] = T(formatOf[T]().div(e, uint64(a[i]), uint64(b[i])))
+		}
+	}
+}
+
+func divRun[F host](d, a, b []F, i int, inexact bool) int {
+	a, b = a[:len(d)], b[:len(d)]
+	for ; uint(i) < uint(len(d)); i++ {
+		x, y := a[i], b[i]
+		if r := x / y; ordinary(r) && (inexact || ordinary(x) && isProduct(r, y, x)) || zeroQuotient(x, r) {
+			d[i] = r
+			continue
+		}
+		break
+	}
+	return i
+}
+
+// MulAddSlice sets d[i] = ±(a[i] × b[i]) ± c[i], rounded once.
+func MulAddSlice[T Bits](e *Env, d, a, b, c []T, negateProduct, negateAddend bool) {
+	f := formatOf[T]()
+	for i := 0; i < len(d); i++ {
+		switch {
+		case unsafe.Sizeof(d[0]) == 4 && e.Rounding == RNE:
+			i += mulAddRun32(view[float32](d[i:]), view[float32](a[i:]), view[float32](b[i:]), view[float32](c[i:]),
+				factor[float32](negateProduct), factor[float32](negateAddend), e.inexact())
+		case unsafe.Sizeof(d[0]) == 8 && e.Rounding == RNE:
+			i += mulAddRun64(view[float64](d[i:]), view[float64](a[i:]), view[float64](b[i:]), view[float64](c[i:]),
+				factor[float64](negateProduct), factor[float64](negateAddend), e.inexact())
+		}
+		if i < len(d) {
+			d[i] = T(f.mulAdd(e, uint64(a[i])^f.sign(negateProduct), uint64(b[i]), uint64(c[i])^f.sign(negateAddend)))
+		}
+	}
+}
+
+func mulAddRun32(d, a, b, c []float32, productSign, addendSign float32, inexact bool) int {
+	a, b, c = a[:len(d)], b[:len(d)], c[:len(d)]
+	for i := range d {
+		p, z := float64(a[i]*productSign)*float64(b[i]), float64(c[i]*addendSign)
+		s := p + z
+		if r := float32(s); ordinary(r) && narrowedSumStands(p, z, s, inexact) || s == 0 {
+			d[i] = r
+			continue
+		}
+		return i
+	}
+	return len(d)
+}
+
+func mulAddRun64(d, a, b, c []float64, productSign, addendSign float64, inexact bool) int {
+	a, b, c = a[:len(d)], b[:len(d)], c[:len(d)]
+	for i := range d {
+		x, y, z := a[i]*productSign, b[i], c[i]*addendSign
+		r := math.FMA(x, y, z)
+		if ordinary(r) && inexact || zeroMulAdd(x, y, z, r) {
+			d[i] = r
+		} else if p := float64(x * y); (ordinary(p) && isProduct(x, y, p) || zeroProduct(x, y, p)) && sumStands(p, z, r, false) {
+			d[i] = r
+		} else {
+			return i
+		}
+	}
+	return len(d)
+}
+
+// SumSlice adds the elements of a to acc in order, rounding each sum.
+func SumSlice[T Bits](e *Env, acc T, a []T) T {
+	for i := 0; i < len(a); i++ {
+		switch {
+		case unsafe.Sizeof(acc) == 4 && e.Rounding == RNE:
+			sum, next := sumRun(f32(acc), view[float32](a), i, e.inexact())
+			acc, i = T(math.Float32bits(sum)), next
+		case unsafe.Sizeof(acc) == 8 && e.Rounding == RNE:
+			sum, next := sumRun(f64(acc), view[float64](a), i, e.inexact())
+			acc, i = T(math.Float64bits(sum)), next
+		}
+		if i < len(a) {
+			acc = T(formatOf[T]().add(e, uint64(acc), uint64(a[i])))
+		}
+	}
+	return acc
+}
+
+func sumRun[F host](acc F, a []F, i int, inexact bool) (sum F, next int) {
+	for ; i < len(a) && sumStands(acc, a[i], acc+a[i], inexact); i++ {
+		acc += a[i]
+	}
+	return acc, i
+}
