@@ -10,6 +10,10 @@ import (
 // Add returns a + b.
 func Add[T Bits](e *Env, a, b T) T {
 	switch {
+	case unsafe.Sizeof(a) == 2 && e.Rounding == RNE:
+		if r, ok := narrow16(f16(uint16(a))+f16(uint16(b)), e.inexact()); ok { // the sum needs at most 41 bits
+			return T(r)
+		}
 	case unsafe.Sizeof(a) == 4 && e.Rounding == RNE:
 		if r := f32(a) + f32(b); sumStands(f32(a), f32(b), r, e.inexact()) {
 			return T(math.Float32bits(r))
@@ -28,6 +32,10 @@ func Sub[T Bits](e *Env, a, b T) T { return Add(e, a, b^SignBit[T]()) }
 // Mul returns a × b.
 func Mul[T Bits](e *Env, a, b T) T {
 	switch {
+	case unsafe.Sizeof(a) == 2 && e.Rounding == RNE:
+		if r, ok := narrow16(f16(uint16(a))*f16(uint16(b)), e.inexact()); ok {
+			return T(r)
+		}
 	case unsafe.Sizeof(a) == 4 && e.Rounding == RNE:
 		x, y := f32(a), f32(b)
 		if r := float32(x * y); ordinary(r) && (e.inexact() || isProduct(x, y, r)) || zeroProduct(x, y, r) {
@@ -45,6 +53,10 @@ func Mul[T Bits](e *Env, a, b T) T {
 // Div returns a / b.
 func Div[T Bits](e *Env, a, b T) T {
 	switch {
+	case unsafe.Sizeof(a) == 2 && e.Rounding == RNE:
+		if r, ok := narrow16(f16(uint16(a))/f16(uint16(b)), e.inexact()); ok {
+			return T(r)
+		}
 	case unsafe.Sizeof(a) == 4 && e.Rounding == RNE:
 		x, y := f32(a), f32(b)
 		if r := x / y; ordinary(r) && (e.inexact() || ordinary(x) && isProduct(r, y, x)) || zeroQuotient(x, r) {
@@ -62,6 +74,11 @@ func Div[T Bits](e *Env, a, b T) T {
 // MulAdd returns a × b + c, rounded once.
 func MulAdd[T Bits](e *Env, a, b, c T) T {
 	switch {
+	case unsafe.Sizeof(a) == 2 && e.Rounding == RNE:
+		p, z := f16(uint16(a))*f16(uint16(b)), f16(uint16(c))
+		if r, ok := narrow16(p+z, e.inexact()); ok && sumStands(p, z, p+z, false) {
+			return T(r)
+		}
 	case unsafe.Sizeof(a) == 4 && e.Rounding == RNE:
 		p, z := float64(f32(a))*float64(f32(b)), float64(f32(c)) // exact, so fusing is harmless
 		s := p + z

@@ -77,3 +77,31 @@ func tie32(s float64) bool {
 func narrowedSumStands(p, z, s float64, inexact bool) bool {
 	return inexact && !tie32(s) || s-p == z && s-z == p && (inexact || float64(float32(s)) == s)
 }
+
+// The host has no binary16, so it computes in binary64, where a product is exact and a quotient
+// rounds to binary16 as the true one does.
+const (
+	excess16 = 52 - 10
+	rebias16 = 1023 - 15
+	scale16  = 0x1p1008 // 2^rebias16
+)
+
+// f16 widens a binary16 value, giving a NaN for an infinity too.
+func f16(a uint16) float64 {
+	if a&0x7c00 == 0x7c00 {
+		return math.NaN()
+	}
+	return math.Float64frombits(uint64(a&0x8000)<<48|uint64(a&0x7fff)<<excess16) * scale16
+}
+
+// narrow16 rounds x to the nearest binary16 value, and reports whether that stands.
+func narrow16(x float64, inexact bool) (r uint16, stands bool) {
+	const rest = 1<<excess16 - 1
+	b := math.Float64bits(x)
+	sign, abs := uint16(b>>48)&0x8000, b&^(1<<63)
+	rounded := (abs+rest/2+abs>>excess16&1)>>excess16 - rebias16<<10
+	if rounded > 0x400 && rounded < 0x7c00 {
+		return sign | uint16(rounded), inexact || abs&rest == 0
+	}
+	return sign, abs == 0
+}

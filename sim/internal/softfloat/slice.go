@@ -6,9 +6,8 @@ import (
 )
 
 // The slice functions fill d from sources at least as long, any of which may be d itself. Each
-// alternates between a run, which stores the host's results while they stand and returns the index
-// where it stopped, and one element on the general path. A run makes no calls, so its loop stays in
-// registers.
+// alternates between a run, which stores the host's results for as long as they stand, and one
+// element through the scalar function. A run makes no calls. Binary16 has no runs.
 
 // view returns s as the host values of the same width.
 func view[F host, T Bits](s []T) []F { return *(*[]F)(unsafe.Pointer(&s)) }
@@ -37,7 +36,7 @@ func addSlice[T Bits](e *Env, d, a, b []T, negate bool) {
 			i = addRun(view[float64](d), view[float64](a), view[float64](b), i, factor[float64](negate), e.inexact())
 		}
 		if i < len(d) {
-			d[i] = T(f.add(e, uint64(a[i]), uint64(b[i])^f.sign(negate)))
+			d[i] = Add(e, a[i], b[i]^T(f.sign(negate)))
 		}
 	}
 }
@@ -65,7 +64,7 @@ func MulSlice[T Bits](e *Env, d, a, b []T) {
 			i = mulRun(view[float64](d), view[float64](a), view[float64](b), i, e.inexact())
 		}
 		if i < len(d) {
-			d[i] = T(formatOf[T]().mul(e, uint64(a[i]), uint64(b[i])))
+			d[i] = Mul(e, a[i], b[i])
 		}
 	}
 }
@@ -93,7 +92,7 @@ func DivSlice[T Bits](e *Env, d, a, b []T) {
 			i = divRun(view[float64](d), view[float64](a), view[float64](b), i, e.inexact())
 		}
 		if i < len(d) {
-			d[i] = T(formatOf[T]().div(e, uint64(a[i]), uint64(b[i])))
+			d[i] = Div(e, a[i], b[i])
 		}
 	}
 }
@@ -124,7 +123,7 @@ func MulAddSlice[T Bits](e *Env, d, a, b, c []T, negateProduct, negateAddend boo
 				factor[float64](negateProduct), factor[float64](negateAddend), e.inexact())
 		}
 		if i < len(d) {
-			d[i] = T(f.mulAdd(e, uint64(a[i])^f.sign(negateProduct), uint64(b[i]), uint64(c[i])^f.sign(negateAddend)))
+			d[i] = MulAdd(e, a[i]^T(f.sign(negateProduct)), b[i], c[i]^T(f.sign(negateAddend)))
 		}
 	}
 }
@@ -171,7 +170,7 @@ func SumSlice[T Bits](e *Env, acc T, a []T) T {
 			acc, i = T(math.Float64bits(sum)), next
 		}
 		if i < len(a) {
-			acc = T(formatOf[T]().add(e, uint64(acc), uint64(a[i])))
+			acc = Add(e, acc, a[i])
 		}
 	}
 	return acc
