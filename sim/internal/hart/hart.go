@@ -1,0 +1,65 @@
+// Package hart holds the state of one hardware thread and the events that stop it. The engines
+// and the operating system meet here, so it imports none of them.
+package hart
+
+import (
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Hart is the user-visible state of one thread.
+type Hart struct {
+	X  [32]uint64 // X[0] is zero between instructions
+	F  [32]uint64
+	PC uint64
+	FP softfloat.Env // frm and fflags
+	V  vstate.State
+
+	// Instret counts retired instructions. An ecall retires before it stops the engine.
+	Instret uint64
+	// Reservation is set by lr. Whoever switches threads clears it.
+	Reservation Reservation
+	// VillCause explains the latest vill. Whoever sets vill records it.
+	VillCause VillCause
+	// Time reads the time CSR. If nil, it follows Instret.
+	Time func() uint64
+}
+
+// Reservation is what lr leaves for sc.
+type Reservation struct {
+	Addr  uint64
+	Valid bool
+}
+
+// VillCause says where and why vill was set. The zero value means that vtype was never set.
+type VillCause struct {
+	PC     uint64
+	Reason string // completes "vill was set at PC because ..."
+}
+
+// New returns a hart in its initial state.
+func New(c vstate.Config) *Hart { return &Hart{V: vstate.New(c)} }
+
+// Clone returns a copy for a new thread or process.
+func (h *Hart) Clone() *Hart {
+	c := *h
+	c.V = h.V.Clone()
+	c.Reservation = Reservation{}
+	return &c
+}
+
+// Engine executes instructions from one address space, for any of the harts that share it.
+type Engine interface {
+	// Run executes until an instruction stops it, or returns nil once h.Instret has reached
+	// limit. An engine may overshoot limit by less than Overshoot instructions; the interpreter
+	// never does.
+	Run(h *Hart, limit uint64) *Stop
+	// Counts reports how often each instruction has retired, if counting was asked for. It may
+	// report one address more than once.
+	Counts(yield func(pc uint64, word uint32, n uint64))
+	// Close releases what the garbage collector cannot.
+	Close()
+}
+
+// Overshoot bounds how far past its limit an Engine may run.
+const Overshoot = 4096

@@ -1,0 +1,73 @@
+package vstate
+
+import "math/bits"
+
+// Settle gives the inactive and tail lanes of a destination what vtype and the configured fill
+// call for. The tail of a mask is agnostic under either policy.
+func (s *State) Settle(g Group, b Body) {
+	if s.Config.Agnostic == FillUndisturbed || b.Empty() {
+		return
+	}
+	if b.Mask != nil && s.VType.MaskAgnostic() {
+		for w := b.Start >> 6; w<<6 < b.End; w++ {
+			_, inactive := b.Word(w)
+			s.fillWord(g, w, inactive)
+		}
+	}
+	if g.Mask || s.VType.TailAgnostic() {
+		s.FillTail(g, b.End)
+	}
+}
+
+// FillTail treats the lanes of g from lane i on as agnostic.
+func (s *State) FillTail(g Group, i int) {
+	switch {
+	case s.Config.Agnostic == FillUndisturbed:
+	case s.Config.Agnostic == FillOnes && !g.Mask:
+		setOnes(s.Bytes(g)[i<<g.EEW:])
+	default:
+		tail := Body{Start: i, End: s.Lanes(g)}
+		for w := i >> 6; w<<6 < tail.End; w++ {
+			lanes, _ := tail.Word(w)
+			s.fillWord(g, w, lanes)
+		}
+	}
+}
+
+// fillWord treats the chosen ones among lanes 64w to 64w+63 as agnostic.
+func (s *State) fillWord(g Group, w int, lanes uint64) {
+	if s.Config.Agnostic == FillRandom && lanes != 0 {
+		s.draws++
+		lanes &= scramble(s.Config.Seed + s.draws*0x9e3779b97f4a7c15)
+	}
+	switch b := s.Bytes(g); {
+	case g.Mask:
+		View[uint64](b)[w] |= lanes
+	case g.EEW == E8:
+		setLanes(b[w<<6:], lanes)
+	case g.EEW == E16:
+		setLanes(View[uint16](b)[w<<6:], lanes)
+	case g.EEW == E32:
+		setLanes(View[uint32](b)[w<<6:], lanes)
+	default:
+		setLanes(View[uint64](b)[w<<6:], lanes)
+	}
+}
+
+func setLanes[T Elem](d []T, lanes uint64) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		d[bits.TrailingZeros64(lanes)] = ^T(0)
+	}
+}
+
+// setOnes fills bytes that end on a register boundary.
+func setOnes(b []byte) {
+	odd := len(b) & 7
+	for i := range odd {
+		b[i] = 0xff
+	}
+	words := View[uint64](b[odd:])
+	for i := range words {
+		words[i] = ^uint64(0)
+	}
+}

@@ -1,0 +1,114 @@
+package vstate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The range of VLEN.
+const (
+	MinVLEN = 128
+	MaxVLEN = 65536
+)
+
+// Config holds the choices that the specification leaves to an implementation.
+// The zero value is the default machine.
+type Config struct {
+	VLEN     int // bits in a register; 0 means MinVLEN
+	Agnostic Fill
+	VLPolicy VLPolicy
+	Seed     uint64 // for FillRandom and VLRandom
+}
+
+// Validate reports why no machine has this configuration.
+func (c Config) Validate() error {
+	switch {
+	case c.VLEN != 0 && (c.VLEN < MinVLEN || c.VLEN > MaxVLEN || c.VLEN&(c.VLEN-1) != 0):
+		return fmt.Errorf("VLEN %d is not a power of two from %d to %d", c.VLEN, MinVLEN, MaxVLEN)
+	case c.Agnostic > FillRandom:
+		return fmt.Errorf("unknown agnostic fill %d", c.Agnostic)
+	case c.VLPolicy > VLRandom:
+		return fmt.Errorf("unknown vl policy %d", c.VLPolicy)
+	}
+	return nil
+}
+
+// VL returns the vl that this machine grants for avl.
+func (c Config) VL(avl, vlmax uint64) uint64 {
+	if avl <= vlmax || avl >= 2*vlmax {
+		return min(avl, vlmax)
+	}
+	half := (avl + 1) / 2
+	switch c.VLPolicy {
+	case VLHalf:
+		return half
+	case VLRandom:
+		// A hash, since the same AVL and VLMAX must always give the same vl.
+		return half + scramble(scramble(c.Seed)^avl<<32^vlmax)%(vlmax-half+1)
+	}
+	return vlmax
+}
+
+// scramble is SplitMix64's output function.
+func scramble(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Fill says what becomes of agnostic elements.
+type Fill uint8
+
+// The fills.
+const (
+	FillOnes        Fill = iota // all ones
+	FillUndisturbed             // their old value
+	FillRandom                  // either, element by element
+)
+
+var fillNames = []string{"ones", "undisturbed", "random"}
+
+func (f Fill) String() string { return name(fillNames, f) }
+
+// MarshalText returns the name that --agnostic takes.
+func (f Fill) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
+
+// UnmarshalText reads a name that --agnostic takes.
+func (f *Fill) UnmarshalText(text []byte) error { return parse(fillNames, string(text), f) }
+
+// VLPolicy says which vl is granted when VLMAX < AVL < 2*VLMAX.
+type VLPolicy uint8
+
+// The policies.
+const (
+	VLMax    VLPolicy = iota // VLMAX
+	VLHalf                   // ceil(AVL/2)
+	VLRandom                 // anything between the two
+)
+
+var policyNames = []string{"max", "half", "random"}
+
+func (p VLPolicy) String() string { return name(policyNames, p) }
+
+// MarshalText returns the name that --vl-policy takes.
+func (p VLPolicy) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText reads a name that --vl-policy takes.
+func (p *VLPolicy) UnmarshalText(text []byte) error { return parse(policyNames, string(text), p) }
+
+func name[T ~uint8](names []string, v T) string {
+	if int(v) >= len(names) {
+		return fmt.Sprint(uint8(v))
+	}
+	return names[v]
+}
+
+func parse[T ~uint8](names []string, text string, v *T) error {
+	i := slices.Index(names, strings.ToLower(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
+	}
+	*v = T(i)
+	return nil
+}
