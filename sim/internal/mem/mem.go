@@ -1,0 +1,159 @@
+// Package mem is a guest's address space: one flat reservation of host address space in which a
+// guest address is an offset, and a table with one permission byte for each page.
+//
+// Permissions are checked in software. The host's own protection is coarser, and no guard.
+package mem
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+)
+
+// The shape of the address space, which is the user half of Sv39.
+const (
+	Size      = 1 << 38
+	PageShift = 12
+	PageSize  = 1 << PageShift
+	Pages     = Size / PageSize
+)
+
+// Perm is a set of rights to a page.
+type Perm uint8
+
+// The rights. The first three have the values of PROT_READ, PROT_WRITE and PROT_EXEC, and are the
+// only ones that can be given; the others follow from them.
+const (
+	Read Perm = 1 << iota
+	Write
+	Exec
+	// ReadAhead says that this page and the next are readable, so that one test covers any load
+	// of up to a page.
+	ReadAhead
+	// WriteAhead says the same of stores.
+	WriteAhead
+	// Backed says that the page has contents, whatever the guest may do with them. Loaders and
+	// debuggers ask for it alone, and call InvalidateCode if they change code.
+	Backed
+
+	aheadShift = 3
+)
+
+// String spells p as /proc/self/maps does, such as "r-x".
+func (p Perm) String() string {
+	s := []byte("rwx")
+	for i := range s {
+		if p&(1<<i) == 0 {
+			s[i] = '-'
+		}
+	}
+	return string(s)
+}
+
+const (
+	// granule is how much is committed at once. It is large so that no guest can exhaust the
+	// host's limit on mappings, which would be fatal to the Go runtime.
+	granule = 16 << 20
+	// tableSize leaves room for the entry after the last page's, which is always zero.
+	tableSize = Pages + 64<<10
+	// The table comes first, so that nothing that runs off the guest's end can reach it.
+	spaceOffset = Pages + granule
+	reservation = spaceOffset + Size + granule
+)
+
+// Memory is an address space. It is not safe for concurrent use.
+type Memory struct {
+	base        unsafe.Pointer
+	table       *[Pages + 1]Perm
+	codeVersion uint64
+	regions     []Region // sorted and disjoint
+	spare       *uint64  // bytes that may still be backed; shared with clones
+	committed   [Size / granule / 64]uint64
+}
+
+// New returns an empty address space in which at most limit bytes may be backed, or any number if
+// limit is zero. The caller must Close it.
+func New(limit uint64) (*Memory, error) {
+	if limit == 0 {
+		limit = math.MaxUint64
+	}
+	return newMemory(&limit)
+}
+
+func newMemory(spare *uint64) (*Memory, error) {
+	p, err := hostReserve(reservation)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reserve %d GiB of address space for the guest: %w", Size>>30, err)
+	}
+	if err := hostCommit(p, tableSize); err != nil {
+		hostRelease(p, reservation)
+		return nil, fmt.Errorf("cannot allocate the guest's page table: %w", err)
+	}
+	return &Memory{base: unsafe.Add(p, spaceOffset), table: (*[Pages + 1]Perm)(p), spare: spare}, nil
+}
+
+// Close returns the memory to the host. No slice or pointer into it may be used afterwards.
+// Closing again does nothing.
+func (m *Memory) Close() {
+	if m.table == nil {
+		return
+	}
+	*m.spare += backedBytes(m.regions)
+	hostRelease(unsafe.Pointer(m.table), reservation)
+	m.base, m.table, m.regions = nil, nil, nil
+}
+
+// InPage returns the host address of n bytes at addr, or nil unless they lie in one page that
+// permits p.
+func (m *Memory) InPage(addr, n uint64, p Perm) unsafe.Pointer {
+	if addr >= Size || n > PageSize-addr%PageSize || m.table[addr>>PageShift]&p != p {
+		return nil
+	}
+	return unsafe.Add(m.base, addr)
+}
+
+// Slice returns the n bytes at addr, or nil unless all of them permit p, which must not be zero.
+// The result for n == 0 is empty but not nil.
+func (m *Memory) Slice(addr, n uint64, p Perm) []byte {
+	if n == 0 {
+		return []byte{}
+	}
+	if m.Accessible(addr, n, p) != n {
+		return nil
+	}
+	return m.bytes(addr, addr+n)
+}
+
+// Accessible returns how many of the n bytes at addr permit p before the first that does not.
+func (m *Memory) Accessible(addr, n uint64, p Perm) uint64 {
+	for at := addr; at-addr < n; at = PageDown(at) + PageSize {
+		if at >= Size || m.table[at>>PageShift]&p != p {
+			return at - addr
+		}
+	}
+	return n
+}
+
+func (m *Memory) bytes(start, end uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(m.base, start)), end-start)
+}
+
+// CodeVersion changes whenever an engine must forget the instructions that it has decoded.
+func (m *Memory) CodeVersion() uint64 { return m.codeVersion }
+
+// InvalidateCode changes CodeVersion. Unmapping, replacing or reprotecting executable pages does
+// so too.
+func (m *Memory) InvalidateCode() { m.codeVersion++ }
+
+// Base returns the host address of guest address zero, for generated code.
+func (m *Memory) Base() uintptr { return uintptr(m.base) }
+
+// Table returns the host address of the Perm of page zero, for generated code. The table has
+// Pages+1 entries, of which the last is zero.
+func (m *Memory) Table() uintptr { return uintptr(unsafe.Pointer(m.table)) }
+
+// PageDown rounds addr down to the start of a page.
+func PageDown(addr uint64) uint64 { return addr &^ (PageSize - 1) }
+
+// PageUp rounds addr up to the start of a page. It wraps to zero in the last page below 2^64.
+func PageUp(addr uint64) uint64 { return PageDown(addr + PageSize - 1) }

@@ -1,0 +1,124 @@
+package mem
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func open(t *testing.T, limit uint64) *Memory {
+	m, err := New(limit)
+	require.NoError(t, err)
+	t.Cleanup(m.Close)
+	return m
+}
+
+func TestRandomChangesMatchAPageByPageModel(t *testing.T) {
+	const pages = 24
+	type page struct {
+		mapped bool
+		perm   Perm
+		first  byte
+	}
+	var model [pages + 1]page
+	m, rng := open(t, 0), rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		lo := rng.Uint64N(pages)
+		n, p := 1+rng.Uint64N(min(6, pages-lo)), Perm(rng.IntN(8))
+		span := model[lo : lo+n]
+		switch op := rng.IntN(3); {
+		case op == 0:
+			require.NoError(t, m.Map(lo*PageSize, n*PageSize, p))
+			for i := range span {
+				span[i] = page{mapped: true, perm: p}
+			}
+		case op == 1:
+			require.NoError(t, m.Unmap(lo*PageSize, n*PageSize))
+			clear(span)
+		case m.Protect(lo*PageSize, n*PageSize, p) == nil:
+			for i := range span {
+				require.True(t, span[i].mapped)
+				span[i].perm = p
+			}
+		}
+		for i, want := range model[:pages] {
+			addr, both := uint64(i)*PageSize, want.perm&model[i+1].perm
+			require.Equal(t, want.mapped, m.Mapped(addr, PageSize))
+			require.Equal(t, want.perm, m.table[i]&(Read|Write|Exec))
+			require.Equal(t, both&Read != 0, m.table[i]&ReadAhead != 0)
+			require.Equal(t, both&Write != 0, m.table[i]&WriteAhead != 0)
+			if b := m.Slice(addr, 1, Backed); b != nil {
+				require.Equal(t, want.first, b[0])
+				b[0]++
+				model[i].first++
+			}
+		}
+		for i := 1; i < len(m.regions); i++ {
+			require.False(t, m.regions[i].continues(m.regions[i-1]))
+		}
+	}
+}
+
+func TestAccessStopsAtTheEdge(t *testing.T) {
+	m := open(t, 0)
+	require.NoError(t, m.Map(Size-2*PageSize, 2*PageSize, Read))
+	assert.EqualValues(t, 8, m.Accessible(Size-8, math.MaxUint64, Read))
+	assert.Len(t, m.Slice(Size-PageSize-4, 8, Read), 8)
+	assert.Nil(t, m.Slice(Size-4, 8, Read))
+	assert.Nil(t, m.Slice(Size-8, 8, Read|Write))
+	assert.Nil(t, m.Slice(math.MaxUint64, 2, Read))
+	assert.True(t, m.InPage(Size-8, 8, Read) != nil)
+	assert.True(t, m.InPage(Size-PageSize-4, 8, Read) == nil)
+	assert.ErrorIs(t, m.Map(Size, PageSize, Read), ErrRange)
+}
+
+func TestLimitCountsBackedPagesOfAllClones(t *testing.T) {
+	m := open(t, 4*PageSize)
+	require.NoError(t, m.Map(0, Size, 0))
+	require.NoError(t, m.Protect(0, 2*PageSize, Write))
+	m.Slice(5, 1, Write)[0] = 42
+	require.NoError(t, m.Protect(0, 2*PageSize, 0))
+	c, err := m.Clone()
+	require.NoError(t, err)
+	assert.Equal(t, []byte{42}, c.Slice(5, 1, Backed))
+	assert.ErrorIs(t, m.Map(1<<20, PageSize, Read), ErrLimit)
+	c.Close()
+	assert.NoError(t, m.Map(1<<20, PageSize, Read))
+}
+
+func TestCodeVersionFollowsExecutablePages(t *testing.T) {
+	m := open(t, 0)
+	require.NoError(t, m.Map(0, PageSize, Exec))
+	require.NoError(t, m.Map(PageSize, PageSize, Write))
+	before := m.CodeVersion()
+	require.NoError(t, m.Unmap(PageSize, PageSize))
+	assert.Equal(t, before, m.CodeVersion())
+	require.NoError(t, m.Protect(0, PageSize, Read))
+	assert.NotEqual(t, before, m.CodeVersion())
+}
+
+func TestFindFreeTakesTheHighestGap(t *testing.T) {
+	m := open(t, 0)
+	require.NoError(t, m.Map(9*PageSize, 3*PageSize, 0))
+	require.NoError(t, m.Map(6*PageSize, 2*PageSize, 0))
+	for pages, want := range map[uint64]uint64{1: 8, 2: 4, 5: 1} {
+		addr, ok := m.FindFree(pages*PageSize, PageSize, 10*PageSize)
+		assert.True(t, ok)
+		assert.Equal(t, want*PageSize, addr)
+	}
+	_, ok := m.FindFree(6*PageSize, PageSize, 10*PageSize)
+	assert.False(t, ok)
+}
+
+func BenchmarkNewAndClose(b *testing.B) {
+	for b.Loop() {
+		m, err := New(0)
+		require.NoError(b, err)
+		require.NoError(b, m.Map(0x10000, 1<<20, Write))
+		m.Slice(0x10000, 1, Write)[0] = 1
+		m.Close()
+	}
+}
