@@ -1,0 +1,91 @@
+package debuginfo
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"debug/elf"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// unitRange is one of the address ranges of a compilation unit.
+type unitRange struct {
+	start, end uint64
+	rows       func() []row
+}
+
+// row gives the source line of the addresses from start to end.
+type row struct {
+	start, end uint64
+	file       string
+	line       int
+}
+
+// Line returns the source line of addr, or "" and 0. Code that the compiler attributed to no line
+// gets the one before it.
+func (in *Info) Line(addr uint64) (file string, line int) {
+	units := in.units()
+	u := sort.Search(len(units), func(i int) bool { return units[i].start > addr }) - 1
+	if u < 0 || addr >= units[u].end {
+		return "", 0
+	}
+	rows := units[u].rows()
+	r := sort.Search(len(rows), func(i int) bool { return rows[i].start > addr }) - 1
+	if r < 0 || addr >= rows[r].end {
+		return "", 0
+	}
+	return rows[r].file, rows[r].line
+}
+
+func readUnits(f *elf.File) []unitRange {
+	data, err := f.DWARF()
+	if err != nil {
+		return nil
+	}
+	var units []unitRange
+	var mu sync.Mutex // dwarf.Data is not safe for concurrent use
+	for r := data.Reader(); ; r.SkipChildren() {
+		unit, err := r.Next()
+		if unit == nil || err != nil {
+			break
+		}
+		rows := once(func() []row {
+			mu.Lock()
+			defer mu.Unlock()
+			return readRows(data, unit)
+		})
+		ranges, _ := data.Ranges(unit) // a unit without them answers nothing
+		for _, span := range ranges {
+			// Linkers move the code that they discard to address zero.
+			if span[0] != 0 && span[0] < span[1] {
+				units = append(units, unitRange{start: span[0], end: span[1], rows: rows})
+			}
+		}
+	}
+	slices.SortFunc(units, func(a, b unitRange) int { return cmp.Compare(a.start, b.start) })
+	return units
+}
+
+func readRows(data *dwarf.Data, unit *dwarf.Entry) []row {
+	lines, err := data.LineReader(unit)
+	if lines == nil || err != nil {
+		return nil
+	}
+	var rows []row
+	var open row
+	for entry := new(dwarf.LineEntry); lines.Next(entry) == nil; {
+		if open.line != 0 && open.start < entry.Address {
+			open.end = entry.Address
+			rows = append(rows, open)
+		}
+		open.start = entry.Address
+		if entry.EndSequence {
+			open = row{}
+		} else if entry.Line != 0 && entry.File != nil {
+			open.file, open.line = entry.File.Name, entry.Line
+		}
+	}
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.start, b.start) })
+	return rows
+}

@@ -1,0 +1,139 @@
+// Package loader reads RV64 ELF executables and puts them in memory.
+package loader
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/rvsim/rvsim/sim/internal/debuginfo"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// The limits on a program.
+const (
+	MaxFileSize   = 1 << 30
+	MaxMemorySize = 64 << 30 // of all segments together
+)
+
+// Image is a checked executable or library. It never changes, so machines may share it.
+type Image struct {
+	Name        string
+	Data        []byte // the whole file
+	Entry       uint64
+	Segments    []Segment // in order, and at least one
+	Relocatable bool      // it may be loaded at any page
+	Interpreter string    // the dynamic loader that it needs, if any
+	ExecStack   bool      // it asks for an executable stack
+	HeaderAddr  uint64    // where the program headers are in memory, or zero
+	HeaderCount int
+
+	library bool
+	debug   *debuginfo.Info
+}
+
+// Segment is a part of an Image that is loaded.
+type Segment struct {
+	Addr, Size uint64
+	Physical   uint64 // where a machine without an operating system loads it
+	Offset     uint64 // of Data in the file
+	Data       []byte // the rest of Size is zero
+	Perm       mem.Perm
+}
+
+// Debug returns the image's symbols and source lines.
+func (img *Image) Debug() *debuginfo.Info { return img.debug }
+
+// Open reads the executable at path.
+func Open(path string) (*Image, error) {
+	// Opening a named pipe could block for ever.
+	info, err := os.Stat(path)
+	if err == nil {
+		err = checkKind(info)
+	}
+	if err != nil {
+		return nil, named(path, err)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	defer f.Close()
+	return Read(path, f)
+}
+
+// Read reads an executable from an open file. Errors begin with name.
+func Read(name string, f *os.File) (*Image, error) {
+	data, err := readFile(f)
+	if err != nil {
+		return nil, named(name, err)
+	}
+	return Parse(name, data)
+}
+
+// ReadLibrary is Read for a file that may also be a shared library.
+func ReadLibrary(name string, f *os.File) (*Image, error) {
+	data, err := readFile(f)
+	if err != nil {
+		return nil, named(name, err)
+	}
+	return parse(name, data)
+}
+
+// Parse checks an executable. It keeps data, which must not change. Errors begin with name.
+func Parse(name string, data []byte) (*Image, error) {
+	img, err := parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if img.library {
+		return nil, named(name, errors.New("is a shared library, not a program"))
+	}
+	for _, s := range img.Segments {
+		if s.Perm&mem.Exec != 0 && img.Entry-s.Addr < s.Size {
+			return img, nil
+		}
+	}
+	return nil, named(name, fmt.Errorf("its entry point, %#x, is in no executable segment", img.Entry))
+}
+
+func named(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func checkKind(info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return errors.New("is a directory, not a program")
+	case !info.Mode().IsRegular():
+		return errors.New("is not a regular file")
+	}
+	return nil
+}
+
+// readFile looks at the header first, so that a large file of the wrong kind is refused quickly.
+func readFile(f *os.File) ([]byte, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if err := checkKind(info); err != nil {
+		return nil, err
+	}
+	start := make([]byte, headerSize)
+	n, err := f.ReadAt(start, 0)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	if _, err := parseHeader(start[:n], uint64(info.Size())); err != nil {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	_, err = f.ReadAt(data, 0)
+	return data, err
+}
