@@ -1,0 +1,122 @@
+package isa
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Inst is one instruction. Each operand is kept in the field that its Slot names, with the value
+// that assembly gives it. A compressed instruction is kept as what it expands to.
+type Inst struct {
+	Op                Op
+	Rd, Rs1, Rs2, Rs3 uint8
+	RM                uint8 // zero is rne: most code wants Dyn
+	Masked            bool  // under v0.t
+	Size              uint8 // in bytes, 2 or 4, as decoded
+	Imm               int64
+}
+
+// Get returns the operand in a slot.
+func (in *Inst) Get(s Slot) int64 {
+	switch s {
+	case SlotRd:
+		return int64(in.Rd)
+	case SlotRs1:
+		return int64(in.Rs1)
+	case SlotRs2:
+		return int64(in.Rs2)
+	case SlotRs3:
+		return int64(in.Rs3)
+	case SlotImm:
+		return in.Imm
+	case SlotRM:
+		return int64(in.RM)
+	case SlotVM:
+		if in.Masked {
+			return 1
+		}
+	}
+	return 0
+}
+
+// Set changes the operand in a slot.
+func (in *Inst) Set(s Slot, v int64) {
+	switch s {
+	case SlotRd:
+		in.Rd = uint8(v)
+	case SlotRs1:
+		in.Rs1 = uint8(v)
+	case SlotRs2:
+		in.Rs2 = uint8(v)
+	case SlotRs3:
+		in.Rs3 = uint8(v)
+	case SlotImm:
+		in.Imm = v
+	case SlotRM:
+		in.RM = uint8(v)
+	case SlotVM:
+		in.Masked = v != 0
+	}
+}
+
+// Size returns the length in bytes of the instruction that starts with the given bits.
+func Size(word uint32) int {
+	if word&3 != 3 {
+		return 2
+	}
+	return 4
+}
+
+// bucket picks a word's major opcode and funct3, which narrow the search for its row.
+func bucket(word uint32) uint32 { return word>>2&31<<3 | word>>12&7 }
+
+var buckets = func() (b [256][]Op) {
+	for op := range Ops() {
+		r := op.Info()
+		for funct3 := range uint32(8) {
+			if word := r.Match&^0x7000 | funct3<<12; word&r.Mask == r.Match {
+				b[bucket(word)] = append(b[bucket(word)], op)
+			}
+		}
+	}
+	return b
+}()
+
+// Decode decodes the instruction in the low 16 or 32 bits of word. If there is none, Op is Invalid.
+func Decode(word uint32) Inst {
+	if Size(word) == 2 {
+		return decodeCompressed(uint16(word))
+	}
+	for _, op := range buckets[bucket(word)] {
+		r := op.Info()
+		if word&r.Mask != r.Match {
+			continue
+		}
+		in := Inst{Op: op, Size: 4}
+		for i := range r.Operands {
+			in.Set(r.Operands[i].Slot, r.Operands[i].decode(word))
+		}
+		if in.RM <= 4 || in.RM == Dyn {
+			return in
+		}
+	}
+	return Inst{Size: 4}
+}
+
+// Encode returns the instruction's 32-bit encoding, or says which operand does not fit.
+func (in Inst) Encode() (uint32, error) {
+	if in.Op == Invalid {
+		return 0, errors.New("not an instruction")
+	}
+	r := in.Op.Info()
+	word := r.Match
+	for i := range r.Operands {
+		o := &r.Operands[i]
+		v := in.Get(o.Slot)
+		if !o.Fits(v) {
+			return 0, fmt.Errorf("%s: %w", r.Name, o.explain(v))
+		}
+		word |= o.encode(v)
+	}
+	return word, nil
+}

@@ -1,0 +1,116 @@
+package isa
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var (
+	xNames = strings.Fields(`zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5
+		a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 t3 t4 t5 t6`)
+	fNames = strings.Fields(`ft0 ft1 ft2 ft3 ft4 ft5 ft6 ft7 fs0 fs1 fa0 fa1 fa2 fa3 fa4 fa5
+		fa6 fa7 fs2 fs3 fs4 fs5 fs6 fs7 fs8 fs9 fs10 fs11 ft8 ft9 ft10 ft11`)
+	roundingNames = []string{"rne", "rtz", "rdn", "rup", "rmm", "5", "6", "dyn"}
+	constantNames = strings.Fields(`-1.0 min 1.52587890625e-05 3.0517578125e-05 0.00390625 0.0078125 0.0625 0.125
+		0.25 0.3125 0.375 0.4375 0.5 0.625 0.75 0.875 1.0 1.25 1.5 1.75 2.0 2.5 3.0 4.0
+		8.0 16.0 128.0 256.0 32768.0 65536.0 inf nan`)
+)
+
+// RegName returns the ABI name of register n of kind XReg, FReg or VReg.
+func RegName(kind Kind, n uint8) string {
+	switch kind {
+	case XReg:
+		return xNames[n&31]
+	case FReg:
+		return fNames[n&31]
+	}
+	return "v" + strconv.Itoa(int(n))
+}
+
+type register struct {
+	kind Kind
+	n    uint8
+}
+
+var registers = func() map[string]register {
+	m := map[string]register{"fp": {XReg, 8}}
+	for kind, prefix := range map[Kind]string{XReg: "x", FReg: "f", VReg: "v"} {
+		for n := range uint8(32) {
+			m[prefix+strconv.Itoa(int(n))] = register{kind, n}
+			m[RegName(kind, n)] = register{kind, n}
+		}
+	}
+	return m
+}()
+
+// ParseReg reads a register's lower-case name, such as "x10", "a0" or "v8".
+func ParseReg(name string) (kind Kind, n uint8, ok bool) {
+	r, ok := registers[name]
+	return r.kind, r.n, ok
+}
+
+// ParseRounding reads the lower-case name of a rounding mode.
+func ParseRounding(name string) (uint8, bool) {
+	i := slices.Index(roundingNames, name)
+	return uint8(i), i >= 0 && len(name) > 1
+}
+
+// ParseFloatConst returns fli's index for a number, or for "min", "inf" or "nan".
+func ParseFloatConst(text string) (uint8, bool) {
+	v, err := strconv.ParseFloat(text, 64)
+	i := slices.IndexFunc(constantNames, func(name string) bool {
+		c, _ := strconv.ParseFloat(name, 64)
+		return name == text || err == nil && v == c && c != 0
+	})
+	return uint8(i), i >= 0
+}
+
+// CSR is the number of a control and status register.
+type CSR uint16
+
+// The CSRs of user mode.
+const (
+	FFlags  CSR = 0x001
+	FRM     CSR = 0x002
+	FCSR    CSR = 0x003
+	VStart  CSR = 0x008
+	VXSat   CSR = 0x009
+	VXRM    CSR = 0x00a
+	VCSR    CSR = 0x00f
+	Cycle   CSR = 0xc00
+	Time    CSR = 0xc01
+	Instret CSR = 0xc02
+	VL      CSR = 0xc20
+	VType   CSR = 0xc21
+	VLENB   CSR = 0xc22
+)
+
+var csrNames = map[CSR]string{
+	FFlags: "fflags", FRM: "frm", FCSR: "fcsr", VStart: "vstart", VXSat: "vxsat", VXRM: "vxrm", VCSR: "vcsr",
+	Cycle: "cycle", Time: "time", Instret: "instret", VL: "vl", VType: "vtype", VLENB: "vlenb",
+	0x100: "sstatus", 0x104: "sie", 0x105: "stvec", 0x106: "scounteren", 0x140: "sscratch", 0x141: "sepc",
+	0x142: "scause", 0x143: "stval", 0x144: "sip", 0x180: "satp",
+	0x300: "mstatus", 0x301: "misa", 0x302: "medeleg", 0x303: "mideleg", 0x304: "mie", 0x305: "mtvec",
+	0x306: "mcounteren", 0x30a: "menvcfg", 0x320: "mcountinhibit", 0x340: "mscratch", 0x341: "mepc",
+	0x342: "mcause", 0x343: "mtval", 0x344: "mip", 0x3a0: "pmpcfg0", 0x3b0: "pmpaddr0", 0xb00: "mcycle",
+	0xb02: "minstret", 0xf11: "mvendorid", 0xf12: "marchid", 0xf13: "mimpid", 0xf14: "mhartid",
+}
+
+func (c CSR) String() string {
+	if name, ok := csrNames[c]; ok {
+		return name
+	}
+	return fmt.Sprintf("%#x", uint16(c))
+}
+
+// ParseCSR reads a CSR's lower-case name.
+func ParseCSR(name string) (CSR, bool) {
+	for c, n := range csrNames {
+		if n == name {
+			return c, true
+		}
+	}
+	return 0, false
+}
