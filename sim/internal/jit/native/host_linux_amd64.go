@@ -1,0 +1,35 @@
+package native
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+	"golang.org/x/sys/unix"
+)
+
+// Available reports whether the host can run generated code: AVX2, FMA, BMI, F16C and LZCNT.
+func Available() bool {
+	const f16c, lzcnt = 1 << 29, 1 << 5
+	x := &cpu.X86
+	return x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT &&
+		cpuidECX(1)&f16c != 0 && cpuidECX(0x80000001)&lzcnt != 0
+}
+
+func allocate(n int) ([]byte, error) {
+	return unix.Mmap(-1, 0, n, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+}
+
+func protect(pages []byte, executable bool) error {
+	if executable {
+		return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC)
+	}
+	return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE)
+}
+
+func release(mapping []byte) { _ = unix.Munmap(mapping) } // fails only for what was never mapped
+
+//go:noescape
+func call(code uintptr, arg unsafe.Pointer)
+
+// cpuidECX covers the features that package cpu does not report.
+func cpuidECX(leaf uint32) uint32

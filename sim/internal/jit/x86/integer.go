@@ -1,0 +1,229 @@
+package x86
+
+import "math"
+
+// Arith is an operation of the form dst = dst op src.
+type Arith uint8
+
+// The arithmetic operations.
+const (
+	ADD Arith = iota
+	OR
+	ADC
+	SBB
+	AND
+	SUB
+	XOR
+	CMP
+)
+
+// Operations for Shift.
+const (
+	ROL Op = 0*digit | 0xc1
+	ROR Op = 1*digit | 0xc1
+	SHL Op = 4*digit | 0xc1
+	SHR Op = 5*digit | 0xc1
+	SAR Op = 7*digit | 0xc1
+	BT  Op = 4*digit | map0F | 0xba
+	BTS Op = 5*digit | map0F | 0xba
+	BTR Op = 6*digit | map0F | 0xba
+	BTC Op = 7*digit | map0F | 0xba
+)
+
+// Operations for Unary.
+const (
+	NOT   Op = 2*digit | 0xf7
+	NEG   Op = 3*digit | 0xf7
+	MUL   Op = 4*digit | 0xf7
+	IMUL1 Op = 5*digit | 0xf7
+	DIV   Op = 6*digit | 0xf7
+	IDIV  Op = 7*digit | 0xf7
+	ROLCL Op = 0*digit | 0xd3
+	RORCL Op = 1*digit | 0xd3
+)
+
+// Operations for Binary. The bit operations take the bit number first.
+const (
+	IMUL   Op = map0F | 0xaf
+	TEST   Op = 0x85
+	POPCNT Op = preF3 | map0F | 0xb8
+	TZCNT  Op = preF3 | map0F | 0xbc
+	LZCNT  Op = preF3 | map0F | 0xbd
+	BTReg  Op = map0F | 0xa3
+	BTSReg Op = map0F | 0xab
+	BTRReg Op = map0F | 0xb3
+	BTCReg Op = map0F | 0xbb
+)
+
+// Operations for BMI.
+const (
+	ANDN Op = map0F38 | 0xf2         // rm &^ v
+	BZHI Op = map0F38 | 0xf5         // the low v bits of rm
+	PDEP Op = preF2 | map0F38 | 0xf5 // v deposited under mask rm
+	SHLX Op = pre66 | map0F38 | 0xf7 // rm shifted by v
+	SHRX Op = preF2 | map0F38 | 0xf7
+	SARX Op = preF3 | map0F38 | 0xf7
+)
+
+// sized picks between an operation's byte opcode and the one after it.
+func (a *Assembler) sized(op Op, size Size, reg byte, rm Operand, immSize Size) {
+	if size != Byte {
+		op++
+	}
+	a.legacy(op, size, size == Byte, reg, rm, immSize)
+}
+
+// either picks between an operation's two directions. One operand must be a Reg.
+func (a *Assembler) either(op Op, size Size, dst, src Operand) {
+	if r, ok := dst.(Reg); ok {
+		a.sized(op+2, size, byte(r), src, 0)
+	} else {
+		a.sized(op, size, byte(src.(Reg)), dst, 0)
+	}
+}
+
+// Mov copies src to dst.
+func (a *Assembler) Mov(size Size, dst, src Operand) { a.either(0x88, size, dst, src) }
+
+// Arith computes dst = dst op src.
+func (a *Assembler) Arith(op Arith, size Size, dst, src Operand) { a.either(Op(op)<<3, size, dst, src) }
+
+// ArithImm computes dst = dst op v, where v fits 32 bits.
+func (a *Assembler) ArithImm(op Arith, size Size, dst Operand, v int64) {
+	if size != Byte && fitsImm8(v) {
+		a.legacy(0x83, size, false, byte(op), dst, Byte)
+		a.imm(Byte, v)
+		return
+	}
+	a.withImm(0x80, size, byte(op), dst, v)
+}
+
+func (a *Assembler) withImm(op Op, size Size, digit byte, dst Operand, v int64) {
+	a.sized(op, size, digit, dst, min(size, Dword))
+	a.imm(min(size, Dword), v)
+}
+
+// TestImm sets the flags from x & v.
+func (a *Assembler) TestImm(size Size, x Operand, v int64) { a.withImm(0xf6, size, 0, x, v) }
+
+// StoreImm stores v, which fits 32 bits.
+func (a *Assembler) StoreImm(size Size, dst Mem, v int64) { a.withImm(0xc6, size, 0, dst, v) }
+
+// MovImm loads any constant, and leaves the flags alone.
+func (a *Assembler) MovImm(dst Reg, v uint64) {
+	switch {
+	case v <= math.MaxUint32:
+		if dst >= R8 {
+			a.emit(0x41)
+		}
+		a.emit(0xb8 | byte(dst)&7)
+		a.imm(Dword, int64(v))
+	case FitsImm32(int64(v)):
+		a.withImm(0xc6, Qword, 0, dst, int64(v))
+	default:
+		a.emit(0x48|byte(dst)>>3, 0xb8|byte(dst)&7)
+		a.imm(Qword, int64(v))
+	}
+}
+
+// Extend widens src, of the given size, to all of dst.
+func (a *Assembler) Extend(signed bool, size Size, dst Reg, src Operand) {
+	switch {
+	case size == Qword || size == Dword && !signed:
+		a.Mov(size, dst, src)
+	case size == Dword:
+		a.legacy(0x63, Qword, false, byte(dst), src, 0)
+	case signed:
+		a.legacy(map0F|0xbe|Op(size>>1), Qword, false, byte(dst), src, 0)
+	default:
+		a.legacy(map0F|0xb6|Op(size>>1), Dword, size == Byte, byte(dst), src, 0)
+	}
+}
+
+// Lea computes an address.
+func (a *Assembler) Lea(size Size, dst Reg, m Mem) { a.legacy(0x8d, size, false, byte(dst), m, 0) }
+
+// Shift shifts, rotates or picks a bit by a constant.
+func (a *Assembler) Shift(op Op, size Size, dst Operand, n int) {
+	a.legacy(op, size, false, op.digit(), dst, Byte)
+	a.emit(byte(n))
+}
+
+// Unary emits an operation with one explicit operand.
+func (a *Assembler) Unary(op Op, size Size, x Operand) { a.legacy(op, size, false, op.digit(), x, 0) }
+
+// Binary emits an operation on a register and another operand.
+func (a *Assembler) Binary(op Op, size Size, r Reg, rm Operand) {
+	a.legacy(op, size, false, byte(r), rm, 0)
+}
+
+// BMI emits a three-operand bit manipulation.
+func (a *Assembler) BMI(op Op, size Size, dst, v Reg, rm Operand) {
+	a.vex(op.Wide(size == Qword), X, byte(dst), byte(v), rm, 0)
+}
+
+// Set writes 1 to the low byte of dst if c holds, or else 0.
+func (a *Assembler) Set(c Cond, dst Operand) { a.legacy(map0F|0x90|Op(c), Byte, true, 0, dst, 0) }
+
+// Cmov copies src to dst if c holds.
+func (a *Assembler) Cmov(c Cond, dst Reg, src Operand) { a.Binary(map0F|0x40|Op(c), Qword, dst, src) }
+
+// Bswap reverses the bytes of r.
+func (a *Assembler) Bswap(r Reg) { a.emit(0x48|byte(r)>>3, 0x0f, 0xc8|byte(r)&7) }
+
+// SignToRDX fills rdx or edx with the sign of rax or eax.
+func (a *Assembler) SignToRDX(size Size) {
+	if size == Qword {
+		a.emit(0x48)
+	}
+	a.emit(0x99)
+}
+
+// Push saves r on the stack.
+func (a *Assembler) Push(r Reg) { a.Unary(6*digit|0xff, Dword, r) }
+
+// Pop restores r from the stack.
+func (a *Assembler) Pop(r Reg) { a.Unary(0x8f, Dword, r) }
+
+// Jump goes to l.
+func (a *Assembler) Jump(l Label) { a.branch(l, 0xeb, 0xe9) }
+
+// JumpIf goes to l if c holds.
+func (a *Assembler) JumpIf(c Cond, l Label) { a.branch(l, 0x70|byte(c), 0x0f, 0x80|byte(c)) }
+
+// JumpTo goes to the address held in target.
+func (a *Assembler) JumpTo(target Operand) { a.Unary(4*digit|0xff, Dword, target) }
+
+// Call calls l.
+func (a *Assembler) Call(l Label) {
+	a.emit(0xe8)
+	a.displacement(l)
+}
+
+// Ret returns.
+func (a *Assembler) Ret() { a.emit(0xc3) }
+
+func (a *Assembler) branch(l Label, short byte, near ...byte) {
+	if d := int64(a.labels[l-1]) - int64(len(a.code)+2); fitsImm8(d) {
+		a.emit(short, byte(d))
+		return
+	}
+	a.emit(near...)
+	a.displacement(l)
+}
+
+func (a *Assembler) displacement(l Label) {
+	a.imm(Dword, 0)
+	a.jumps = append(a.jumps, jump{end: len(a.code), target: l})
+}
+
+// Align pads with few no-ops up to a multiple of n, a power of two.
+func (a *Assembler) Align(n int) {
+	nops := [...]string{
+		1: "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00",
+		"\x66\x0f\x1f\x44\x00\x00", "\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00",
+	}
+	for a.Here()%n != 0 {
+		a.code = append(a.code, nops[min(-a.Here()&(n-1), len(nops)-1)]...)
+	}
+}

@@ -1,0 +1,206 @@
+package x86
+
+// Length selects xmm or ymm registers.
+type Length uint8
+
+// The lengths.
+const (
+	X Length = iota
+	Y
+)
+
+const (
+	v0F = pre66 | map0F
+	v38 = pre66 | map0F38
+	v3A = pre66 | map0F3A
+)
+
+// Operations for V3. Those ending in PS turn into their other forms through Op.Float.
+const (
+	VPADDB   Op = v0F | 0xfc
+	VPADDW   Op = v0F | 0xfd
+	VPADDD   Op = v0F | 0xfe
+	VPADDQ   Op = v0F | 0xd4
+	VPSUBB   Op = v0F | 0xf8
+	VPSUBW   Op = v0F | 0xf9
+	VPSUBD   Op = v0F | 0xfa
+	VPSUBQ   Op = v0F | 0xfb
+	VPADDSB  Op = v0F | 0xec
+	VPADDSW  Op = v0F | 0xed
+	VPADDUSB Op = v0F | 0xdc
+	VPADDUSW Op = v0F | 0xdd
+	VPSUBSB  Op = v0F | 0xe8
+	VPSUBSW  Op = v0F | 0xe9
+	VPSUBUSB Op = v0F | 0xd8
+	VPSUBUSW Op = v0F | 0xd9
+	VPAVGB   Op = v0F | 0xe0
+	VPAVGW   Op = v0F | 0xe3
+	VPAND    Op = v0F | 0xdb
+	VPANDN   Op = v0F | 0xdf
+	VPOR     Op = v0F | 0xeb
+	VPXOR    Op = v0F | 0xef
+
+	VPCMPEQB Op = v0F | 0x74
+	VPCMPEQW Op = v0F | 0x75
+	VPCMPEQD Op = v0F | 0x76
+	VPCMPEQQ Op = v38 | 0x29
+	VPCMPGTB Op = v0F | 0x64
+	VPCMPGTW Op = v0F | 0x65
+	VPCMPGTD Op = v0F | 0x66
+	VPCMPGTQ Op = v38 | 0x37
+	VPMINSB  Op = v38 | 0x38
+	VPMINSW  Op = v0F | 0xea
+	VPMINSD  Op = v38 | 0x39
+	VPMAXSB  Op = v38 | 0x3c
+	VPMAXSW  Op = v0F | 0xee
+	VPMAXSD  Op = v38 | 0x3d
+	VPMINUB  Op = v0F | 0xda
+	VPMINUW  Op = v38 | 0x3a
+	VPMINUD  Op = v38 | 0x3b
+	VPMAXUB  Op = v0F | 0xde
+	VPMAXUW  Op = v38 | 0x3e
+	VPMAXUD  Op = v38 | 0x3f
+
+	VPMULLW  Op = v0F | 0xd5
+	VPMULHW  Op = v0F | 0xe5
+	VPMULHUW Op = v0F | 0xe4
+	VPMADDWD Op = v0F | 0xf5
+	VPMULUDQ Op = v0F | 0xf4
+	VPMULLD  Op = v38 | 0x40
+	VPMULDQ  Op = v38 | 0x28
+	VPSLLVD  Op = v38 | 0x47
+	VPSLLVQ  Op = w1 | v38 | 0x47
+	VPSRLVD  Op = v38 | 0x45
+	VPSRLVQ  Op = w1 | v38 | 0x45
+	VPSRAVD  Op = v38 | 0x46
+	VPSLLWBy Op = v0F | 0xf1
+	VPSRLWBy Op = v0F | 0xd1
+	VPSRAWBy Op = v0F | 0xe1
+
+	VPACKSSWB Op = v0F | 0x63
+	VPACKUSWB Op = v0F | 0x67
+	VPACKUSDW Op = v38 | 0x2b
+	VPSHUFB   Op = v38 | 0x00
+	VPERMD    Op = v38 | 0x36
+
+	VADDPS    Op = map0F | 0x58
+	VMULPS    Op = map0F | 0x59
+	VSUBPS    Op = map0F | 0x5c
+	VMINPS    Op = map0F | 0x5d
+	VDIVPS    Op = map0F | 0x5e
+	VMAXPS    Op = map0F | 0x5f
+	VCVTSS2SD Op = preF3 | map0F | 0x5a
+	VCVTSI2SS Op = preF3 | map0F | 0x2a
+	VCVTSD2SS Op = preF2 | map0F | 0x5a
+	VCVTSI2SD Op = preF2 | map0F | 0x2a
+)
+
+// Fused operations for V3, which add to dst. Op.Float gives their other forms.
+const (
+	VFMADD231PS  Op = v38 | 0xb8
+	VFMSUB231PS  Op = v38 | 0xba
+	VFNMADD231PS Op = v38 | 0xbc
+	VFNMSUB231PS Op = v38 | 0xbe
+)
+
+// Operations for V3Imm.
+const (
+	VCMPPS      Op = map0F | 0xc2
+	VSHUFPS     Op = map0F | 0xc6
+	VPBLENDD    Op = v3A | 0x02
+	VPBLENDW    Op = v3A | 0x0e
+	VINSERTI128 Op = v3A | 0x38
+	VPINSRB     Op = v3A | 0x20
+	VPINSRW     Op = v0F | 0xc4
+	VPINSRD     Op = v3A | 0x22
+	VPINSRQ     Op = w1 | v3A | 0x22
+	VROUNDSS    Op = v3A | 0x0a
+	VROUNDSD    Op = v3A | 0x0b
+)
+
+// Operations for V2.
+const (
+	VMOVDQU        Op = preF3 | map0F | 0x6f
+	VMOVD          Op = v0F | 0x6e
+	VMOVQ          Op = w1 | v0F | 0x6e
+	VPBROADCASTB   Op = v38 | 0x78
+	VPBROADCASTW   Op = v38 | 0x79
+	VPBROADCASTD   Op = v38 | 0x58
+	VPBROADCASTQ   Op = v38 | 0x59
+	VBROADCASTI128 Op = v38 | 0x5a
+	VPMOVSXBW      Op = v38 | 0x20
+	VPMOVSXBD      Op = v38 | 0x21
+	VPMOVSXBQ      Op = v38 | 0x22
+	VPMOVSXWD      Op = v38 | 0x23
+	VPMOVSXWQ      Op = v38 | 0x24
+	VPMOVSXDQ      Op = v38 | 0x25
+	VPMOVZXBW      Op = v38 | 0x30
+	VPMOVZXBD      Op = v38 | 0x31
+	VPMOVZXBQ      Op = v38 | 0x32
+	VPMOVZXWD      Op = v38 | 0x33
+	VPMOVZXWQ      Op = v38 | 0x34
+	VPMOVZXDQ      Op = v38 | 0x35
+	VPTEST         Op = v38 | 0x17
+	VCVTPH2PS      Op = v38 | 0x13
+	VSQRTPS        Op = map0F | 0x51
+	VUCOMISS       Op = map0F | 0x2e
+	VCOMISS        Op = map0F | 0x2f
+	VUCOMISD       Op = v0F | 0x2e
+	VCOMISD        Op = v0F | 0x2f
+	VCVTDQ2PS      Op = map0F | 0x5b
+	VCVTPS2PD      Op = map0F | 0x5a
+	VCVTPS2DQ      Op = v0F | 0x5b
+	VCVTPD2PS      Op = v0F | 0x5a
+	VCVTTPS2DQ     Op = preF3 | map0F | 0x5b
+	VCVTDQ2PD      Op = preF3 | map0F | 0xe6
+)
+
+// Operations for V2Imm.
+const (
+	VPSHUFD Op = v0F | 0x70
+	VPERMQ  Op = w1 | v3A | 0x00
+)
+
+// Operations for VShift.
+const (
+	VPSLLW  Op = 6*digit | v0F | 0x71
+	VPSLLD  Op = 6*digit | v0F | 0x72
+	VPSLLQ  Op = 6*digit | v0F | 0x73
+	VPSRLW  Op = 2*digit | v0F | 0x71
+	VPSRLD  Op = 2*digit | v0F | 0x72
+	VPSRLQ  Op = 2*digit | v0F | 0x73
+	VPSRAW  Op = 4*digit | v0F | 0x71
+	VPSRAD  Op = 4*digit | v0F | 0x72
+	VPSRLDQ Op = 3*digit | v0F | 0x73
+)
+
+// Operations for VExtract.
+const (
+	VPEXTRB      Op = v3A | 0x14
+	VPEXTRW      Op = v3A | 0x15
+	VPEXTRD      Op = v3A | 0x16
+	VPEXTRQ      Op = w1 | v3A | 0x16
+	VEXTRACTI128 Op = v3A | 0x39
+	VCVTPS2PH    Op = v3A | 0x1d
+)
+
+// Operations for VToReg.
+const (
+	VPMOVMSKB  Op = v0F | 0xd7
+	VMOVMSKPD  Op = v0F | 0x50
+	VMOVMSKPS  Op = map0F | 0x50
+	VCVTSS2SI  Op = preF3 | map0F | 0x2d
+	VCVTTSS2SI Op = preF3 | map0F | 0x2c
+	VCVTSD2SI  Op = preF2 | map0F | 0x2d
+	VCVTTSD2SI Op = preF2 | map0F | 0x2c
+)
+
+// Predicates for VCMPPS. The signalling ones raise invalid for quiet NaNs too.
+const (
+	EqualQuiet          = 0x00
+	LessSignalling      = 0x01
+	LessEqualSignalling = 0x02
+	UnorderedQuiet      = 0x03
+	NotEqualQuiet       = 0x04
+	NotLessQuiet        = 0x15
+)
