@@ -1,0 +1,133 @@
+package ssa
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Check reports the first way in which f is malformed: in its edges, in the order of its
+// instructions, in a use that its definition does not dominate, or in its types.
+func Check(f *Func) error {
+	if err := checkEdges(f); err != nil {
+		return err
+	}
+	c := checker{dom: f.Dominators(), index: make([]int, f.numValues)}
+	if len(c.dom.Order) != len(f.Blocks) {
+		return errors.New("some blocks are unreachable")
+	}
+	n := 0
+	for v := range f.Values() {
+		if c.index[v.ID] != 0 {
+			return fmt.Errorf("%v: appears twice", v)
+		}
+		n++
+		c.index[v.ID] = n
+	}
+	for _, b := range f.Blocks {
+		var previous *Value
+		for v := range b.All() {
+			if err := c.value(b, previous, v); err != nil {
+				return fmt.Errorf("%v: %v: %w", b, v, err)
+			}
+			previous = v
+		}
+	}
+	return nil
+}
+
+func checkEdges(f *Func) error {
+	if len(f.Entry().Preds) > 0 {
+		return errors.New("the entry has a predecessor")
+	}
+	type edge struct{ from, to int }
+	edges := make(map[edge]bool, 2*len(f.Blocks))
+	for _, b := range f.Blocks {
+		if b.Term == nil || !b.Term.Op.has(terminator) {
+			return fmt.Errorf("%v: no terminator", b)
+		}
+		if !hasItsSuccessors(b) {
+			return fmt.Errorf("%v: %v with %d successors", b, b.Term.Op, len(b.Succs))
+		}
+		for _, s := range b.Succs {
+			if edges[edge{b.ID, s.ID}] {
+				return fmt.Errorf("%v: two edges to %v", b, s)
+			}
+			edges[edge{b.ID, s.ID}] = true
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, p := range b.Preds {
+			if !edges[edge{p.ID, b.ID}] {
+				return fmt.Errorf("%v: predecessor %v has no edge to it", b, p)
+			}
+			delete(edges, edge{p.ID, b.ID})
+		}
+	}
+	for e := range edges {
+		return fmt.Errorf("b%d: successor b%d does not list it as a predecessor", e.from, e.to)
+	}
+	return nil
+}
+
+func hasItsSuccessors(b *Block) bool {
+	n := len(b.Succs)
+	switch b.Term.Op {
+	case OpJump:
+		return n == 1
+	case OpBranch:
+		return n == 2
+	case OpSwitch:
+		return n > 0 && !slices.ContainsFunc(b.Term.Cases(), func(c Case) bool { return c.Succ >= n })
+	}
+	return n == 0
+}
+
+type checker struct {
+	dom   *DomTree
+	index []int // by value ID: its place in the function, from 1, or 0 if it is in no block
+}
+
+func (c *checker) value(b *Block, previous, v *Value) error {
+	switch arity := ops[v.Op].arity; {
+	case v.Block != b:
+		return errors.New("says that it is in another block")
+	case v.IsLeaf() || v.Op == OpCopy || v.Op == OpInvalid || v.Op.has(terminator) != (v == b.Term):
+		return errors.New("cannot stand here")
+	case arity != variadic && len(v.Args) != arity, v.Op == OpPhi && len(v.Args) != len(b.Preds):
+		return errors.New("wrong number of operands")
+	case v.Op == OpPhi && previous != nil && previous.Op != OpPhi:
+		return errors.New("follows an instruction that is no phi")
+	case (v.Op == OpResult || v.Op == OpLoadedVL) && !follows(v, previous):
+		return errors.New("does not follow its operand")
+	}
+	for i, a := range v.Args {
+		if !c.available(a, v, i) {
+			return fmt.Errorf("the definition of %s does not dominate this use", a.Ref())
+		}
+	}
+	if !wellTyped(v) {
+		return fmt.Errorf("wrong types: the operands are %s", join(v.Args, func(a *Value) string { return a.Type.String() }))
+	}
+	return nil
+}
+
+// follows reports whether only other results stand between v and its operand.
+func follows(v, previous *Value) bool {
+	return previous == v.Args[0] || previous != nil && previous.Op == OpResult && previous.Args[0] == v.Args[0]
+}
+
+// available reports whether def is defined where operand number i of use reads it.
+func (c *checker) available(def, use *Value, i int) bool {
+	switch {
+	case def.IsLeaf():
+		return true
+	case def.ID >= len(c.index) || c.index[def.ID] == 0 || def.Block.Func != use.Block.Func:
+		return false
+	case use.Op == OpPhi:
+		return c.dom.Dominates(def.Block, use.Block.Preds[i])
+	case def.Block == use.Block:
+		return c.index[def.ID] < c.index[use.ID]
+	}
+	return c.dom.Dominates(def.Block, use.Block)
+}

@@ -1,0 +1,61 @@
+// Package ssa is the compiler's intermediate form: typed values in static single assignment,
+// in basic blocks, with explicit loads and stores.
+//
+// A front end fills a [Module] through a [Builder]. It keeps variables in stack slots and need
+// not make phis: promotion does. [Check] states what a well-formed function is.
+package ssa
+
+import "fmt"
+
+// Module is one translation unit.
+type Module struct {
+	Funcs []*Func  // definitions only: an external symbol is just a name
+	Data  []*Data  // likewise
+	Asm   []string // file-scope asm statements
+	Weak  []string // external symbols that may stay undefined
+}
+
+// Linkage says who can see a symbol.
+type Linkage uint8
+
+// The linkages.
+const (
+	External Linkage = iota // visible to other modules
+	Internal                // static: dropped when nothing refers to it
+	Weak                    // visible, and another module's definition overrides it
+)
+
+func (l Linkage) String() string { return [...]string{"external", "internal", "weak"}[l] }
+
+// Symbol is what functions and data have in common.
+type Symbol struct {
+	Name    string
+	Linkage Linkage
+	Align   int64  // in bytes; 0 for the default
+	Section string // "" for the default
+	Used    bool   // kept even if nothing refers to it
+}
+
+// Data is an object with static storage.
+type Data struct {
+	Symbol
+	Size     int64
+	Bytes    []byte  // the first bytes; the rest, up to Size, are zero
+	Relocs   []Reloc // in order of offset
+	ReadOnly bool    // never written, so loads from it may be folded
+}
+
+// Reloc puts the 8-byte address Symbol+Addend at Offset, in place of what Bytes has there.
+type Reloc struct {
+	Offset int64
+	Symbol string
+	Addend int64
+}
+
+// Pos is a place in the source. The zero Pos is unknown.
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
