@@ -110,3 +110,24 @@ func (i VectorInst) AddressArg() int {
 func (i VectorInst) VType() vstate.VType {
 	return vstate.NewVType(i.SEW, i.LMUL, !i.TailUndisturbed, !i.MaskUndisturbed)
 }
+
+// Source returns the table's description of operand number n, counted from ArgOperands.
+func (i VectorInst) Source(n int) *isa.Operand {
+	operands := i.Op.Info().Operands
+	if operands[0].Write {
+		n++
+	}
+	return &operands[n]
+}
+
+// Form returns the instruction that differs from i's only in the kind of its last source, which
+// is 'v', 'x', 'f' or 'i' in the mnemonic; or isa.Invalid.
+func (i VectorInst) Form(kind byte) isa.Op {
+	name := []byte(i.Op.String())
+	last := len(name) - 1
+	if i.Op.Info().ReadsV0() {
+		last--
+	}
+	name[last] = kind
+	return isa.Lookup(string(name))
+}

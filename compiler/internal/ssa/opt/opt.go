@@ -1,0 +1,118 @@
+// Package opt holds the passes over SSA, and the order in which they run.
+package opt
+
+import (
+	"fmt"
+
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
+
+// Options say how much to do.
+type Options struct {
+	Optimize  bool // -O2; otherwise only always_inline is honoured
+	Vectorize bool
+	// Remark, if set, is told why each innermost loop was or was not vectorised.
+	Remark func(pos ssa.Pos, text string)
+}
+
+type optimizer struct {
+	Options
+	data       map[string]*ssa.Data // the definitions that no other module can override
+	references map[string]int
+	inlinable  map[string]inlineCost
+}
+
+type pass struct {
+	name string
+	run  func(*ssa.Func)
+}
+
+// early are the passes that a function goes through before its callers may inline it.
+func (o *optimizer) early() []pass {
+	if !o.Optimize {
+		return []pass{{"inline", o.inline}}
+	}
+	return []pass{
+		{"promote", promote}, // the variables, so that constant offsets show
+		{"inline", o.inline},
+		{"simplify", o.simplify},
+		{"clean-cfg", cleanCFG},
+		{"expand-copies", expandSmallCopies},
+		{"split-slots", splitSlots},
+		{"promote", promote}, // the pieces, and variables whose address went to an inlined callee
+		{"simplify", o.simplify},
+		{"dead-code", removeDeadCode},
+		{"thread-jumps", threadJumps},
+		{"simplify", o.simplify},
+		{"clean-cfg", cleanCFG},
+	}
+}
+
+// late are the passes that follow all inlining.
+func (o *optimizer) late() []pass {
+	if !o.Optimize {
+		return nil
+	}
+	return []pass{
+		{"rotate-loops", rotateLoops},
+		{"simplify", o.simplify},
+		{"number-values", numberValues},
+		{"clean-cfg", cleanCFG},
+		{"forward-loads", forwardLoads},
+		{"simplify", o.simplify},
+		{"number-values", numberValues},
+		{"dead-code", removeDeadCode},
+		{"clean-cfg", cleanCFG},
+		{"flatten", flattenChoices},
+		{"simplify", o.simplify},
+		{"clean-cfg", cleanCFG},
+		{"hoist", o.hoistInvariants},
+		{"reduce-strength", reduceStrength},
+		{"dead-code", removeDeadCode},
+		{"replace-exit-tests", replaceExitTests},
+		{"drop-wrap-flags", dropWrapFlags},
+		{"simplify", o.simplify},
+		{"hoist", o.hoistInvariants}, // what the two passes before put in inner preheaders
+		{"number-values", numberValues},
+		{"dead-code", removeDeadCode},
+		{"clean-cfg", cleanCFG},
+		{"sink", sink},
+		{"delay-steps", delaySteps},
+	}
+}
+
+// Run optimises m, and drops its unused static symbols. It checks each function at the start and
+// after every pass; an error is a fault of the compiler, and names the pass.
+func Run(m *ssa.Module, options Options) error {
+	o := &optimizer{Options: options, data: map[string]*ssa.Data{}, inlinable: map[string]inlineCost{}}
+	for _, d := range m.Data {
+		if d.Linkage != ssa.Weak {
+			o.data[d.Name] = d
+		}
+	}
+	var calleesFirst []*ssa.Func
+	calleesFirst, o.references = dropUnused(m)
+	for _, f := range calleesFirst {
+		if err := runPasses(f, append([]pass{{"the front end", (*ssa.Func).Prune}}, o.early()...)); err != nil {
+			return err
+		}
+		o.offerForInlining(f)
+	}
+	dropUnused(m)
+	for _, f := range m.Funcs {
+		if err := runPasses(f, o.late()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func runPasses(f *ssa.Func, passes []pass) error {
+	for _, p := range passes {
+		p.run(f)
+		if err := ssa.Check(f); err != nil {
+			return fmt.Errorf("%s: after %s: %w", f.Name, p.name, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func (s simplifier) vector(v *ssa.Value) *ssa.Value {
+	switch v.Op {
+	case ssa.OpVector:
+		s.useVLMAX(v)
+		useScalarForm(v)
+	case ssa.OpSetVL:
+		return s.grantedVL(v)
+	case ssa.OpExtract:
+		return s.extracted(v)
+	case ssa.OpInsert:
+		if part := v.Args[1]; part.Op == ssa.OpUndef || part.Op == ssa.OpExtract && part.Args[0] == v.Args[0] && part.Int == v.Int {
+			return v.Args[0]
+		}
+	case ssa.OpReinterpret:
+		if v.Args[0].Op == ssa.OpReinterpret {
+			v.Args[0] = v.Args[0].Args[0]
+		}
+		if v.Args[0].Type == v.Type {
+			return v.Args[0]
+		}
+	}
+	return nil
+}
+
+func ratio(v *ssa.Value) int { return v.Vector().VType().Ratio() }
+
+// useVLMAX drops an AVL that is the instruction's own VLMAX.
+func (s simplifier) useVLMAX(v *ssa.Value) {
+	if avl := v.Args[ssa.ArgAVL]; avl.Op == ssa.OpSetVL && avl.Args[0].Op == ssa.OpNone && ratio(avl) == ratio(v) {
+		v.Args[ssa.ArgAVL] = s.None()
+	}
+}
+
+// grantedVL returns the AVL of a vsetvl if it cannot exceed VLMAX, for then all of it is granted.
+func (s simplifier) grantedVL(v *ssa.Value) *ssa.Value {
+	avl := v.Args[0]
+	if avl.Op == ssa.OpConst && uint64(avl.Int) <= uint64(v.Vector().VType().VLMax(vstate.MinVLEN)) ||
+		avl.Op == ssa.OpSetVL && ratio(avl) >= ratio(v) {
+		return avl
+	}
+	return nil
+}
+
+// extracted looks through insertions for the part that v takes.
+func (s simplifier) extracted(v *ssa.Value) *ssa.Value {
+	const maxParts = 8
+	whole := v.Args[0]
+	for i := 0; i < maxParts && whole.Op == ssa.OpInsert && whole.Args[1].Type == v.Type; i++ {
+		if whole.Int == v.Int {
+			return whole.Args[1]
+		}
+		whole = whole.Args[0]
+	}
+	if whole.Op == ssa.OpUndef {
+		return s.Undef(v.Type)
+	}
+	v.Args[0] = whole
+	return nil
+}
+
+// commutes reports whether a .vv instruction's two sources may be swapped.
+func commutes(op isa.Op) bool {
+	return slices.Contains([]isa.Op{
+		isa.VADD_VV, isa.VMUL_VV, isa.VAND_VV, isa.VOR_VV, isa.VXOR_VV, isa.VMIN_VV, isa.VMINU_VV, isa.VMAX_VV, isa.VMAXU_VV,
+		isa.VMSEQ_VV, isa.VMSNE_VV, isa.VFADD_VV, isa.VFMUL_VV, isa.VFMIN_VV, isa.VFMAX_VV,
+		isa.VMACC_VV, isa.VNMSAC_VV, isa.VFMACC_VV, isa.VFNMACC_VV, isa.VFMSAC_VV, isa.VFNMSAC_VV,
+	}, op)
+}
+
+// splatKind returns 'x' or 'f' if each lane of v is one scalar or undefined, and 0 otherwise.
+func splatKind(v *ssa.Value) byte {
+	if v.Op != ssa.OpVector || v.Args[ssa.ArgPassthru].Op != ssa.OpUndef {
+		return 0
+	}
+	switch v.Vector().Op {
+	case isa.VMV_V_X:
+		return 'x'
+	case isa.VFMV_V_F:
+		return 'f'
+	}
+	return 0
+}
+
+// useScalarForm gives an elementwise instruction the scalar of a splat in place of the splat.
+func useScalarForm(v *ssa.Value) {
+	inst, sources := v.Vector(), v.Args[ssa.ArgOperands:]
+	if len(sources) != 2 || inst.Op.Info().Lanes != isa.Elementwise {
+		return
+	}
+	vs1 := 1
+	if inst.Source(0).Slot == isa.SlotRs1 {
+		vs1 = 0
+	}
+	if splatKind(sources[vs1]) == 0 && splatKind(sources[1-vs1]) != 0 && commutes(inst.Op) {
+		slices.Reverse(sources)
+	}
+	if kind := splatKind(sources[vs1]); kind != 0 && inst.Form(kind) != isa.Invalid {
+		inst.Op = inst.Form(kind)
+		v.Aux, sources[vs1] = inst, sources[vs1].Args[ssa.ArgOperands]
+	}
+}
