@@ -1,0 +1,169 @@
+package intrinsics
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// signature is an operation at one vtype and kind of element, before any policy.
+type signature struct {
+	operation
+	row   *isa.Info
+	vtype vstate.VType
+	kind  Kind // of the operands whose kind the row leaves open
+
+	result  Type
+	sources []Param
+}
+
+// derive returns the operation's intrinsics.
+func (o operation) derive() []*Intrinsic {
+	row := o.op.Info()
+	stem, overloaded := prefix+strings.ReplaceAll(o.mnemonic, ".", "_"), prefix+o.overloadedStem()
+	var all []*Intrinsic
+	for _, kind := range o.elementKinds() {
+		for _, vtype := range vtypes() {
+			s := &signature{operation: o, row: row, vtype: vtype, kind: kind}
+			if s.fill(); s.exists() {
+				all = append(all, s.variants(stem+s.typeSuffix(), overloaded)...)
+			}
+		}
+	}
+	return all
+}
+
+func (o operation) elementKinds() []Kind {
+	if o.kinds != nil {
+		return o.kinds
+	}
+	row := o.op.Info()
+	data := dataOperand(row)
+	scalar := row.Operand(isa.SlotRs1)
+	switch {
+	case data == nil || data.Type != isa.Untyped && data.Type != isa.Int:
+		return []Kind{Other}
+	case data.Type == isa.Int || scalar != nil && scalar.Kind == isa.XReg && !scalar.Base && !takesCount(row):
+		return []Kind{Int, Uint}
+	}
+	return []Kind{Int, Uint, Float}
+}
+
+// dataOperand returns the first vector operand that is not a mask, or nil.
+func dataOperand(row *isa.Info) *isa.Operand {
+	for i := range row.Operands {
+		if o := &row.Operands[i]; o.Kind == isa.VReg && o.Shape != isa.MaskBits {
+			return o
+		}
+	}
+	return nil
+}
+
+// takesCount reports whether the scalar source is a shift or an index, rather than an element.
+// Those are the instructions whose immediate form is unsigned, and vrol, which has none.
+func takesCount(row *isa.Info) bool {
+	immediate := isa.Lookup(strings.TrimSuffix(row.Name, "x") + "i")
+	if immediate == isa.Invalid {
+		return row.Stem == "vrol"
+	}
+	lowest, _, _ := immediate.Info().Operand(isa.SlotImm).Range()
+	return lowest == 0
+}
+
+func (s *signature) fill() {
+	s.result = Type{Kind: Void}
+	for i := range s.row.Operands {
+		switch o := &s.row.Operands[i]; {
+		case o.Write:
+			s.result = s.typeOf(o)
+		case o.Kind == isa.V0:
+			s.sources = append(s.sources, Param{Name: "v0", Type: s.maskType(), role: maskRole})
+		case o.Kind != isa.VM:
+			s.sources = append(s.sources, Param{Name: o.Name, Type: s.typeOf(o)})
+		}
+	}
+	s.sources = s.sources[:len(s.sources)-s.omitted]
+	if s.row.Unit == isa.VectorStore {
+		s.sources[0].role = storedRole
+		s.sources = append(s.sources[1:], s.sources[0])
+	}
+	if s.row.Has(isa.FirstFault) {
+		s.sources = append(s.sources, Param{Name: "new_vl", Type: pointerTo(sizeType(), false), role: newVLRole})
+	}
+}
+
+func pointerTo(t Type, readOnly bool) Type {
+	t.Pointer, t.Const = true, readOnly
+	return t
+}
+
+func (s *signature) maskType() Type { return mask(s.vtype.Ratio()) }
+
+func (s *signature) typeOf(o *isa.Operand) Type {
+	switch {
+	case o.Kind == isa.VReg:
+		return s.vectorType(o)
+	case o.Base && s.row.Lanes == isa.MaskMemory:
+		return pointerTo(Type{Kind: Uint, Bits: 8}, s.row.Unit == isa.VectorLoad)
+	case o.Base:
+		return pointerTo(s.vectorType(&s.row.Operands[0]).element(), s.row.Unit == isa.VectorLoad)
+	case o.Kind == isa.FReg:
+		return Type{Kind: Float, Bits: s.vtype.SEW().Bits()}
+	case s.row.Lanes == isa.Strided, s.op == isa.VFIRST_M:
+		return Type{Kind: Int, Bits: 64}
+	case s.op == isa.VCPOP_M, takesCount(s.row):
+		return sizeType()
+	}
+	return Type{Kind: s.kindOf(o), Bits: s.vtype.SEW().Bits()}
+}
+
+func (s *signature) vectorType(o *isa.Operand) Type {
+	if o.Shape == isa.MaskBits {
+		return s.maskType()
+	}
+	g := o.Group(0, s.vtype)
+	t := vector(s.kindOf(o), g.EEW.Bits(), g.EMUL)
+	t.Fields = max(o.Fields, 1)
+	if o.Shape == isa.Element0 && s.row.Lanes != isa.Reduction {
+		t.LMUL = s.vtype.LMUL() // a scalar move has an intrinsic for the first lane of every type
+	}
+	return t
+}
+
+func (s *signature) kindOf(o *isa.Operand) Kind {
+	switch {
+	case s.kinds != nil || o.Type == isa.Untyped || o.Type == isa.Int:
+		return s.kind
+	case o.Type == isa.Signed:
+		return Int
+	case o.Type == isa.Unsigned:
+		return Uint
+	}
+	return Float
+}
+
+// exists reports whether all the types do. Where vtypes of one ratio mean the same, it picks one.
+func (s *signature) exists() bool {
+	switch data := dataOperand(s.row); {
+	case data == nil && s.vtype.SEW() != vstate.E8:
+		return false
+	case data != nil && data.Shape == isa.Fixed && data.EEW != s.vtype.SEW():
+		return false
+	}
+	return s.result.exists() && !slices.ContainsFunc(s.sources, func(p Param) bool { return !p.Type.exists() })
+}
+
+// typeSuffix names the result, and first the source if the result does not imply it.
+func (s *signature) typeSuffix() string {
+	switch {
+	case dataOperand(s.row) == nil:
+		return s.maskType().suffix()
+	case s.result.Kind == Void:
+		return s.sources[len(s.sources)-1].Type.suffix()
+	case s.result.Kind == Mask, !s.result.isVector(), s.row.Lanes == isa.Reduction:
+		return s.sources[0].Type.suffix() + s.result.suffix()
+	}
+	return s.result.suffix()
+}
