@@ -3,6 +3,8 @@
 package hart
 
 import (
+	"fmt"
+
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -35,6 +37,13 @@ type Reservation struct {
 type VillCause struct {
 	PC     uint64
 	Reason string // completes "vill was set at PC because ..."
+}
+
+func (v VillCause) String() string {
+	if v.Reason == "" {
+		return "vill is set because no vsetvli has run yet"
+	}
+	return fmt.Sprintf("vill was set at %#x because %s", v.PC, v.Reason)
 }
 
 // New returns a hart in its initial state.

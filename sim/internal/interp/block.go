@@ -1,0 +1,120 @@
+package interp
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unsafe"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// Inst is an instruction made ready to execute.
+type Inst struct {
+	isa.Inst
+	// run executes whatever the switch in execute does not. It must not change PC.
+	run func(*core, *Inst) *hart.Stop
+	// plans holds a vector instruction's plan for each vtype that it has met.
+	plans *plan
+}
+
+// Prepare makes an instruction ready to execute.
+func Prepare(in isa.Inst) *Inst { return &Inst{Inst: in, run: executor(in.Op)} }
+
+func executor(op isa.Op) func(*core, *Inst) *hart.Stop {
+	switch r := op.Info(); {
+	case r.Unit == isa.VectorConfig:
+		return vsetvl
+	case r.IsVector():
+		return vector
+	case r.Unit >= isa.FloatALU:
+		return floatExecutor(r)
+	case r.Unit == isa.Atomic:
+		return atomic
+	case r.Unit == isa.System:
+		return system
+	}
+	return rare
+}
+
+func (in *Inst) alone() []Inst { return unsafe.Slice(in, 1) }
+
+// block is a run of instructions of which only the last may jump.
+type block struct {
+	pc      uint64
+	insts   []Inst
+	words   []uint32
+	watched bool   // an observer wants its instruction, which is then its only one
+	runs    uint64 // times that all of it retired
+}
+
+const (
+	maxBlockLength = 256
+	// maxBlocks bounds the cache for programs that keep generating code.
+	maxBlocks = 1 << 18
+)
+
+func (e *Engine) find(pc uint64) (*block, *hart.Stop) {
+	if e.version != e.mem.CodeVersion() || len(e.blocks) >= maxBlocks {
+		e.flush()
+	}
+	b := e.blocks[pc]
+	if b == nil {
+		var stop *hart.Stop
+		if b, stop = e.decode(pc); stop != nil {
+			return nil, stop
+		}
+		e.blocks[pc] = b
+	}
+	e.recent[pc>>1%recentBlocks] = b
+	return b, nil
+}
+
+func (e *Engine) flush() {
+	for _, b := range e.blocks {
+		e.settleCount(b)
+	}
+	clear(e.blocks)
+	clear(e.recent[:])
+	e.version = e.mem.CodeVersion()
+}
+
+func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
+	b := &block{pc: pc}
+	for len(b.insts) < maxBlockLength {
+		word, in, stop := e.fetch(pc)
+		watched := stop == nil && e.opts.Observer != nil && e.opts.Observer.Watches(pc, in)
+		// A system instruction starts a block so that the counters it may read are up to date.
+		unit := in.Op.Info().Unit
+		if len(b.insts) > 0 && (stop != nil || watched || unit == isa.System) {
+			break
+		}
+		if stop != nil {
+			return nil, stop
+		}
+		b.insts, b.words = append(b.insts, Inst{Inst: in, run: executor(in.Op)}), append(b.words, word)
+		b.watched = watched
+		if watched || unit == isa.Branch || unit == isa.Jump || in.Op == isa.FENCE_I {
+			break
+		}
+		pc += uint64(in.Size)
+	}
+	return b, nil
+}
+
+func (e *Engine) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {
+	var word uint32
+	for half := 0; half == 0 || half < isa.Size(word); half += 2 {
+		b := e.mem.Slice(pc+uint64(half), 2, mem.Exec)
+		if b == nil {
+			return 0, isa.Inst{}, &hart.Stop{Cause: hart.FetchFault, Addr: pc + uint64(half)}
+		}
+		word |= uint32(binary.LittleEndian.Uint16(b)) << (8 * half)
+	}
+	in := isa.Decode(word)
+	if in.Op == isa.Invalid {
+		return word, in, illegal(fmt.Sprintf("%#0*x encodes no instruction that rvsim knows", 2*isa.Size(word), word))
+	}
+	return word, in, nil
+}

@@ -1,0 +1,157 @@
+package interp
+
+import (
+	"encoding/binary"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// A kernel is an instruction's arithmetic on one run of active lanes: a is vs2 and b is vs1, a
+// scalar or an immediate. The call is paid once a run, and zip and its kin inline.
+type (
+	kernel[T elem]    func(c *core, d, a, b []T)
+	predicate[T elem] func(c *core, d []uint8, a, b []T)
+	reducer[T elem]   func(c *core, acc T, a []T) T
+)
+
+func zip[D, T any](d []D, a, b []T, f func(x, y T) D) {
+	a, b = a[:len(d)], b[:len(d)]
+	for i := range d {
+		d[i] = f(a[i], b[i])
+	}
+}
+
+func test[T any](d []uint8, a, b []T, f func(x, y T) bool) {
+	a, b = a[:len(d)], b[:len(d)]
+	for i := range d {
+		var bit uint8
+		if f(a[i], b[i]) {
+			bit = 1
+		}
+		d[i] = bit
+	}
+}
+
+// zip3 also passes the destination's old value.
+func zip3[T any](d, a, b []T, f func(old, x, y T) T) {
+	a, b = a[:len(d)], b[:len(d)]
+	for i, old := range d {
+		d[i] = f(old, a[i], b[i])
+	}
+}
+
+// zipV0 also passes the lane's bit of v0. Such instructions are unmasked, so they run from vstart.
+func zipV0[D, T any](c *core, d []D, a, b []T, f func(x, y T, bit bool) D) {
+	v0, start := c.V.Mask(0), int(c.V.VStart)
+	for i := range d {
+		d[i] = f(a[i], b[i], v0.Bit(start+i))
+	}
+}
+
+func each[T any](d, a []T, f func(x T) T) {
+	for i, x := range a[:len(d)] {
+		d[i] = f(x)
+	}
+}
+
+func fold[T any](acc T, a []T, f func(acc, x T) T) T {
+	for _, x := range a {
+		acc = f(acc, x)
+	}
+	return acc
+}
+
+// elementwise drives a kernel at the width of the widest operand. Sources are widened to it, and
+// a narrower result is cut down. The overlap rules make it safe to go through the lanes upward.
+func elementwise[T elem](p *plan, k kernel[T]) driver {
+	if p.d.EEW.Bits() < int(width[T]()) {
+		return narrowing(p, k)
+	}
+	a, b := sources[T](p)
+	return func(c *core) *hart.Stop {
+		body, d := c.V.Body(p.Masked), lanes[T](c, p.d)
+		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			k(c, d[lo:hi], a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))
+		}
+		c.V.Settle(p.d, body)
+		return nil
+	}
+}
+
+func narrowing[T elem](p *plan, k kernel[T]) driver {
+	a, b := sources[T](p)
+	return func(c *core) *hart.Stop {
+		body := c.V.Body(p.Masked)
+		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			wide := vstate.View[T](c.scratch.result)[:hi-lo]
+			k(c, wide, a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))
+			switch p.d.EEW {
+			case vstate.E8:
+				resize(lanes[uint8](c, p.d)[lo:], wide)
+			case vstate.E16:
+				resize(lanes[uint16](c, p.d)[lo:], wide)
+			default:
+				resize(lanes[uint32](c, p.d)[lo:], wide)
+			}
+		}
+		c.V.Settle(p.d, body)
+		return nil
+	}
+}
+
+// comparing drives a kernel whose result is a mask.
+func comparing[T elem](p *plan, k predicate[T]) driver {
+	a, b := sources[T](p)
+	return func(c *core) *hart.Stop {
+		body, results := c.V.Body(p.Masked), c.scratch.result
+		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			k(c, results[lo:hi], a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))
+		}
+		c.writeMask(p, func(w int, _ uint64) uint64 { return pack(results[w*64 : min(w*64+64, (body.End+7)&^7)]) })
+		return nil
+	}
+}
+
+// pack gathers the low bit of each byte. There are up to 64, in eights.
+func pack(bytes []byte) (bits uint64) {
+	for i := 0; i < len(bytes); i += 8 {
+		bits |= binary.LittleEndian.Uint64(bytes[i:]) & 0x0101010101010101 * 0x0102040810204080 >> 56 << i
+	}
+	return bits
+}
+
+// writeMask sets the active bits of a mask destination, a word at a time from the lowest.
+func (c *core) writeMask(p *plan, word func(w int, active uint64) uint64) {
+	body, d := c.V.Body(p.Masked), c.V.Mask(p.Rd)
+	if p.Masked && p.Rd == 0 {
+		// The result replaces the mask, which still decides which lanes are agnostic.
+		body.Mask = append(vstate.View[uint64](c.scratch.mask)[:0], body.Mask...)
+	}
+	for w := body.Start >> 6; w<<6 < body.End; w++ {
+		active, _ := body.Word(w)
+		d[w] ^= (d[w] ^ word(w, active)) & active
+	}
+	c.V.Settle(p.d, body)
+}
+
+func reducing[T elem](p *plan, k reducer[T]) driver {
+	a, start := newSource[T](p, p.Operand(isa.SlotRs2)), p.group(isa.SlotRs1)
+	return func(c *core) *hart.Stop {
+		body := c.V.Body(p.Masked)
+		if body.Empty() {
+			return nil
+		}
+		acc := lanes[T](c, start)[0]
+		// A widening reduction may read a group of eight registers, twice what scratch holds widened.
+		room := len(c.scratch.a) * 8 / int(width[T]())
+		for lo, hi := body.NextRun(0); lo < hi; lo, hi = body.NextRun(hi) {
+			hi = min(hi, lo+room)
+			acc = k(c, acc, a(c, c.scratch.a, lo, hi))
+		}
+		lanes[T](c, p.d)[0] = acc
+		c.V.Settle(p.d, vstate.Body{End: 1})
+		return nil
+	}
+}

@@ -1,0 +1,158 @@
+package interp
+
+import (
+	"math/bits"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// execute runs instructions that follow each other from PC, and returns how many completed.
+// The common integer instructions are spelled out in one switch, which spares each a call.
+func (c *core) execute(insts []Inst) (int, *hart.Stop) {
+	x, next := &c.X, c.PC
+	for i := range insts {
+		in, pc := &insts[i], next
+		next += uint64(in.Size)
+		a, b, imm := x[in.Rs1&31], x[in.Rs2&31], uint64(in.Imm)
+		var v uint64
+		switch in.Op {
+		case isa.LUI:
+			v = word(imm << 12)
+		case isa.AUIPC:
+			v = pc + word(imm<<12)
+		case isa.JAL:
+			v, next = next, pc+imm
+		case isa.JALR:
+			v, next = next, (a+imm)&^1
+		case isa.BEQ:
+			next = pick(a == b, pc+imm, next)
+		case isa.BNE:
+			next = pick(a != b, pc+imm, next)
+		case isa.BLT:
+			next = pick(int64(a) < int64(b), pc+imm, next)
+		case isa.BGE:
+			next = pick(int64(a) >= int64(b), pc+imm, next)
+		case isa.BLTU:
+			next = pick(a < b, pc+imm, next)
+		case isa.BGEU:
+			next = pick(a >= b, pc+imm, next)
+		case isa.ADDI:
+			v = a + imm
+		case isa.SLTI:
+			v = flag[uint64](int64(a) < int64(imm))
+		case isa.SLTIU:
+			v = flag[uint64](a < imm)
+		case isa.XORI:
+			v = a ^ imm
+		case isa.ORI:
+			v = a | imm
+		case isa.ANDI:
+			v = a & imm
+		case isa.SLLI:
+			v = a << (imm & 63)
+		case isa.SRLI:
+			v = a >> (imm & 63)
+		case isa.SRAI:
+			v = uint64(int64(a) >> (imm & 63))
+		case isa.ADD:
+			v = a + b
+		case isa.SUB:
+			v = a - b
+		case isa.SLL:
+			v = a << (b & 63)
+		case isa.SLT:
+			v = flag[uint64](int64(a) < int64(b))
+		case isa.SLTU:
+			v = flag[uint64](a < b)
+		case isa.XOR:
+			v = a ^ b
+		case isa.SRL:
+			v = a >> (b & 63)
+		case isa.SRA:
+			v = uint64(int64(a) >> (b & 63))
+		case isa.OR:
+			v = a | b
+		case isa.AND:
+			v = a & b
+		case isa.ADDIW:
+			v = word(a + imm)
+		case isa.SLLIW:
+			v = word(a << (imm & 31))
+		case isa.SRLIW:
+			v = word(uint32(a) >> (imm & 31))
+		case isa.SRAIW:
+			v = word(int32(a) >> (imm & 31))
+		case isa.ADDW:
+			v = word(a + b)
+		case isa.SUBW:
+			v = word(a - b)
+		case isa.SLLW:
+			v = word(a << (b & 31))
+		case isa.SRLW:
+			v = word(uint32(a) >> (b & 31))
+		case isa.SRAW:
+			v = word(int32(a) >> (b & 31))
+		case isa.MUL:
+			v = a * b
+		case isa.MULW:
+			v = word(a * b)
+		case isa.MULHU:
+			v, _ = bits.Mul64(a, b)
+		case isa.LB, isa.LH, isa.LW, isa.LD, isa.LBU, isa.LHU, isa.LWU:
+			// Eight bytes suit every width; the last few of a page take the exact path.
+			p := c.mem.InPage(a+imm, 8, mem.Read)
+			if p == nil {
+				goto slow
+			}
+			v = extendLoad(in.Op, *(*uint64)(p))
+		case isa.SB, isa.SH, isa.SW, isa.SD:
+			p := c.mem.InPage(a+imm, 8, mem.Write)
+			if p == nil {
+				goto slow
+			}
+			switch in.Op {
+			case isa.SD:
+				*(*uint64)(p) = b
+			case isa.SW:
+				*(*uint32)(p) = uint32(b)
+			case isa.SH:
+				*(*uint16)(p) = uint16(b)
+			default:
+				*(*uint8)(p) = uint8(b)
+			}
+		default:
+			goto slow
+		}
+		x[in.Rd&31], x[0] = v, 0 // Rd is 0 where there is no result
+		continue
+	slow:
+		c.PC = pc
+		if stop := in.run(c, in); stop != nil {
+			return i, stop
+		}
+		x[0] = 0
+	}
+	c.PC = next
+	return len(insts), nil
+}
+
+// extendLoad returns the result of a load whose bytes are the low ones of raw.
+func extendLoad(op isa.Op, raw uint64) uint64 {
+	switch op {
+	case isa.LB:
+		return uint64(int8(raw))
+	case isa.LH:
+		return uint64(int16(raw))
+	case isa.LW:
+		return uint64(int32(raw))
+	case isa.LBU:
+		return uint64(uint8(raw))
+	case isa.LHU:
+		return uint64(uint16(raw))
+	case isa.LWU:
+		return uint64(uint32(raw))
+	}
+	return raw
+}

@@ -1,0 +1,123 @@
+package interp
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// access returns n bytes of guest memory, or the fault at the first that is not permitted.
+func (c *core) access(addr, n uint64, perm mem.Perm) ([]byte, *hart.Stop) {
+	if b := c.mem.Slice(addr, n, perm); b != nil {
+		return b, nil
+	}
+	return nil, &hart.Stop{
+		Cause: pick(perm&mem.Write != 0, hart.StoreFault, hart.LoadFault),
+		Addr:  addr + c.mem.Accessible(addr, n, perm),
+	}
+}
+
+func get(b []byte) uint64 {
+	switch len(b) {
+	case 8:
+		return binary.LittleEndian.Uint64(b)
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(b))
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(b))
+	}
+	return uint64(b[0])
+}
+
+func put(b []byte, v uint64) {
+	switch len(b) {
+	case 8:
+		binary.LittleEndian.PutUint64(b, v)
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(v))
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(v))
+	default:
+		b[0] = byte(v)
+	}
+}
+
+func (c *core) scalarLoad(in *Inst, r *isa.Info) *hart.Stop {
+	b, stop := c.access(c.X[in.Rs1]+uint64(in.Imm), 1<<r.Width, mem.Read)
+	switch {
+	case stop != nil:
+	case r.Operands[0].Kind == isa.FReg:
+		c.F[in.Rd] = box(get(b), r.Width)
+	default:
+		c.X[in.Rd] = extendLoad(in.Op, get(b))
+	}
+	return stop
+}
+
+func (c *core) scalarStore(in *Inst, r *isa.Info) *hart.Stop {
+	b, stop := c.access(c.X[in.Rs1]+uint64(in.Imm), 1<<r.Width, mem.Write)
+	if stop == nil {
+		put(b, pick(r.Operands[0].Kind == isa.FReg, c.F[in.Rs2], c.X[in.Rs2]))
+	}
+	return stop
+}
+
+// atomic executes lr, sc and the AMOs. Threads take turns, so plain accesses are atomic.
+func atomic(c *core, in *Inst) *hart.Stop {
+	r := in.Op.Info()
+	addr, size, operand := c.X[in.Rs1], uint64(r.Width.Bytes()), extend(c.X[in.Rs2], r.Width.Bits(), true)
+	if addr%size != 0 {
+		return &hart.Stop{
+			Cause: pick(r.Stem == "lr", hart.LoadMisaligned, hart.StoreMisaligned), Addr: addr,
+			Reason: fmt.Sprintf("an atomic access must be aligned to its %d bytes", size),
+		}
+	}
+	if r.Stem == "sc" && c.Reservation != (hart.Reservation{Addr: addr, Valid: true}) {
+		c.X[in.Rd], c.Reservation = 1, hart.Reservation{}
+		return nil
+	}
+	b, stop := c.access(addr, size, pick(r.Stem == "lr", mem.Read, mem.Write))
+	if stop != nil {
+		return stop
+	}
+	old := extend(get(b), r.Width.Bits(), true)
+	c.X[in.Rd] = old
+	switch r.Stem {
+	case "lr":
+		c.Reservation = hart.Reservation{Addr: addr, Valid: true}
+	case "sc":
+		put(b, operand)
+		c.X[in.Rd], c.Reservation = 0, hart.Reservation{}
+	default:
+		put(b, combine(r, old, operand))
+	}
+	return nil
+}
+
+// combine returns what an AMO stores. Sign extension keeps the unsigned order of words too.
+func combine(r *isa.Info, old, operand uint64) uint64 {
+	switch r.Stem {
+	case "amoswap":
+		return operand
+	case "amoadd":
+		return old + operand
+	case "amoxor":
+		return old ^ operand
+	case "amoand":
+		return old & operand
+	case "amoor":
+		return old | operand
+	case "amomin":
+		return uint64(min(int64(old), int64(operand)))
+	case "amomax":
+		return uint64(max(int64(old), int64(operand)))
+	case "amominu":
+		return min(old, operand)
+	case "amomaxu":
+		return max(old, operand)
+	}
+	panic(unimplemented(r))
+}

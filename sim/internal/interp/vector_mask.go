@@ -1,0 +1,112 @@
+package interp
+
+import (
+	"math/bits"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+)
+
+// maskDriver binds an instruction whose source is a mask.
+func maskDriver(p *plan) driver {
+	switch p.Op {
+	case isa.VCPOP_M:
+		return countBits(p)
+	case isa.VFIRST_M:
+		return findFirst(p)
+	case isa.VIOTA_M:
+		return byWidth{numbering[uint8], numbering[uint16], numbering[uint32], numbering[uint64]}[p.d.EEW](p)
+	case isa.VMSBF_M:
+		return scanToFirst(p, func(first uint64) uint64 { return first - 1 })
+	case isa.VMSIF_M:
+		return scanToFirst(p, func(first uint64) uint64 { return first | (first - 1) })
+	case isa.VMSOF_M:
+		return scanToFirst(p, func(first uint64) uint64 { return first })
+	}
+	f := maskLogic(p.Op)
+	return func(c *core) *hart.Stop {
+		a, b := c.V.Mask(p.Rs2), c.V.Mask(p.Rs1)
+		c.writeMask(p, func(w int, _ uint64) uint64 { return f(a[w], b[w]) })
+		return nil
+	}
+}
+
+func maskLogic(op isa.Op) func(x, y uint64) uint64 {
+	switch op {
+	case isa.VMAND_MM:
+		return func(x, y uint64) uint64 { return x & y }
+	case isa.VMNAND_MM:
+		return func(x, y uint64) uint64 { return ^(x & y) }
+	case isa.VMANDN_MM:
+		return func(x, y uint64) uint64 { return x &^ y }
+	case isa.VMOR_MM:
+		return func(x, y uint64) uint64 { return x | y }
+	case isa.VMNOR_MM:
+		return func(x, y uint64) uint64 { return ^(x | y) }
+	case isa.VMORN_MM:
+		return func(x, y uint64) uint64 { return x | ^y }
+	case isa.VMXOR_MM:
+		return func(x, y uint64) uint64 { return x ^ y }
+	case isa.VMXNOR_MM:
+		return func(x, y uint64) uint64 { return ^(x ^ y) }
+	}
+	panic(unimplemented(op.Info()))
+}
+
+func countBits(p *plan) driver {
+	return func(c *core) *hart.Stop {
+		body, a, n := c.V.Body(p.Masked), c.V.Mask(p.Rs2), 0
+		for w := 0; w<<6 < body.End; w++ {
+			active, _ := body.Word(w)
+			n += bits.OnesCount64(a[w] & active)
+		}
+		c.X[p.Rd] = uint64(n)
+		return nil
+	}
+}
+
+func findFirst(p *plan) driver {
+	return func(c *core) *hart.Stop {
+		body, a, first := c.V.Body(p.Masked), c.V.Mask(p.Rs2), -1
+		for w := 0; w<<6 < body.End && first < 0; w++ {
+			if active, _ := body.Word(w); a[w]&active != 0 {
+				first = w<<6 + bits.TrailingZeros64(a[w]&active)
+			}
+		}
+		c.X[p.Rd] = uint64(first)
+		return nil
+	}
+}
+
+// scanToFirst passes f the first active set bit of each word, or 0, until there has been one.
+// The words after it are zero.
+func scanToFirst(p *plan, f func(first uint64) uint64) driver {
+	return func(c *core) *hart.Stop {
+		a, found := c.V.Mask(p.Rs2), false
+		c.writeMask(p, func(w int, active uint64) uint64 {
+			if found {
+				return 0
+			}
+			set := a[w] & active
+			found = set != 0
+			return f(set & -set)
+		})
+		return nil
+	}
+}
+
+// numbering drives vid, which numbers all lanes, and viota, which counts the active set bits of vs2.
+func numbering[T elem](p *plan) driver {
+	return func(c *core) *hart.Stop {
+		body, d, a := c.V.Body(p.Masked), lanes[T](c, p.d), c.V.Mask(p.Rs2)
+		var count T
+		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			for i := lo; i < hi; i++ {
+				d[i] = pick(p.Op == isa.VID_V, T(i), count)
+				count += flag[T](a.Bit(i))
+			}
+		}
+		c.V.Settle(p.d, body)
+		return nil
+	}
+}

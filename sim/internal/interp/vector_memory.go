@@ -1,0 +1,126 @@
+package interp
+
+import (
+	"unsafe"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func memoryDriver(p *plan) driver {
+	if p.Lanes == isa.Strided || p.Lanes == isa.Indexed || p.Operands[0].Fields > 1 {
+		return elementDrivers[p.d.EEW](p)
+	}
+	return transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
+		size := p.d.EEW
+		addr, regs := c.X[p.Rs1]+uint64(lo)<<size, c.V.Bytes(p.d)[lo<<size:hi<<size]
+		memory, stop := c.access(addr, uint64(len(regs)), p.permission())
+		if stop != nil {
+			hi = lo + int(stop.Addr-addr)>>size
+			memory = c.mem.Slice(addr, uint64(hi-lo)<<size, p.permission())
+		}
+		if p.Unit == isa.VectorLoad {
+			copy(regs, memory)
+		} else {
+			copy(memory, regs)
+		}
+		return hi, stop
+	})
+}
+
+func (p *plan) permission() mem.Perm { return pick(p.Unit == isa.VectorLoad, mem.Read, mem.Write) }
+
+// transferring drives a load or store. move transfers a run of lanes; after a fault it returns the
+// first lane that it did not.
+func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) driver {
+	return func(c *core) *hart.Stop {
+		body := c.V.Body(p.Masked)
+		switch p.Lanes {
+		case isa.MaskMemory:
+			body.End = (body.End + 7) / 8
+		case isa.WholeMemory:
+			body.End = c.V.Lanes(p.d)
+		}
+		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			lane, stop := move(c, lo, hi)
+			if stop == nil {
+				continue
+			}
+			if lane == 0 || !p.Has(isa.FirstFault) {
+				c.V.VStart = uint64(lane)
+				return stop
+			}
+			c.V.VL, body.End = uint64(lane), lane
+			break
+		}
+		if p.Unit == isa.VectorLoad {
+			c.settleLoad(p, body)
+		}
+		return nil
+	}
+}
+
+func (c *core) settleLoad(p *plan, body vstate.Body) {
+	if p.Lanes == isa.MaskMemory && !body.Empty() {
+		body = vstate.Body{End: 8 * body.End}
+	}
+	g := p.d
+	for range p.Operands[0].Fields {
+		c.V.Settle(g, body)
+		g.Reg += uint8(g.Regs())
+	}
+}
+
+// elementAccess drives the loads and stores that go lane by lane: strided, indexed and segment.
+// A lane's fields move together or not at all.
+func elementAccess[T elem](p *plan) driver {
+	fields, perm := p.Operands[0].Fields, p.permission()
+	size, address := uint64(fields)<<p.d.EEW, addressing(p)
+	return transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
+		regs, apart := vstate.View[T](c.V.Regs[int(p.Rd)*c.V.VLENB():]), c.V.Lanes(p.d)
+		for lo < hi {
+			addrs := vstate.View[uint64](c.scratch.a)
+			addrs = addrs[:min(hi-lo, len(addrs))]
+			address(c, addrs, lo)
+			for _, addr := range addrs {
+				bytes := c.mem.InPage(addr, size, perm)
+				if bytes == nil {
+					b, stop := c.access(addr, size, perm)
+					if stop != nil {
+						return lo, stop
+					}
+					bytes = unsafe.Pointer(&b[0])
+				}
+				for f, memory := 0, unsafe.Slice((*T)(bytes), fields); f < len(memory); f++ {
+					if perm == mem.Read {
+						regs[f*apart+lo] = memory[f]
+					} else {
+						memory[f] = regs[f*apart+lo]
+					}
+				}
+				lo++
+			}
+		}
+		return hi, nil
+	})
+}
+
+// addressing returns a function that fills addrs with the addresses of the lanes from lo on.
+func addressing(p *plan) func(c *core, addrs []uint64, lo int) {
+	if p.Lanes == isa.Indexed {
+		offsets := newSource[uint64](p, p.Operand(isa.SlotRs2))
+		return func(c *core, addrs []uint64, lo int) {
+			base := c.X[p.Rs1]
+			each(addrs, offsets(c, c.scratch.b, lo, lo+len(addrs)), func(offset uint64) uint64 { return base + offset })
+		}
+	}
+	unit := uint64(p.Operands[0].Fields) << p.d.EEW
+	return func(c *core, addrs []uint64, lo int) {
+		base, stride := c.X[p.Rs1], pick(p.Lanes == isa.Strided, c.X[p.Rs2], unit)
+		for i := range addrs {
+			addrs[i] = base + uint64(lo+i)*stride
+		}
+	}
+}
