@@ -179,7 +179,7 @@ func permissions(flags elf.ProgFlag) (p mem.Perm) {
 		p |= mem.Read
 	}
 	if flags&elf.PF_W != 0 {
-		p |= mem.Read | mem.Write
+		p |= mem.Write
 	}
 	if flags&elf.PF_X != 0 {
 		p |= mem.Exec

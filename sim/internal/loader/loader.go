@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/rvsim/rvsim/sim/internal/debuginfo"
 	"github.com/rvsim/rvsim/sim/internal/mem"
@@ -21,6 +22,7 @@ const (
 // Image is a checked executable or library. It never changes, so machines may share it.
 type Image struct {
 	Name        string
+	Path        string // the file's absolute path, if it came from Open
 	Data        []byte // the whole file
 	Entry       uint64
 	Segments    []Segment // in order, and at least one
@@ -61,7 +63,14 @@ func Open(path string) (*Image, error) {
 		return nil, named(path, err)
 	}
 	defer f.Close()
-	return Read(path, f)
+	img, err := Read(path, f)
+	if err != nil {
+		return nil, err
+	}
+	if path, err = filepath.Abs(path); err == nil {
+		img.Path, _ = filepath.EvalSymlinks(path) // a deleted file has no path
+	}
+	return img, nil
 }
 
 // Read reads an executable from an open file. Errors begin with name.

@@ -27,18 +27,18 @@ func TestRandomChangesMatchAPageByPageModel(t *testing.T) {
 	m, rng := open(t, 0), rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		lo := rng.Uint64N(pages)
-		n, p := 1+rng.Uint64N(min(6, pages-lo)), Perm(rng.IntN(8))
-		span := model[lo : lo+n]
+		n, given := 1+rng.Uint64N(min(6, pages-lo)), Perm(rng.IntN(8))
+		span, p := model[lo:lo+n], given|given&Write>>1
 		switch op := rng.IntN(3); {
 		case op == 0:
-			require.NoError(t, m.Map(lo*PageSize, n*PageSize, p))
+			require.NoError(t, m.Map(lo*PageSize, n*PageSize, given))
 			for i := range span {
 				span[i] = page{mapped: true, perm: p}
 			}
 		case op == 1:
 			require.NoError(t, m.Unmap(lo*PageSize, n*PageSize))
 			clear(span)
-		case m.Protect(lo*PageSize, n*PageSize, p) == nil:
+		case m.Protect(lo*PageSize, n*PageSize, given) == nil:
 			for i := range span {
 				require.True(t, span[i].mapped)
 				span[i].perm = p

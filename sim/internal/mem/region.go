@@ -120,6 +120,9 @@ func (m *Memory) Protect(addr, n uint64, p Perm) error {
 
 // grant returns the Perm of a region that is given p and had old.
 func grant(p, old Perm) Perm {
+	if p&Write != 0 {
+		p |= Read // RISC-V has no write-only pages
+	}
 	if p &= Read | Write | Exec; p != 0 {
 		return p | Backed
 	}
