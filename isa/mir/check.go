@@ -1,0 +1,164 @@
+package mir
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Check reports the first way in which f is not a well-formed function in SSA. Vector registers may
+// be physical; scalar ones, but for Zero, may not.
+func Check(f *Func) error {
+	if err := CheckForm(f); err != nil {
+		return err
+	}
+	return checkSSA(f, Analyze(f))
+}
+
+// CheckAllocated is CheckForm, and also that no register of the given banks is virtual.
+func CheckAllocated(f *Func, banks ...Bank) error {
+	for _, b := range f.Blocks {
+		for _, in := range b.Insts {
+			for r := range in.Regs() {
+				if r.IsVirtual() && slices.Contains(banks, r.Bank()) {
+					return f.fault(b, in, fmt.Errorf("%s has no register", f.regName(*r)))
+				}
+			}
+		}
+	}
+	return CheckForm(f)
+}
+
+// CheckForm checks what holds in SSA and out of it: the shape of the graph and of each instruction.
+func CheckForm(f *Func) error {
+	if len(f.Blocks) == 0 {
+		return Errorf(f.Pos, "function %s has no blocks", f.Name)
+	}
+	if len(f.Entry().Preds) > 0 {
+		return f.fault(f.Entry(), nil, errors.New("nothing may jump to the entry block"))
+	}
+	if err := checkEdges(f); err != nil {
+		return err
+	}
+	for _, b := range f.Blocks {
+		if len(b.Insts) == 0 || !b.Term().IsTerminator() {
+			return f.fault(b, nil, errors.New("the block must end with a jump, branch, switch, return or unreachable"))
+		}
+		for i, in := range b.Insts {
+			if err := errors.Join(checkPlace(f, b, i), checkInst(b, in)); err != nil {
+				return f.fault(b, in, err)
+			}
+		}
+	}
+	return nil
+}
+
+// fault locates an error at an instruction, or at a block if in is nil.
+func (f *Func) fault(b *Block, in *Inst, err error) error {
+	pos := f.Pos
+	if in == nil && len(b.Insts) > 0 {
+		pos = b.Term().Pos
+	}
+	if in == nil {
+		return Errorf(pos, "in %s, block %v: %v", f.Name, b, err)
+	}
+	return Errorf(in.Pos, "in %s, block %v: %s: %v", f.Name, b, in.mnemonic(), err)
+}
+
+// checkEdges checks that Preds mirrors Succs, and that no edge is there twice.
+func checkEdges(f *Func) error {
+	sources := make([]struct{ count, sum, last int }, f.NumBlocks())
+	for _, b := range f.Blocks {
+		for _, succ := range b.Succs {
+			s := &sources[succ.ID]
+			if s.last == b.ID+1 {
+				return f.fault(b, nil, fmt.Errorf("both ways lead to %v; use a jump", succ))
+			}
+			s.count, s.sum, s.last = s.count+1, s.sum+b.ID, b.ID+1
+		}
+	}
+	for _, b := range f.Blocks {
+		s := sources[b.ID]
+		for _, pred := range b.Preds {
+			s.count, s.sum = s.count-1, s.sum-pred.ID
+		}
+		if s.count != 0 || s.sum != 0 {
+			return f.fault(b, nil, errors.New("its predecessors are not the blocks that lead to it"))
+		}
+	}
+	return nil
+}
+
+func checkPlace(f *Func, b *Block, i int) error {
+	in := b.Insts[i]
+	switch {
+	case in.Kind == Phi && i > 0 && b.Insts[i-1].Kind != Phi:
+		return errors.New("phis must come first in their block")
+	case in.Kind == Params && (i > 0 || b != f.Entry()):
+		return errors.New("it must be the function's first instruction")
+	case in.Kind == VAStart && !f.Variadic:
+		return errors.New("the function is not variadic")
+	case !in.IsTerminator():
+		return nil
+	case i != len(b.Insts)-1:
+		return errors.New("it ends its block, so a label must follow")
+	}
+	want := 0
+	switch {
+	case in.Kind == Jump:
+		want = 1
+	case in.IsBranch():
+		want = 2
+	case in.Kind == Switch:
+		if len(in.Table) == 0 || slices.Min(in.Table) < 0 || slices.Max(in.Table) >= len(b.Succs) {
+			return errors.New("its table does not match its targets")
+		}
+		want = len(b.Succs)
+	}
+	if len(b.Succs) != want {
+		return fmt.Errorf("it takes %d targets, not %d", want, len(b.Succs))
+	}
+	return nil
+}
+
+// checkSSA checks that each virtual register has one definition, which dominates its uses.
+func checkSSA(f *Func, flow *Flow) error {
+	type site struct {
+		block *Block
+		index int
+	}
+	defs := make([]site, f.NumUnits())
+	for _, b := range f.Blocks {
+		for i, in := range b.Insts {
+			for _, r := range in.Defs {
+				if r.IsVirtual() && defs[r.Unit()].block != nil {
+					return f.fault(b, in, fmt.Errorf("%s is defined twice; merge values with a phi", f.regName(r)))
+				}
+				defs[r.Unit()] = site{b, i}
+			}
+			for r := range in.Regs() {
+				if !r.IsVirtual() && r.Bank() != BankV && *r != Zero {
+					return f.fault(b, in, fmt.Errorf("%v is physical, and scalars other than zero must be virtual", *r))
+				}
+			}
+		}
+	}
+	for _, b := range flow.Order {
+		for i, in := range b.Insts {
+			n := 0
+			for r := range in.Uses() {
+				def, use := defs[r.Unit()], site{b, i}
+				if in.Kind == Phi {
+					use = site{b.Preds[n], len(b.Preds[n].Insts)}
+				}
+				if n++; !r.IsVirtual() || !flow.Reachable(use.block) {
+					continue
+				}
+				if def.block == nil || !flow.Dominates(def.block, use.block) || def.block == use.block && def.index >= use.index {
+					return f.fault(b, in, fmt.Errorf("%s is not defined on every path to here", f.regName(*r)))
+				}
+			}
+		}
+	}
+	return nil
+}
