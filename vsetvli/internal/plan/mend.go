@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"github.com/rvsim/rvsim/vsetvli/internal/lattice"
+	"github.com/rvsim/rvsim/vsetvli/internal/mincut"
+)
+
+// reach bounds the nodes that one search may visit, which keeps the planner linear.
+const reach = 512
+
+// A search tries to mend one cut. It gathers the nodes above the cut that could take on its
+// demand, and lets a minimum cut choose among them: those on the sink's side take it.
+type search struct {
+	*graph
+	serial  int
+	region  []*node
+	network mincut.Graph
+	cuts    []arc // uncut edges, to be cut if only their ends take the demand
+	mends   []arc // cut edges, to be mended if their starts take it
+}
+
+// visit is a node's part in a search.
+type visit struct {
+	serial int
+	asked  lattice.Demand // the demand, as it reads at this node
+	fused  lattice.Demand // the node's need if it takes the demand
+	vertex int
+}
+
+type arc struct {
+	*edge
+	tail, head int
+}
+
+// mend reports whether it found cuts that cost less than e and others like it.
+func (s *search) mend(e *edge, round int) bool {
+	s.serial++
+	s.region, s.cuts, s.mends = s.region[:0], s.cuts[:0], s.mends[:0]
+	s.network.Reset()
+	switch s.offer(e, e.to.need) {
+	case mincut.Source:
+		return false
+	case mincut.Sink:
+		e.cut = false // the state above is already good enough
+		return true
+	}
+	for i := 0; i < len(s.region); i++ {
+		s.extend(s.region[i])
+	}
+	saved := s.findMends()
+	for _, a := range s.mends {
+		if s.asks(a.edge) {
+			a.tried = round
+		}
+	}
+	if s.network.Cut() >= saved {
+		return false
+	}
+
+	for _, n := range s.region {
+		if s.network.SinkSide(n.vertex) {
+			n.need = n.fused
+		}
+	}
+	for _, a := range s.cuts {
+		if !s.network.SinkSide(a.tail) && s.network.SinkSide(a.head) {
+			a.cut, a.cause = true, e.cause
+		}
+	}
+	for _, a := range s.mends {
+		a.cut = !s.network.SinkSide(a.tail)
+	}
+	return true
+}
+
+// offer carries d up e, and returns the vertex that stands for the node there: the sink if that
+// needs as much already, the source if it cannot, and otherwise one of its own.
+func (s *search) offer(e *edge, d lattice.Demand) int {
+	n := e.from
+	d, carried := s.carry(e, d)
+	fused, ok := s.rules.Fuse(n.need, d)
+	switch {
+	case !carried || !ok:
+		return mincut.Source
+	case fused == n.need:
+		return mincut.Sink
+	case n.serial == s.serial && s.covers(n.asked, d):
+		return n.vertex
+	case n.serial == s.serial || len(s.region) == reach:
+		return mincut.Source
+	}
+	n.visit = visit{s.serial, d, fused, s.network.AddNode()}
+	s.region = append(s.region, n)
+	return n.vertex
+}
+
+// extend offers the demand to the nodes before n. An edge that is cut already stops it for free.
+func (s *search) extend(n *node) {
+	for _, e := range n.in {
+		if e.cut {
+			continue
+		}
+		if tail := s.offer(e, n.asked); tail != mincut.Sink {
+			s.network.AddArc(tail, n.vertex, e.weight)
+			s.cuts = append(s.cuts, arc{e, tail, n.vertex})
+		}
+	}
+}
+
+// findMends finds every cut that the demand would make needless, and returns their weight.
+func (s *search) findMends() (weight int64) {
+	for _, n := range s.region {
+		for _, e := range n.out {
+			if !e.cut {
+				continue
+			}
+			need := e.to.need
+			if e.to.serial == s.serial {
+				need = e.to.fused
+			}
+			if d, ok := s.carry(e, need); ok && s.covers(n.fused, d) {
+				s.network.AddArc(n.vertex, mincut.Sink, e.weight)
+				s.mends = append(s.mends, arc{e, n.vertex, mincut.Sink})
+				weight += e.weight
+			}
+		}
+	}
+	return weight
+}
+
+// asks reports whether a search from e would ask the same as this one, and so find the same.
+func (s *search) asks(e *edge) bool {
+	d, _ := s.carry(e, e.to.need)
+	return s.covers(d, e.from.asked)
+}
+
+// covers reports whether a state that meets d meets e too.
+func (s *search) covers(d, e lattice.Demand) bool {
+	fused, ok := s.rules.Fuse(d, e)
+	return ok && fused == d
+}
