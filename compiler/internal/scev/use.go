@@ -68,6 +68,8 @@ func (a *Analysis) of(v *ssa.Value, depth int) *use {
 		u = &use{canonical: a.Const(v.Type, v.Int)}
 	case v.Op == ssa.OpPhi && a.loop != nil && v.Block == a.loop.Header:
 		u = a.recurrence(v)
+	case a.loop != nil && !a.varies(v) && a.loop.Follows(v.Block):
+		// Looking inside would keep alive what an earlier loop is done with.
 	case depth <= maxOutsideDepth:
 		u = a.operation(v, depth)
 	}

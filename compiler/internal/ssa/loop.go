@@ -133,3 +133,9 @@ func (l *Loop) Dom() *DomTree { return l.nest.Dom }
 func (l *Loop) Incoming(phi *Value) (start, next *Value) {
 	return phi.Args[l.Header.PredIndex(l.Preheader)], phi.Args[l.Header.PredIndex(l.Latches[0])]
 }
+
+// Follows reports whether b is in a loop that has finished by the time l runs.
+func (l *Loop) Follows(b *Block) bool {
+	other := l.nest.Of(b)
+	return other != nil && !other.Contains(l.Header)
+}

@@ -5,7 +5,7 @@
 // not make phis: promotion does. [Check] states what a well-formed function is.
 package ssa
 
-import "fmt"
+import "github.com/rvsim/rvsim/isa/mir"
 
 // Module is one translation unit.
 type Module struct {
@@ -16,16 +16,14 @@ type Module struct {
 }
 
 // Linkage says who can see a symbol.
-type Linkage uint8
+type Linkage = mir.Linkage
 
 // The linkages.
 const (
-	External Linkage = iota // visible to other modules
-	Internal                // static: dropped when nothing refers to it
-	Weak                    // visible, and another module's definition overrides it
+	External = mir.External
+	Internal = mir.Internal // static: dropped when nothing refers to it
+	Weak     = mir.Weak
 )
-
-func (l Linkage) String() string { return [...]string{"external", "internal", "weak"}[l] }
 
 // Symbol is what functions and data have in common.
 type Symbol struct {
@@ -46,16 +44,7 @@ type Data struct {
 }
 
 // Reloc puts the 8-byte address Symbol+Addend at Offset, in place of what Bytes has there.
-type Reloc struct {
-	Offset int64
-	Symbol string
-	Addend int64
-}
+type Reloc = mir.Reloc
 
 // Pos is a place in the source. The zero Pos is unknown.
-type Pos struct {
-	File         string
-	Line, Column int
-}
-
-func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+type Pos = mir.Pos

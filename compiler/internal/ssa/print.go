@@ -21,13 +21,15 @@ func (m *Module) String() string {
 	return strings.Join(parts, "\n")
 }
 
+var linkageNames = [...]string{External: "external", Internal: "internal", Weak: "weak"}
+
 func (d *Data) String() string {
 	var s strings.Builder
 	kind := "data"
 	if d.ReadOnly {
 		kind = "const"
 	}
-	fmt.Fprintf(&s, "%v %s @%s size %d align %d", d.Linkage, kind, d.Name, d.Size, d.Align)
+	fmt.Fprintf(&s, "%s %s @%s size %d align %d", linkageNames[d.Linkage], kind, d.Name, d.Size, d.Align)
 	if len(d.Bytes) > 0 {
 		fmt.Fprintf(&s, " = %+q", d.Bytes)
 	}
@@ -48,7 +50,7 @@ func (f *Func) String() string {
 	if f.Sig.Variadic {
 		params += ", ..."
 	}
-	fmt.Fprintf(&s, "%v func @%s(%s) (%s) {\n", f.Linkage, f.Name, params, join(f.Sig.Results, Type.String))
+	fmt.Fprintf(&s, "%s func @%s(%s) (%s) {\n", linkageNames[f.Linkage], f.Name, params, join(f.Sig.Results, Type.String))
 	for _, v := range f.Slots() {
 		if slot := v.Slot(); slot.Vector != Void {
 			fmt.Fprintf(&s, "\t%s = slot %v\n", v.Ref(), slot.Vector)

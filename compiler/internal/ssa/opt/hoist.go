@@ -61,7 +61,7 @@ func (h *hoister) survey() {
 			}
 		}
 	}
-	h.vectorsLeft = vectorBudget - h.VectorPressure()
+	h.vectorsLeft = vectorBudget - ssa.VectorPressure(h.Blocks)
 }
 
 // hoist moves v if it can, and reports whether it did.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/compiler/internal/vectorize"
 )
 
 // Options say how much to do.
@@ -67,6 +68,9 @@ func (o *optimizer) late() []pass {
 		{"simplify", o.simplify},
 		{"clean-cfg", cleanCFG},
 		{"hoist", o.hoistInvariants},
+		{"number-values", numberValues},
+		{"dead-code", removeDeadCode},
+		{"vectorize", o.vectorize},
 		{"reduce-strength", reduceStrength},
 		{"dead-code", removeDeadCode},
 		{"replace-exit-tests", replaceExitTests},
@@ -78,6 +82,13 @@ func (o *optimizer) late() []pass {
 		{"clean-cfg", cleanCFG},
 		{"sink", sink},
 		{"delay-steps", delaySteps},
+	}
+}
+
+func (o *optimizer) vectorize(f *ssa.Func) {
+	if o.Vectorize && vectorize.Func(f, o.Remark) {
+		cleanCFG(f) // drops the scalar loops that need not stay as a fallback
+		removeDeadCode(f)
 	}
 }
 

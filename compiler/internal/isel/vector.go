@@ -1,0 +1,135 @@
+package isel
+
+import (
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+func (s *selector) vector(v *ssa.Value) mir.Reg {
+	switch v.Op {
+	case ssa.OpVector:
+		return s.vectorInst(v)
+	case ssa.OpLoadedVL:
+		load := s.last()
+		load.Defs = append(load.Defs, s.newReg(ssa.I64))
+		return load.Defs[1]
+	case ssa.OpSetVL:
+		in := mir.Pseudo(mir.SetVL, s.newReg(ssa.I64))
+		in.Vec = &mir.Request{AVL: s.avl(v.Args[0]), Type: v.Vector().VType()}
+		return s.define(in)
+	case ssa.OpVLenB:
+		return s.pseudo(mir.VLenB, ssa.I64)
+	}
+	part := v.Args[len(v.Args)-1]
+	switch {
+	case class(part.Type) == class(v.Type):
+		return s.reg(part)
+	case part.Type.Registers() == v.Type.Registers():
+		return s.pseudo(mir.Copy, v.Type, mir.R(s.reg(part)))
+	case v.Op == ssa.OpExtract:
+		return s.pseudo(mir.Extract, v.Type, mir.R(s.reg(part)), mir.Imm(v.Int*int64(v.Type.Registers())))
+	}
+	return s.pseudo(mir.Insert, v.Type, mir.R(s.reg(v.Args[0])), mir.R(s.reg(part)), mir.Imm(v.Int*int64(part.Type.Registers())))
+}
+
+func (s *selector) avl(v *ssa.Value) mir.AVL {
+	switch v.Op {
+	case ssa.OpNone:
+		return mir.AVL{Kind: mir.AVLMax}
+	case ssa.OpConst:
+		return mir.ImmAVL(uint64(v.Int))
+	}
+	return mir.RegAVL(s.reg(v))
+}
+
+// optional returns NoReg for an operand that is absent or undefined.
+func (s *selector) optional(v *ssa.Value) mir.Reg {
+	if v.Op == ssa.OpNone || v.Op == ssa.OpUndef {
+		return mir.NoReg
+	}
+	return s.reg(v)
+}
+
+func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
+	inst, operands := v.Vector(), v.Args[ssa.ArgOperands:]
+	in := mir.New(inst.Op, s.newReg(v.Type))
+	for i, a := range operands {
+		switch o := inst.Source(i); {
+		case o.Kind == isa.Imm:
+			in.Args = append(in.Args, mir.Imm(a.Int))
+		case o.Kind == isa.VReg && i > 0 && a == operands[i-1]: // one register, even if undefined: vmclr.m
+			in.Args = append(in.Args, in.Args[i-1])
+		case o.Kind == isa.VReg && o.Shape == isa.Element0:
+			in.Args = append(in.Args, mir.R(s.firstRegister(s.reg(a))))
+		case o.Kind != isa.XReg:
+			in.Args = append(in.Args, mir.R(s.reg(a)))
+		default:
+			in.Args = append(in.Args, s.vectorScalar(in, inst, i, a))
+		}
+	}
+	in.Vec = &mir.Request{
+		AVL: s.avl(v.Args[ssa.ArgAVL]), Type: inst.VType(), Passthru: s.optional(v.Args[ssa.ArgPassthru]),
+		Rounds: inst.Rounds, RoundingMode: inst.RoundingMode,
+	}
+	if mask := v.Args[ssa.ArgMask]; mask.Op != ssa.OpNone {
+		in.Vec.Mask = s.reg(mask)
+	}
+	if inst.Op.Info().Lanes == isa.ScalarInsert && v.Type.Registers() > 1 {
+		return s.insertScalar(in, v)
+	}
+	return s.emit(in).Def()
+}
+
+// firstRegister returns the register of a group that holds lane 0.
+func (s *selector) firstRegister(group mir.Reg) mir.Reg {
+	if group.Size() == 1 {
+		return group
+	}
+	return s.define(mir.Pseudo(mir.Extract, s.out.NewReg(mir.GroupOf(1)), mir.R(group), mir.Imm(0)))
+}
+
+// insertScalar emits a scalar move into a group. It writes one register whatever LMUL is.
+func (s *selector) insertScalar(in *mir.Inst, v *ssa.Value) mir.Reg {
+	group := s.reg(v.Args[ssa.ArgPassthru])
+	if in.Vec.Passthru != mir.NoReg {
+		in.Vec.Passthru = s.firstRegister(group)
+	}
+	in.Defs[0] = s.out.NewReg(mir.GroupOf(1))
+	return s.pseudo(mir.Insert, v.Type, mir.R(group), mir.R(s.emit(in).Def()), mir.Imm(0))
+}
+
+// vectorScalar returns the integer x as source number i, and makes in the .vi form if it fits.
+func (s *selector) vectorScalar(in *mir.Inst, inst ssa.VectorInst, i int, x *ssa.Value) mir.Operand {
+	info := inst.Op.Info()
+	// An address, a stride or an index is read whole; of an element only SEW bits are.
+	isElement := info.Lanes == isa.Elementwise || info.Lanes == isa.ScalarInsert || info.Stem == "vslide1up" || info.Stem == "vslide1down"
+	if x.Op == ssa.OpConst {
+		n := x.Int
+		if isElement {
+			n = ssa.Int(inst.SEW.Bits()).Wrap(n)
+		}
+		if inst.Op, n = immediateForm(inst, n); inst.Op != isa.Invalid && inst.Source(i).Fits(n) {
+			in.Op = inst.Op
+			return mir.Imm(n)
+		}
+	}
+	if isElement && x.Type.Bits() >= inst.SEW.Bits() {
+		return mir.R(s.reg(x))
+	}
+	return mir.R(s.extended(x, x.Type != ssa.I1))
+}
+
+// immediateForm returns the instruction that does with an immediate what inst does with the
+// scalar n, and that immediate; or isa.Invalid.
+func immediateForm(inst ssa.VectorInst, n int64) (isa.Op, int64) {
+	switch {
+	case inst.Op == isa.VSUB_VX:
+		return isa.VADD_VI, -n
+	case inst.Op == isa.VMSLT_VX:
+		return isa.VMSLE_VI, n - 1
+	case inst.Op == isa.VMSLTU_VX && n != 0:
+		return isa.VMSLEU_VI, n - 1
+	}
+	return inst.Form('i'), n
+}

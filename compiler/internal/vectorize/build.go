@@ -1,0 +1,225 @@
+package vectorize
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/scev"
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+const (
+	// registerBudget leaves v0 to v7 for masks and for the alignment of groups.
+	registerBudget = 24
+	// maxLogRatio is that of e64,m1 and e8,mf8: the fewest lanes.
+	maxLogRatio = 6
+)
+
+// generator builds one candidate for the vector loop, in blocks that nothing leads to yet.
+type generator struct {
+	*plan
+	logRatio            int // of SEW to LMUL, which all its instructions share
+	setup, body, finish *ssa.Builder
+	vl                  *ssa.Value
+	widest              ssa.Type // the widest vector
+	tooWide             bool     // some group or segment needs more than 8 registers
+
+	values   map[laneKey]*ssa.Value
+	masks    map[maskKey]*ssa.Value
+	accessOf map[*ssa.Value]*access
+	counters []counter
+	results  []*ssa.Value // what plan.liveOut are after the loop
+}
+
+// counter is a scalar that holds an affine expression's value in the first lane of each strip.
+type counter struct {
+	expr      *scev.Expr
+	phi, step *ssa.Value
+}
+
+// carryOut builds the vector loop if the plan allows it, and returns the remark. It records in
+// merged the phi that stands, after the loop, for each value of the scalar loop.
+func (p *plan) carryOut(merged map[*ssa.Value]*ssa.Value) string {
+	for logRatio := p.leastLogRatio(); p.refusal == nil; logRatio++ {
+		g := p.generate(logRatio)
+		if !g.tooWide && ssa.VectorPressure([]*ssa.Block{g.body.Block}) <= registerBudget {
+			g.connect(merged)
+			return g.remark()
+		}
+		if logRatio == maxLogRatio {
+			p.refusal = fmt.Errorf("it needs more than %d vector registers", registerBudget)
+		}
+	}
+	return "loop not vectorised: " + p.refusal.Error()
+}
+
+// leastLogRatio rules out groups that the smallest VLEN would leave half empty.
+func (p *plan) leastLogRatio() int {
+	if p.refusal != nil {
+		return 0
+	}
+	lanes := uint64(vstate.MinVLEN)
+	if count := p.scev.Count(); count.Kind == scev.Const {
+		lanes = min(lanes, uint64(count.Int))
+	}
+	if p.maxVL != 0 {
+		lanes = min(lanes, uint64(p.maxVL))
+	}
+	return bits.Len(vstate.MinVLEN-1) - bits.Len64(lanes-1)
+}
+
+func (g *generator) remark() string {
+	text := fmt.Sprintf("loop vectorised with e%d, %v", g.widest.Bits(), g.widest.LMUL())
+	if g.maxVL != 0 {
+		text += fmt.Sprintf(", at most %d iterations at a time", g.maxVL)
+	}
+	if len(g.checks) > 0 {
+		text += fmt.Sprintf("; run-time checks for overlap or wrap: %d", len(g.checks))
+	}
+	return text
+}
+
+func (p *plan) generate(logRatio int) *generator {
+	f, pos := p.latch.Func, p.latch.Term.Pos
+	g := &generator{
+		plan: p, logRatio: logRatio,
+		setup: ssa.At(f.NewBlock(), pos), body: ssa.At(f.NewBlock(), pos), finish: ssa.At(f.NewBlock(), pos),
+		values: map[laneKey]*ssa.Value{}, masks: map[maskKey]*ssa.Value{}, accessOf: map[*ssa.Value]*access{},
+	}
+	count := p.scev.Expand(p.scev.Count())
+	left := g.body.Block.NewPhi(ssa.I64, count, count)
+	avl := left
+	if p.maxVL != 0 {
+		avl = g.body.BinaryConst(ssa.OpMinU, left, p.maxVL)
+	}
+	g.vl = g.body.SetVL(avl, vstate.E8, g.lmulOf(ssa.I8))
+	g.generateStrip()
+	// Now that the widest type is known, the vsetvli can be the one that most instructions need.
+	g.vl.Aux = ssa.VectorInst{SEW: sewOf(g.widest), LMUL: g.widest.LMUL()}
+	g.body.Pos = pos
+	for _, c := range g.counters {
+		c.phi.Args[1] = g.body.Binary(ssa.OpPtrAdd, c.phi, g.body.Binary(ssa.OpMul, g.vl, c.step))
+	}
+	left.Args[1] = g.body.Binary(ssa.OpSub, left, g.vl)
+	g.body.BinaryConst(ssa.OpNe, left.Args[1], 0)
+	return g
+}
+
+// generateStrip builds the stores and reductions. All else is built as they ask for it.
+func (g *generator) generateStrip() {
+	accumulators := make([]*ssa.Value, len(g.reductions))
+	for i, r := range g.reductions {
+		accumulators[i] = g.startReduction(r)
+	}
+	for _, a := range g.accesses {
+		g.accessOf[a.v] = a
+	}
+	for _, a := range g.accesses {
+		if a.isStore() && a == slices.MaxFunc(a.fields, byIndex) {
+			g.store(a)
+		}
+	}
+	for i, r := range g.reductions {
+		accumulators[i].Args[1] = g.stepReduction(r, accumulators[i])
+	}
+	for _, v := range g.liveOut {
+		if i := slices.IndexFunc(g.reductions, func(r *reduction) bool { return r.next == v }); i >= 0 {
+			g.results = append(g.results, g.finishReduction(g.reductions[i], accumulators[i].Args[1]))
+		} else {
+			g.results = append(g.results, g.lastValue(v))
+		}
+	}
+}
+
+// lastValue returns what v is in the last iteration.
+func (g *generator) lastValue(v *ssa.Value) *ssa.Value {
+	if g.isAffine(v) {
+		return g.scev.Expand(g.scev.Last(g.scev.Expr(v)))
+	}
+	all := g.lanes(v, v.Type)
+	args := ssa.VectorArgs{AVL: g.vl, Operands: []*ssa.Value{all, g.finish.BinaryConst(ssa.OpAdd, g.vl, -1)}}
+	return g.laneZero(g.emitIn(g.finish, "vslidedown.vx", v.Type, all.Type, args))
+}
+
+// connect puts the vector loop beside the scalar one, which runs if a check fails.
+func (g *generator) connect(merged map[*ssa.Value]*ssa.Value) {
+	preheader, body := g.loop.Preheader, g.body.Block
+	b := ssa.At(preheader, g.latch.Term.Pos)
+	safe, vlmax := b.Bool(true), b.SetVL(nil, sewOf(g.widest), g.widest.LMUL())
+	for i, c := range g.checks {
+		if holds := c.emit(b, g.scev, vlmax); i == 0 {
+			safe = holds
+		} else {
+			safe = b.Binary(ssa.OpAnd, safe, holds)
+		}
+	}
+	preheader.Term.Become(ssa.OpBranch, safe)
+	preheader.AddEdge(g.setup.Block)
+	slices.Reverse(preheader.Succs)
+
+	g.setup.Jump(body)
+	g.body.Branch(body.Values[len(body.Values)-1], body, g.finish.Block)
+	join := g.latch.SplitEdge(1 - slices.Index(g.latch.Succs, g.loop.Header))
+	g.finish.Jump(join)
+	for i, v := range g.liveOut {
+		merged[v] = join.NewPhi(v.Type, v, g.results[i])
+	}
+}
+
+// counterFor returns the value of an affine expression in the first lane, as an I64.
+func (g *generator) counterFor(e *scev.Expr) *ssa.Value {
+	if i := slices.IndexFunc(g.counters, func(c counter) bool { return c.expr == e }); i >= 0 {
+		return g.counters[i].phi
+	}
+	start, step, _ := g.scev.Affine(e)
+	first := g.scev.Expand(g.scev.Resize(start, ssa.I64, scev.SExt))
+	if step.IsConst(0) {
+		return first
+	}
+	phi := g.body.Block.NewPhi(ssa.I64, first, first)
+	g.counters = append(g.counters, counter{e, phi, g.scev.Expand(g.scev.Resize(step, ssa.I64, scev.SExt))})
+	return phi
+}
+
+func sewOf(t ssa.Type) vstate.SEW { return vstate.SEW(bits.TrailingZeros(uint(t.Size()))) }
+
+func (g *generator) lmulOf(elem ssa.Type) vstate.LMUL {
+	return vstate.LMUL(bits.TrailingZeros(uint(elem.Bits())) - g.logRatio)
+}
+
+// vectorOf returns the type that holds a strip of elem.
+func (g *generator) vectorOf(elem ssa.Type) ssa.Type {
+	t := ssa.Vector(elem, g.lmulOf(elem))
+	g.tooWide = g.tooWide || t.LMUL() > vstate.M8
+	if t.Bits() > g.widest.Bits() {
+		g.widest = t
+	}
+	return t
+}
+
+// emitIn appends the instruction with a mnemonic to b, at the SEW of elem.
+func (g *generator) emitIn(b *ssa.Builder, name string, elem, result ssa.Type, args ssa.VectorArgs) *ssa.Value {
+	op := isa.Lookup(name)
+	if op == isa.Invalid {
+		panic("vectorize: no instruction " + name)
+	}
+	return b.Vector(ssa.VectorInst{Op: op, SEW: sewOf(elem), LMUL: g.vectorOf(elem).LMUL()}, result, args)
+}
+
+// emitAs appends an unmasked instruction to the strip.
+func (g *generator) emitAs(name string, elem, result ssa.Type, operands ...*ssa.Value) *ssa.Value {
+	return g.emitIn(g.body, name, elem, result, ssa.VectorArgs{AVL: g.vl, Operands: operands})
+}
+
+// emit is emitAs for a result whose elements are SEW wide.
+func (g *generator) emit(name string, elem ssa.Type, operands ...*ssa.Value) *ssa.Value {
+	return g.emitAs(name, elem, g.vectorOf(elem), operands...)
+}
+
+// emitOnce is emit for what is the same in every strip: it fills VLMAX lanes before the loop.
+func (g *generator) emitOnce(name string, elem ssa.Type, operands ...*ssa.Value) *ssa.Value {
+	return g.emitIn(g.setup, name, elem, g.vectorOf(elem), ssa.VectorArgs{Operands: operands})
+}

@@ -1,0 +1,140 @@
+package vectorize
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/scev"
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
+
+const (
+	maxChecks = 16
+	// minDistance is the fewest iterations between dependent accesses that is worth a vector.
+	minDistance = 8
+	// maxKnownBytes bounds the strides and distances that are reasoned about, against overflow.
+	maxKnownBytes = 1 << 40
+)
+
+// check is a condition under which the vector loop is right. Checks are comparable, and the
+// expressions in them canonical, so that equal ones are made once.
+type check interface {
+	// emit computes the condition at the end of the preheader.
+	emit(b *ssa.Builder, a *scev.Analysis, vlmax *ssa.Value) *ssa.Value
+}
+
+func (p *plan) require(c check) {
+	if !slices.Contains(p.checks, c) {
+		p.checks = append(p.checks, c)
+	}
+}
+
+// inRange checks that an index does not wrap.
+type inRange scev.Range
+
+func (c inRange) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Value {
+	last := a.Expand(c.Value)
+	return b.Binary(ssa.OpEq, last, b.Resize(b.Resize(last, c.Type, false), ssa.I64, c.Ext == scev.SExt))
+}
+
+// wideStep checks that a step is at least size bytes, up or down.
+type wideStep struct {
+	step *scev.Expr
+	size int64
+}
+
+func (c wideStep) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Value {
+	return b.Binary(ssa.OpLeU, b.Const(ssa.I64, 2*c.size-1), a.Expand(a.Plus(c.step, c.size-1)))
+}
+
+// beyondStrip checks that gap, as an unsigned number, is at least VLMAX*stride + extra.
+type beyondStrip struct {
+	gap           *scev.Expr
+	stride, extra int64
+}
+
+func (c beyondStrip) emit(b *ssa.Builder, a *scev.Analysis, vlmax *ssa.Value) *ssa.Value {
+	return b.Binary(ssa.OpLeU, b.BinaryConst(ssa.OpAdd, b.BinaryConst(ssa.OpMul, vlmax, c.stride), c.extra), a.Expand(c.gap))
+}
+
+// span is all the bytes that an access covers in the whole loop.
+type span struct{ low, end *scev.Expr }
+
+// disjoint checks that two spans share no byte.
+type disjoint struct{ x, y span }
+
+func (c disjoint) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Value {
+	// Signed, since the address of a masked-off lane may lie below zero.
+	below := func(x, y span) *ssa.Value { return b.Binary(ssa.OpLe, a.Expand(x.end), a.Expand(y.low)) }
+	return b.Binary(ssa.OpOr, below(c.x, c.y), below(c.y, c.x))
+}
+
+func (p *plan) spanOf(a *access) span {
+	low, high := a.start, p.scev.Last(a.addr)
+	if stride, ok := a.stride(); !ok {
+		low, high = p.scev.Extremum(ssa.OpMin, low, high), p.scev.Extremum(ssa.OpMax, low, high)
+	} else if stride < 0 {
+		low, high = high, low
+	}
+	return span{low, p.scev.Plus(high, a.elem.Size())}
+}
+
+// checkDependences makes sure that no access needs a later one of an earlier iteration to have
+// happened: a strip runs each access for all its iterations before the next access.
+func (p *plan) checkDependences() error {
+	for i, later := range p.accesses {
+		for _, earlier := range p.accesses[:i] {
+			if !p.mayConflict(earlier, later) {
+				continue
+			}
+			if err := p.order(earlier, later); err != nil {
+				return err
+			}
+		}
+	}
+	if len(p.checks) > maxChecks {
+		return errors.New("too many pointers may overlap; restrict would say that they do not")
+	}
+	return nil
+}
+
+func (p *plan) order(earlier, later *access) error {
+	if earlier.addr == nil || later.addr == nil {
+		return errors.New("an indexed access may depend on another iteration")
+	}
+	stride, constant := earlier.stride()
+	switch {
+	case earlier.addr == later.addr && earlier.elem.Size() == later.elem.Size():
+		// Within one iteration: the store's step is no less than its size.
+	case earlier.step == later.step && constant && max(stride, -stride) < maxKnownBytes:
+		return p.orderByDistance(p.scev.Sub(later.start, earlier.start), stride, earlier.elem.Size(), later.elem.Size())
+	default:
+		p.require(disjoint{p.spanOf(earlier), p.spanOf(later)})
+	}
+	return nil
+}
+
+// orderByDistance handles two accesses of one stride, the later being distance bytes above the
+// earlier. The later meets the earlier of k iterations on if, for k from 1 to vl-1,
+//
+//	k*stride - laterSize < distance < k*stride + earlierSize
+func (p *plan) orderByDistance(distance *scev.Expr, stride, earlierSize, laterSize int64) error {
+	if stride < 0 {
+		return p.orderByDistance(p.scev.Scale(distance, -1), -stride, laterSize, earlierSize)
+	}
+	if distance.Kind != scev.Const || max(distance.Int, -distance.Int) > maxKnownBytes {
+		gap := p.scev.Plus(distance, laterSize-stride-1)
+		p.require(beyondStrip{gap, stride, earlierSize + laterSize - 2*stride - 1})
+		return nil
+	}
+	k := max(distance.Int-laterSize, 0)/stride + 1
+	switch {
+	case distance.Int <= k*stride-laterSize || distance.Int >= k*stride+earlierSize:
+	case k < minDistance:
+		return fmt.Errorf("an iteration depends on memory that is accessed %d before it", k)
+	case p.maxVL == 0 || k < p.maxVL:
+		p.maxVL = k
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package vectorize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
+
+// load returns the lanes of a load, and loads the other fields of its segment with them.
+func (g *generator) load(a *access) *ssa.Value {
+	name, operands := g.addressing(a.fields[0], "vl", "vlux")
+	args := ssa.VectorArgs{AVL: g.vl, Mask: g.blockMask(a.v.Block, g.loop.Header), Operands: operands}
+	all := g.emitIn(g.body, name, a.elem, g.segmentOf(a), args)
+	for i, field := range a.fields {
+		lanes := all
+		if len(a.fields) > 1 {
+			lanes = g.body.Extract(all.Type.Field(), all, i)
+		}
+		g.values[laneKey{field.v, a.elem}] = lanes
+	}
+	return g.values[laneKey{a.v, a.elem}]
+}
+
+// store builds a store, or the whole segment that it completes.
+func (g *generator) store(a *access) {
+	// Loads are built when they are first needed, which must not be after a store over them.
+	for _, earlier := range g.accesses[:a.index] {
+		conflicts := func(field *access) bool { return g.mayConflict(earlier, field) }
+		if !earlier.isStore() && slices.ContainsFunc(a.fields, conflicts) {
+			g.lanes(earlier.v, earlier.elem)
+		}
+	}
+	g.body.Pos = a.v.Pos
+	data := g.lanes(a.fields[0].v.Args[1], a.elem)
+	if len(a.fields) > 1 {
+		data = g.body.Undef(g.segmentOf(a))
+		for i, field := range a.fields {
+			data = g.body.Insert(data, i, g.lanes(field.v.Args[1], a.elem))
+		}
+	}
+	// Ordered, so that the last of the lanes with one index wins.
+	name, operands := g.addressing(a.fields[0], "vs", "vsox")
+	args := ssa.VectorArgs{AVL: g.vl, Mask: g.blockMask(a.v.Block, g.loop.Header), Operands: slices.Insert(operands, 0, data)}
+	g.emitIn(g.body, name, a.elem, ssa.Void, args)
+}
+
+func (g *generator) segmentOf(a *access) ssa.Type {
+	t := ssa.Tuple(a.elem, g.vectorOf(a.elem).LMUL(), len(a.fields))
+	g.tooWide = g.tooWide || t.Registers() > maxFields
+	return t
+}
+
+// addressing returns the mnemonic and the address operands for a, the first field of its segment.
+func (g *generator) addressing(a *access, prefix, indexedPrefix string) (string, []*ssa.Value) {
+	if a.addr == nil {
+		base, offsets := g.indices(a.v.Args[0])
+		return fmt.Sprintf("%sei%d.v", indexedPrefix, offsets.Type.Bits()), []*ssa.Value{base, offsets}
+	}
+	operands := []*ssa.Value{g.counterFor(a.addr)}
+	if !a.step.IsConst(int64(len(a.fields)) * a.elem.Size()) {
+		prefix, operands = prefix+"s", append(operands, g.scev.Expand(a.step))
+	}
+	if len(a.fields) > 1 {
+		prefix += fmt.Sprint("seg", len(a.fields))
+	}
+	return fmt.Sprintf("%se%d.v", prefix, a.elem.Bits()), operands
+}
+
+// indices splits an address into a scalar and a vector of offsets, as narrow as they can be.
+func (g *generator) indices(addr *ssa.Value) (base, offsets *ssa.Value) {
+	sum, constant := addr.BaseAndOffset()
+	if sum.Op != ssa.OpPtrAdd || g.loop.Defines(sum.Args[0]) {
+		return g.setup.Const(ssa.I64, 0), g.lanes(addr, ssa.I64)
+	}
+	t, signed := g.intervalOf(sum.Args[1]).narrowest(ssa.I8)
+	if signed { // the machine extends offsets with zeros
+		t = ssa.I64
+	}
+	return g.setup.Offset(sum.Args[0], constant), g.lanes(sum.Args[1], t)
+}
