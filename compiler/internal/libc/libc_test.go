@@ -1,7 +1,11 @@
 package libc
 
 import (
+	"io/fs"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -24,15 +28,48 @@ func TestMemberHoldsOnlyWhatItNeeds(t *testing.T) {
 	assert.Equal(t, head+second, string(src.member("second")))
 }
 
+func TestEveryDeclaredFunctionIsDefined(t *testing.T) {
+	macro := regexp.MustCompile(`(?m)^#(.*\\\n)*.*$`)
+	function := regexp.MustCompile(`(\w+)\(`)
+	for _, pattern := range []string{"*.h", "sys/*.h"} {
+		for _, header := range must(fs.Glob(Headers(), pattern)) {
+			text := macro.ReplaceAll(must(fs.ReadFile(Headers(), header)), nil)
+			for _, m := range function.FindAllSubmatch(text, -1) {
+				_, _, ok := Member(string(m[1]))
+				assert.True(t, ok, "%s declares %s", header, m[1])
+			}
+		}
+	}
+}
+
+// Both builds use our headers, so this also shows that they agree with glibc's ABI.
 func TestProgramsPrintWhatTheyDoWithGlibc(t *testing.T) {
 	oracle.Need(t, oracle.Clang, oracle.QEMU)
+	flags := []string{"-march=rv64gc", "-O1", "-fno-builtin", "-nostdlibinc", "-Iinclude"}
+	library := oracle.Build(t, slices.Concat(flags, []string{"-r", "-nostdlib"}, must(filepath.Glob("src/*")))...)
 	for _, program := range must(filepath.Glob("testdata/*.c")) {
 		t.Run(filepath.Base(program), func(t *testing.T) {
-			flags := []string{"-march=rv64gc", "-O1", "-fno-builtin", "-nostdlibinc", "-Iinclude", program}
-			want := oracle.Emulate(t, 128, oracle.Build(t, append(flags, "-lm")...), t.TempDir())
-			got := oracle.Emulate(t, 128, oracle.Build(t, append(append(flags, "-nostdlib"), must(filepath.Glob("src/*"))...)...), t.TempDir())
-			require.Equal(t, strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n"))
-			assert.Equal(t, want.Status, got.Status)
+			run := func(libraries ...string) oracle.Result {
+				return oracle.Emulate(t, 128, oracle.Build(t, slices.Concat(flags, []string{program}, libraries)...), t.TempDir())
+			}
+			requireSameOutput(t, run("-lm"), run("-nostdlib", library))
 		})
 	}
+}
+
+// requireSameOutput lets a line that ends in "~" and the bits of a number differ by two in those:
+// glibc's tanh, for one, is more than an ulp from the true value.
+func requireSameOutput(t *testing.T, want, got oracle.Result) {
+	require.Equal(t, want.Status, got.Status, got.Stderr)
+	wanted, lines := strings.Split(want.Stdout, "\n"), strings.Split(got.Stdout, "\n")
+	for i := range min(len(wanted), len(lines)) {
+		a, x, _ := strings.Cut(wanted[i], " ~")
+		b, y, _ := strings.Cut(lines[i], " ~")
+		m, errM := strconv.ParseUint(x, 16, 64)
+		n, errN := strconv.ParseUint(y, 16, 64)
+		if a != b || errM != nil || errN != nil || max(m, n)-min(m, n) > 2 {
+			require.Equal(t, wanted[i], lines[i], "line %d", i+1)
+		}
+	}
+	require.Equal(t, len(wanted), len(lines), "lines")
 }

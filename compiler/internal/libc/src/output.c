@@ -5,8 +5,6 @@
 #include <bits/system.h>
 #include <stdio.h>
 
-extern FILE *__open_files;
-
 static char stdout_buffer[BUFSIZ];
 
 static FILE stdout_file = {.fd = 1, .mode = _IOLBF, .buffer = stdout_buffer, .size = BUFSIZ};

@@ -3,12 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static unsigned long state = 1;
-
-static unsigned long next(void) {
-  state = state * 6364136223846793005UL + 1442695040888963407UL;
-  return state ^ state >> 29;
-}
+#include "random.h"
 
 static const char *flags[] = {"", "#", "+", " 012", "-14", ".0", "#.0", ".1", ".3", "+020.9", ".17", ".60"};
 
@@ -16,7 +11,7 @@ static void each(const char *conversions, const char *length, unsigned long bits
   double x;
   memcpy(&x, &bits, sizeof x);
   for (; *conversions; conversions++) {
-    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
+    for (size_t i = 0; i < COUNT(flags); i++) {
       char format[32];
       sprintf(format, "%%%s%s%c|", flags[i], length, *conversions);
       printf("%d ", real ? printf(format, x) : printf(format, bits));
@@ -36,7 +31,7 @@ int main(void) {
                                  1e5, 1e22, 1e23, 5e-324, 0x1.fffffffffffffp-1022, 0x1.fffffffffffffp1023};
   for (int mode = FE_UPWARD; mode >= FE_TONEAREST; mode--) {
     fesetround(mode);
-    for (size_t i = 0; i < sizeof edges / sizeof *edges; i++) real(edges[i]), real(-edges[i]);
+    for (size_t i = 0; i < COUNT(edges); i++) real(edges[i]), real(-edges[i]);
   }
   each("fFgA", "", 0x7ffUL << 52, 1);
   each("fFeG", "", -1, 1);

@@ -10,10 +10,12 @@ struct _IO_FILE {
   unsigned long next, end; /* the bytes read ahead */
   unsigned long total;     /* bytes put by the current call */
   _Bool due;               /* the current call has ended a line */
-  _Bool eof, error;
+  _Bool eof, error, allocated;
   _Bool listed; /* among __open_files, which older links */
   struct _IO_FILE *older;
 };
+
+extern struct _IO_FILE *__open_files;
 
 /* Every output function is some calls of __put and then one of __finish, which returns the number
    of bytes put, or EOF. */
