@@ -21,7 +21,7 @@ func CheckAllocated(f *Func, banks ...Bank) error {
 		for _, in := range b.Insts {
 			for r := range in.Regs() {
 				if r.IsVirtual() && slices.Contains(banks, r.Bank()) {
-					return f.fault(b, in, fmt.Errorf("%s has no register", f.regName(*r)))
+					return f.fault(b, in, fmt.Errorf("%s has no register", f.RegName(*r)))
 				}
 			}
 		}
@@ -132,7 +132,7 @@ func checkSSA(f *Func, flow *Flow) error {
 		for i, in := range b.Insts {
 			for _, r := range in.Defs {
 				if r.IsVirtual() && defs[r.Unit()].block != nil {
-					return f.fault(b, in, fmt.Errorf("%s is defined twice; merge values with a phi", f.regName(r)))
+					return f.fault(b, in, fmt.Errorf("%s is defined twice; merge values with a phi", f.RegName(r)))
 				}
 				defs[r.Unit()] = site{b, i}
 			}
@@ -155,7 +155,7 @@ func checkSSA(f *Func, flow *Flow) error {
 					continue
 				}
 				if def.block == nil || !flow.Dominates(def.block, use.block) || def.block == use.block && def.index >= use.index {
-					return f.fault(b, in, fmt.Errorf("%s is not defined on every path to here", f.regName(*r)))
+					return f.fault(b, in, fmt.Errorf("%s is not defined on every path to here", f.RegName(*r)))
 				}
 			}
 		}

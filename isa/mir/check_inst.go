@@ -188,7 +188,7 @@ func checkRequest(in *Inst) error {
 		return nil
 	case !wanted:
 		return errors.New("it takes no request")
-	case !v.Type.Supported():
+	case !v.Type.Supported() && in.Kind != SetVL: // a faulty placement may ask for one, to be found by running
 		return fmt.Errorf("%v, %v is not a legal type: SEW may be at most LMUL*ELEN", v.Type.SEW(), v.Type.LMUL())
 	case (v.AVL.Kind == AVLReg) != (v.AVL.Reg != NoReg) || v.AVL.Reg != NoReg && (v.AVL.Reg.Bank() != BankX || v.AVL.Reg == Zero):
 		return errors.New("the AVL must be an integer register, a number or vlmax")
@@ -278,6 +278,9 @@ func checkLegality(in *Inst) error {
 }
 
 func checkClass(in *Inst, o *isa.Operand, r Reg) error {
+	if lanes := in.Op.Info().Lanes; r.Bank() == BankV && o.Kind == isa.VReg && (lanes == isa.ScalarInsert || lanes == isa.ScalarExtract) {
+		return nil // element 0 of a group of any size
+	}
 	if want := in.classOf(o); !fits(r, want) || r.Class().Align() < want.Align() {
 		return fmt.Errorf("%s must have class %v, not %v", o.Name, want, r.Class())
 	}

@@ -142,8 +142,8 @@ func (f *Func) Format(b *Block, in *Inst) string {
 	return text
 }
 
-// regName returns the name of r, which is the user's own if f came from text.
-func (f *Func) regName(r Reg) string {
+// RegName returns the name of r, which is the user's own if f came from text.
+func (f *Func) RegName(r Reg) string {
 	if name, ok := f.names[r.Unit()]; ok {
 		return name
 	}
@@ -156,7 +156,7 @@ func (f *Func) regName(r Reg) string {
 // regText spells a register, with its class where the reader could not tell it otherwise.
 func (f *Func) regText(in *Inst, r Reg, isDef bool) string {
 	classed := isDef && r.IsVirtual() || !r.IsVirtual() && r.Bank() == BankV && in.Kind != Machine
-	return f.regName(r) + when(classed && r.Class() != Int, ":"+r.Class().String())
+	return f.RegName(r) + when(classed && r.Class() != Int, ":"+r.Class().String())
 }
 
 func (f *Func) operandText(in *Inst, arg Operand) string {
@@ -198,7 +198,7 @@ func (f *Func) machineArgText(in *Inst, o *isa.Operand, arg Operand) string {
 	switch {
 	case o.Base && arg.Reg != NoReg:
 		offset := Operand{Sym: arg.Sym, Imm: arg.Imm}
-		return when(offset != Imm(0), f.operandText(in, offset)) + "(" + f.regName(arg.Reg) + ")"
+		return when(offset != Imm(0), f.operandText(in, offset)) + "(" + f.RegName(arg.Reg) + ")"
 	case o.Kind == isa.Rounding || o.Kind == isa.CSRNumber:
 		return o.Text(arg.Imm)
 	}
@@ -236,9 +236,9 @@ func targetTexts(b *Block, in *Inst) (texts []string) {
 
 func (f *Func) requestText(in *Inst) string {
 	v := in.Vec
-	avl := [...]string{AVLMax: "vlmax", AVLImm: strconv.FormatUint(v.AVL.Imm, 10), AVLReg: f.regName(v.AVL.Reg), AVLKeepVL: "keep"}
+	avl := [...]string{AVLMax: "vlmax", AVLImm: strconv.FormatUint(v.AVL.Imm, 10), AVLReg: f.RegName(v.AVL.Reg), AVLKeepVL: "keep"}
 	text := avl[v.AVL.Kind] + ", " + v.Type.String() +
-		when(v.Passthru != NoReg, ", passthru "+f.regName(v.Passthru)) + when(v.Mask != NoReg, ", mask "+f.regName(v.Mask))
+		when(v.Passthru != NoReg, ", passthru "+f.RegName(v.Passthru)) + when(v.Mask != NoReg, ", mask "+f.RegName(v.Mask))
 	if names := in.roundingNames(); v.Rounds && int(v.RoundingMode) < len(names) {
 		text += ", round " + names[v.RoundingMode]
 	}
