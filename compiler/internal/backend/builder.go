@@ -1,0 +1,54 @@
+package backend
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// builder appends instructions that share a position to a block.
+type builder struct {
+	f   *mir.Func
+	b   *mir.Block
+	pos mir.Pos
+}
+
+func (c builder) add(in *mir.Inst) { c.b.Append(in.At(c.pos)) }
+
+// set appends a machine instruction with a given destination.
+func (c builder) set(op isa.Op, def mir.Reg, args ...mir.Operand) { c.add(mir.New(op, def, args...)) }
+
+// op appends a machine instruction and returns its new integer result.
+func (c builder) op(op isa.Op, args ...mir.Operand) mir.Reg {
+	r := c.f.NewReg(mir.Int)
+	c.set(op, r, args...)
+	return r
+}
+
+// pseudo is op for a pseudo-instruction.
+func (c builder) pseudo(kind mir.Kind, args ...mir.Operand) mir.Reg {
+	r := c.f.NewReg(mir.Int)
+	c.add(mir.Pseudo(kind, r, args...))
+	return r
+}
+
+func (c builder) constant(x int64) mir.Reg { return c.pseudo(mir.Const, mir.Imm(x)) }
+
+func (c builder) address(of mir.Operand) mir.Reg { return c.pseudo(mir.Address, of) }
+
+func (c builder) copy(to, from mir.Reg) { c.add(mir.Pseudo(mir.Copy, to, mir.R(from))) }
+
+// offset appends to = from + n, through temp if n is large.
+func (c builder) offset(to, from mir.Reg, n int64, temp mir.Reg) {
+	switch {
+	case n == 0 && to == from:
+	case mir.FitsImm12(n):
+		c.set(isa.ADDI, to, mir.R(from), mir.Imm(n))
+	default:
+		c.add(mir.Pseudo(mir.Const, temp, mir.Imm(n)))
+		c.set(isa.ADD, to, mir.R(from), mir.R(temp))
+	}
+}
+
+func (c builder) readCSR(to mir.Reg, csr isa.CSR) {
+	c.set(isa.CSRRS, to, mir.Imm(int64(csr)), mir.R(mir.Zero))
+}

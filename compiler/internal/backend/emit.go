@@ -1,0 +1,169 @@
+package backend
+
+import (
+	"fmt"
+	"math/bits"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// emitter prints one build of a module as GNU assembly.
+type emitter struct {
+	module *mir.Module
+	opts   Options
+	out    strings.Builder
+
+	used      isa.Ext         // by the instructions so far
+	files     map[string]int  // their numbers in .loc
+	pos       mir.Pos         // of the last .loc
+	variantCC map[string]bool // the functions already marked as taking vectors
+	asmCount  int             // for %= in asm statements
+}
+
+func newEmitter(m *mir.Module, opts Options) *emitter {
+	e := &emitter{module: m, opts: opts, files: map[string]int{}, variantCC: map[string]bool{}}
+	for _, text := range m.Asm {
+		e.line(".text")
+		e.line("%s", text)
+	}
+	return e
+}
+
+// line prints an instruction or a directive.
+func (e *emitter) line(format string, args ...any) {
+	e.out.WriteByte('\t')
+	fmt.Fprintf(&e.out, format, args...)
+	e.out.WriteByte('\n')
+}
+
+func (e *emitter) label(name string) { e.out.WriteString(name + ":\n") }
+
+// finish prints what follows the functions, and returns the whole text.
+func (e *emitter) finish(sites int) string {
+	for _, d := range e.module.Data {
+		e.data(d)
+	}
+	if e.opts.SiteTable != "" {
+		table := &mir.Data{Symbol: mir.Symbol{Name: e.opts.SiteTable}, Size: int64(sites) * wordSize, ReadOnly: true}
+		for i := range sites {
+			table.Relocs = append(table.Relocs, mir.Reloc{Offset: int64(i) * wordSize, Symbol: siteLabel(i + 1)})
+		}
+		e.data(table)
+	}
+	for _, name := range e.module.Weak {
+		e.line(".weak %s", symbol(name, 0))
+	}
+	e.line(`.section .note.GNU-stack,"",@progbits`)
+	body := e.out.String()
+	e.out.Reset()
+	if funcs := e.module.Funcs; len(funcs) > 0 && funcs[len(funcs)-1].Pos.File != "" {
+		e.line(".file %s", quote(funcs[len(funcs)-1].Pos.File))
+	}
+	for _, name := range (e.used &^ isa.GC).Names() {
+		e.line(".option arch, +%s", name)
+	}
+	return e.out.String() + body
+}
+
+func siteLabel(site int) string { return fmt.Sprintf(".Lsite%d", site) }
+
+// define prints what comes before a function's code or an object's bytes.
+func (e *emitter) define(s mir.Symbol, kind, section, flags string, align int64) {
+	if s.Section != "" {
+		section = symbol(s.Section, 0) + `,"` + flags + `"`
+	}
+	name := symbol(s.Name, 0)
+	e.out.WriteByte('\n')
+	e.line(".section %s", section)
+	switch s.Linkage {
+	case mir.External:
+		e.line(".globl %s", name)
+	case mir.Weak:
+		e.line(".weak %s", name)
+	}
+	if s.Align != 0 {
+		align = s.Align
+	}
+	e.line(".p2align %d", bits.TrailingZeros64(uint64(align)))
+	e.line(".type %s, @%s", name, kind)
+	e.label(name)
+}
+
+// relocatedReadOnly is the section for constant addresses, which a dynamic loader has to write.
+const relocatedReadOnly = `.data.rel.ro,"aw"`
+
+func (e *emitter) data(d *mir.Data) {
+	section, flags := ".data", "aw"
+	switch {
+	case d.ReadOnly && len(d.Relocs) > 0:
+		section = relocatedReadOnly
+	case d.ReadOnly:
+		section, flags = ".rodata", "a"
+	case len(d.Relocs) == 0 && !slices.ContainsFunc(d.Bytes, func(c byte) bool { return c != 0 }):
+		section, d = ".bss", &mir.Data{Symbol: d.Symbol, Size: d.Size}
+	}
+	e.define(d.Symbol, "object", section, flags, wordSize)
+	for chunk := range d.Chunks(64) {
+		switch {
+		case chunk.Symbol != "":
+			e.line(".dword %s", symbol(chunk.Symbol, chunk.Addend))
+		case chunk.Zeros > 0:
+			e.line(".zero %d", chunk.Zeros)
+		default:
+			e.line(".ascii %s", quote(string(chunk.Bytes)))
+		}
+	}
+	e.line(".size %s, %d", symbol(d.Name, 0), d.Size)
+}
+
+var plainSymbol = regexp.MustCompile(`^[A-Za-z_.][A-Za-z0-9_.$]*$`)
+
+// symbol spells the address name+offset.
+func symbol(name string, offset int64) string {
+	if !plainSymbol.MatchString(name) {
+		name = `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`).Replace(name) + `"`
+	}
+	if offset != 0 {
+		return fmt.Sprintf("%s%+d", name, offset)
+	}
+	return name
+}
+
+// quote spells a string. Go's own quoting will not do: an assembler's \x takes every digit after it.
+func quote(s string) string {
+	text := []byte{'"'}
+	for _, c := range []byte(s) {
+		switch {
+		case c == '\n':
+			text = append(text, `\n`...)
+		case c < ' ' || c > '~' || c == '"' || c == '\\':
+			text = append(text, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		default:
+			text = append(text, c)
+		}
+	}
+	return string(append(text, '"'))
+}
+
+func (e *emitter) locate(pos mir.Pos) {
+	if !e.opts.Debug || pos.Line == 0 || pos == e.pos {
+		return
+	}
+	if e.files[pos.File] == 0 {
+		e.files[pos.File] = len(e.files) + 1
+		e.line(".file %d %s", e.files[pos.File], quote(pos.File))
+	}
+	e.pos = pos
+	e.line(".loc %d %d %d", e.files[pos.File], pos.Line, pos.Column)
+}
+
+func (e *emitter) markVariantCC(name string) {
+	if !e.variantCC[name] {
+		e.variantCC[name] = true
+		e.line(".variant_cc %s", symbol(name, 0))
+	}
+}

@@ -1,0 +1,193 @@
+package backend
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// funcEmitter prints one finished function.
+type funcEmitter struct {
+	*emitter
+	layout
+	job *job
+}
+
+func (e *emitter) function(j *job) error {
+	fe := funcEmitter{e, j.layOut(), j}
+	e.define(j.Symbol, "function", ".text", "ax", 2)
+	if j.vectorConvention {
+		e.markVariantCC(j.Name)
+	}
+	e.pos = mir.Pos{}
+	e.locate(j.Pos)
+	for i, b := range fe.order {
+		var next *mir.Block
+		if i+1 < len(fe.order) {
+			next = fe.order[i+1]
+		}
+		if i > 0 {
+			e.label(fe.target(b))
+		}
+		if err := fe.block(b, next); err != nil {
+			return err
+		}
+	}
+	e.line(".size %s, .-%[1]s", symbol(j.Name, 0))
+	for _, b := range fe.order {
+		if b.Term().Kind == mir.Switch {
+			fe.jumpTable(b)
+		}
+	}
+	return nil
+}
+
+// target returns the label at which a jump to b ends up.
+func (e funcEmitter) target(b *mir.Block) string {
+	return ".L" + strconv.Itoa(e.job.number) + "_" + strconv.Itoa(e.dest[b.ID].ID)
+}
+
+func (e funcEmitter) jumpTable(b *mir.Block) {
+	e.line(".section %s", relocatedReadOnly)
+	e.line(".p2align 3")
+	e.label(e.job.tableLabel(b))
+	for _, i := range b.Term().Table {
+		e.line(".dword %s", e.target(b.Succs[i]))
+	}
+}
+
+func (e funcEmitter) block(b, next *mir.Block) error {
+	for _, in := range b.Insts {
+		if in.Kind != mir.Jump {
+			e.locate(in.Pos)
+		}
+		switch {
+		case in.Kind == mir.InlineAsm:
+			if err := e.inlineAsm(in); err != nil {
+				return err
+			}
+		case in.Kind == mir.Jump:
+			e.jump(in, b.Succs[0], next)
+		case in.IsBranch():
+			e.branch(in, b, next)
+		default:
+			e.inst(in)
+		}
+	}
+	return nil
+}
+
+var opposites = map[isa.Op]isa.Op{
+	isa.BEQ: isa.BNE, isa.BNE: isa.BEQ, isa.BLT: isa.BGE, isa.BGE: isa.BLT, isa.BLTU: isa.BGEU, isa.BGEU: isa.BLTU,
+}
+
+func (e funcEmitter) branch(in *mir.Inst, b, next *mir.Block) {
+	code, taken, other := in.Encodable(), e.dest[b.Succs[0].ID], e.dest[b.Succs[1].ID]
+	// If both ways need an instruction, the branch takes the one that stays in a loop.
+	if taken == next || other != next && e.rank[other.ID] <= e.rank[b.ID] && e.rank[taken.ID] > e.rank[b.ID] {
+		code.Op, taken, other = opposites[code.Op], other, taken
+	}
+	if taken != other {
+		e.line("%s", code.Text(func(int64) string { return e.target(taken) }))
+	}
+	e.jump(in, other, next)
+}
+
+// jump goes to a block, unless it comes next. A short block that returns is repeated instead.
+func (e funcEmitter) jump(in *mir.Inst, to, next *mir.Block) {
+	const longestRepeated = 4
+	switch to = e.dest[to.ID]; {
+	case to == next:
+	case to.Term().Kind == mir.Return && len(to.Insts) <= longestRepeated &&
+		!slices.ContainsFunc(to.Insts, func(in *mir.Inst) bool { return in.Site != 0 || in.Kind == mir.InlineAsm || in.Kind == mir.SetVL }):
+		for _, in := range to.Insts {
+			e.locate(in.Pos)
+			e.inst(in)
+		}
+	default:
+		e.locate(in.Pos)
+		e.line("j %s", e.target(to))
+	}
+}
+
+// inst prints an instruction that names no block.
+func (e *emitter) inst(in *mir.Inst) {
+	switch in.Kind {
+	case mir.Machine:
+		e.machine(in)
+	case mir.SetVL:
+		e.setVL(in)
+	case mir.Const:
+		e.line("li %v, %d", in.Def(), in.Args[0].Imm)
+	case mir.Address:
+		e.address(in.Def(), in.Args[0])
+	case mir.Call:
+		e.call(in)
+	case mir.Switch:
+		e.line("jr %v", in.Args[0].Reg)
+	case mir.Return:
+		e.line("ret")
+	case mir.Unreachable:
+		e.line("unimp")
+	default:
+		panic(fmt.Sprintf("backend: %v was not lowered", in))
+	}
+}
+
+func (e *emitter) machine(in *mir.Inst) {
+	if in.Site != 0 && e.opts.SiteTable != "" {
+		e.label(siteLabel(in.Site))
+	}
+	e.used |= in.Op.Info().Ext
+	if len(in.Args) == 0 || in.Args[len(in.Args)-1].Sym == "" {
+		e.line("%s", in.Encodable().Text(nil))
+		return
+	}
+	last, first := in.Args[len(in.Args)-1], in.Def()
+	if first == mir.NoReg {
+		first = in.Args[0].Reg
+	}
+	switch address := symbol(last.Sym, last.Imm); in.Op {
+	case isa.LUI:
+		e.line("lui %v, %%hi(%s)", first, address)
+	case isa.ADDI:
+		e.line("addi %v, %v, %%lo(%s)", first, in.Args[0].Reg, address)
+	default:
+		e.line("%v %v, %%lo(%s)(%v)", in.Op, first, address, last.Reg)
+	}
+}
+
+func (e *emitter) setVL(in *mir.Inst) {
+	e.used |= isa.V
+	vl := max(in.Def(), mir.Zero)
+	if avl := in.Vec.AVL; avl.Kind == mir.AVLImm {
+		e.line("vsetivli %v, %d, %v", vl, avl.Imm, in.Vec.Type)
+	} else {
+		e.line("vsetvli %v, %v, %v", vl, max(avl.Reg, mir.Zero), in.Vec.Type)
+	}
+}
+
+func (e *emitter) address(to mir.Reg, of mir.Operand) {
+	address := symbol(of.Sym, of.Imm)
+	if slices.Contains(e.module.Weak, of.Sym) { // may be 0, which is not near any pc
+		e.line("lui %v, %%hi(%s)", to, address)
+		e.line("addi %v, %[1]v, %%lo(%s)", to, address)
+		return
+	}
+	e.line("lla %v, %s", to, address)
+}
+
+func (e *emitter) call(in *mir.Inst) {
+	callee := in.Args[0]
+	if callee.Sym == "" {
+		e.line("jalr %v", callee.Reg)
+		return
+	}
+	if isVectorCall(in) {
+		e.markVariantCC(callee.Sym)
+	}
+	e.line("call %s", symbol(callee.Sym, 0))
+}

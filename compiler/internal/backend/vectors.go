@@ -1,0 +1,152 @@
+package backend
+
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/outofssa"
+	"github.com/rvsim/rvsim/compiler/internal/regalloc"
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// lowerVectorCalls moves vectors to and from where the calling convention has them.
+func lowerVectorCalls(j *job) error {
+	j.vectorConvention = followsVectorConvention(j.Func)
+	j.Rewrite(func(b *mir.Block, in *mir.Inst) {
+		c := builder{j.Func, b, in.Pos}
+		switch in.Kind {
+		case mir.Params:
+			c.receiveVectors(in)
+		case mir.Call:
+			c.passVectors(in)
+			if in.Clobbers[mir.BankV] = ^mir.RegSet(0); isVectorCall(in) {
+				in.Clobbers[mir.BankV] = ^calleeSavedV
+			}
+			c.receiveVectors(in)
+		case mir.Return:
+			c.passVectors(in)
+			b.Append(in)
+		case mir.InlineAsm:
+			setAsmClobbers(in)
+			b.Append(in)
+		default:
+			b.Append(in)
+		}
+	})
+	return nil
+}
+
+func (c builder) passVectors(in *mir.Inst) {
+	var p placer
+	for i := range in.Args {
+		r := &in.Args[i].Reg
+		if r.Bank() != mir.BankV {
+			continue
+		}
+		if i < len(in.Args)-in.Variadic {
+			if to := p.vector(r.Class()); to != mir.NoReg {
+				c.copy(to, *r)
+				*r = to
+				continue
+			}
+		}
+		slot, field := c.f.NewVectorSlot(r.Size()), mir.GroupOf(r.Class().Align())
+		for n := 0; n < r.Size(); n += field.Size() {
+			c.add(mir.Store(r.Part(n, field), mir.Mem(c.address(mir.InSlot(slot, int64(n))), 0)))
+		}
+		*r = c.address(mir.InSlot(slot, 0))
+	}
+}
+
+// receiveVectors appends in, and then takes its vector results from their places.
+func (c builder) receiveVectors(in *mir.Inst) {
+	var p placer
+	c.add(in)
+	for i, r := range in.Defs {
+		if r.Bank() != mir.BankV {
+			continue
+		}
+		if in.Defs[i] = p.vector(r.Class()); in.Defs[i] != mir.NoReg {
+			c.copy(r, in.Defs[i])
+			continue
+		}
+		in.Defs[i] = c.f.NewReg(mir.Int)
+		address, field := in.Defs[i], mir.GroupOf(r.Class().Align())
+		for n := 0; n < r.Size(); n += field.Size() {
+			if n > 0 {
+				bytes := c.op(isa.MUL, mir.R(c.pseudo(mir.VLenB)), mir.R(c.constant(int64(field.Size()))))
+				address = c.op(isa.ADD, mir.R(address), mir.R(bytes))
+			}
+			c.add(mir.Load(r.Part(n, field), mir.Mem(address, 0)))
+		}
+	}
+}
+
+func leaveVectorSSA(j *job) error {
+	outofssa.Run(j.Func, live.Vectors)
+	return nil
+}
+
+func allocateVectors(j *job) error {
+	opts := regalloc.Options{Policy: j.opts.Spill, Withheld: j.opts.Withheld}
+	if j.vectorConvention && !j.Naked {
+		opts.Costly[mir.BankV] = calleeSavedV
+	}
+	if err := regalloc.Run(j.Func, live.Vectors, opts); err != nil {
+		return err
+	}
+	var written mir.RegSet
+	for in := range j.Insts() {
+		if in.Kind == mir.Copy && in.Def().Bank() == mir.BankV {
+			*in = *mir.Move(in.Def(), in.Args[0].Reg).At(in.Pos)
+		}
+		written |= writtenBy(in, mir.BankV)
+	}
+	saveVectors(j.Func, written&opts.Costly[mir.BankV])
+	return nil
+}
+
+// writtenBy returns the registers of a bank that an allocated instruction writes or destroys.
+func writtenBy(in *mir.Inst, bank mir.Bank) mir.RegSet {
+	set := in.Clobbers[bank]
+	for _, r := range in.Defs {
+		if r.Bank() == bank {
+			set |= r.Set()
+		}
+	}
+	return set
+}
+
+// saveVectors stores some registers on entry and reloads them before each return.
+func saveVectors(f *mir.Func, set mir.RegSet) {
+	for size := 8; size > 0; size /= 2 {
+		for n := 0; n < 32; n += size {
+			if r := mir.Physical(mir.GroupOf(size), n); set&r.Set() == r.Set() {
+				saveGroup(f, r)
+				set &^= r.Set()
+			}
+		}
+	}
+}
+
+func saveGroup(f *mir.Func, r mir.Reg) {
+	slot := mir.InSlot(f.NewVectorSlot(r.Size()), 0)
+	code := func(access func(mir.Reg, mir.Operand) *mir.Inst, pos mir.Pos) []*mir.Inst {
+		c := builder{f, new(mir.Block), pos}
+		c.add(access(r, mir.Mem(c.address(slot), 0)))
+		return c.b.Insts
+	}
+	entry, start := f.Entry(), 0
+	if entry.Insts[0].Kind == mir.Params {
+		start = 1
+	}
+	entry.Insts = slices.Insert(entry.Insts, start, code(mir.Store, f.Pos)...)
+	for _, b := range f.Blocks {
+		if b.Term().Kind == mir.Return {
+			b.InsertBeforeTerm(code(mir.Load, b.Term().Pos)...)
+		}
+	}
+}
+
+func checkVectorsAllocated(f *mir.Func) error { return mir.CheckAllocated(f, mir.BankV) }

@@ -1,0 +1,157 @@
+// Package live finds where registers are live and which definitions reach each use, in functions
+// that have no phis. It works on units, so the parts of a group or tuple live and die separately.
+package live
+
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// File selects the registers that a pass works on.
+type File uint8
+
+// The two allocations.
+const (
+	Scalars File = iota // x and f registers
+	Vectors
+)
+
+// Has reports whether r is a register of the file whose value has to be tracked.
+func (file File) Has(r mir.Reg) bool {
+	if r.Bank() == mir.BankV {
+		return file == Vectors
+	}
+	return file == Scalars && r != mir.NoReg && r != mir.Zero && r != mir.SP
+}
+
+// Point is a moment in a function whose blocks are in [mir.Flow] order. Each instruction has two:
+// it reads at an even one and writes at the next. The start of each block has two as well.
+type Point int32
+
+// Span is the points from From up to, but not including, To.
+type Span struct{ From, To Point }
+
+// Info is the liveness and the reaching definitions of one file of a function's registers.
+type Info struct {
+	Func *mir.Func
+	Flow *mir.Flow
+	File File
+
+	starts  []Point   // by position in Flow.Order, and one more for the end
+	liveIn  [][]int32 // by block ID: units, in order
+	holds   []hold
+	inflows []holdID   // the lists to which entry holds point
+	byUnit  [][]holdID // in order of points
+}
+
+// Analyze returns the facts about a function with the given flow.
+func Analyze(f *mir.Func, flow *mir.Flow, file File) *Info {
+	info := &Info{Func: f, Flow: flow, File: file, starts: make([]Point, len(flow.Order)+1)}
+	for i, b := range flow.Order {
+		info.starts[i+1] = info.starts[i] + Point(2*(len(b.Insts)+1))
+	}
+	info.findLiveIns()
+	info.findHolds()
+	info.findSoleDefinitions()
+	info.numberValues()
+	return info
+}
+
+// Span returns the points of some consecutive blocks.
+func (info *Info) Span(blocks ...*mir.Block) Span {
+	i := info.Flow.Index(blocks[0])
+	return Span{info.starts[i], info.starts[i+len(blocks)]}
+}
+
+// ReadPoint returns the point at which instruction number i of b reads.
+func (info *Info) ReadPoint(b *mir.Block, i int) Point {
+	return info.starts[info.Flow.Index(b)] + Point(2*(i+1))
+}
+
+// End returns the point after the last.
+func (info *Info) End() Point { return info.starts[len(info.starts)-1] }
+
+// findLiveIns walks back from each use until it meets a definition, one unit at a time, so that
+// its cost is the size of its answer.
+func (info *Info) findLiveIns() {
+	exposed, defined := info.scanBlocks()
+	info.liveIn = make([][]int32, info.Func.NumBlocks())
+	// Each holds the last unit that is live into, or defined in, a block. Unit 0 is never tracked.
+	liveMark, defMark := make([]int, len(info.liveIn)), make([]int, len(info.liveIn))
+	var work []*mir.Block
+	for unit, blocks := range exposed {
+		for _, b := range defined[unit] {
+			defMark[b.ID] = unit
+		}
+		for work = append(work, blocks...); len(work) > 0; {
+			b := work[len(work)-1]
+			work = work[:len(work)-1]
+			if liveMark[b.ID] == unit {
+				continue
+			}
+			liveMark[b.ID] = unit
+			info.liveIn[b.ID] = append(info.liveIn[b.ID], int32(unit))
+			for _, p := range b.Preds {
+				if defMark[p.ID] != unit {
+					work = append(work, p)
+				}
+			}
+		}
+	}
+}
+
+// scanBlocks lists, for each unit, the blocks that read it before writing it and those that write it.
+func (info *Info) scanBlocks() (exposed, defined [][]*mir.Block) {
+	units := info.Func.NumUnits()
+	var reads, writes []entry[*mir.Block]
+	seenIn, writtenIn := make([]*mir.Block, units), make([]*mir.Block, units)
+	for _, b := range info.Flow.Order {
+		for _, in := range b.Insts {
+			for r := range in.Uses() {
+				for u, end := info.units(*r); u < end; u++ {
+					if seenIn[u] != b {
+						seenIn[u], reads = b, append(reads, entry[*mir.Block]{u, b})
+					}
+				}
+			}
+			for _, r := range in.Defs {
+				for u, end := info.units(r); u < end; u++ {
+					if writtenIn[u] != b {
+						seenIn[u], writtenIn[u], writes = b, b, append(writes, entry[*mir.Block]{u, b})
+					}
+				}
+			}
+		}
+	}
+	return groupByUnit(units, reads), groupByUnit(units, writes)
+}
+
+// units returns the range of r's units, which is empty unless r is tracked.
+func (info *Info) units(r mir.Reg) (first, end int) {
+	if !info.File.Has(r) {
+		return 0, 0
+	}
+	return r.Unit(), r.Unit() + r.Size()
+}
+
+type entry[T any] struct {
+	unit int
+	item T
+}
+
+// groupByUnit sorts items into one list for each unit, all in one allocation.
+func groupByUnit[T any](units int, entries []entry[T]) [][]T {
+	counts := make([]int32, units)
+	for _, e := range entries {
+		counts[e.unit]++
+	}
+	lists, pool := make([][]T, units), make([]T, len(entries))
+	for unit, n := range counts {
+		lists[unit], pool = slices.Clip(pool[:n])[:0], pool[n:]
+	}
+	for _, e := range entries {
+		lists[e.unit] = append(lists[e.unit], e.item)
+	}
+	return lists
+}
