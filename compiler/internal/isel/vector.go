@@ -60,8 +60,6 @@ func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
 			in.Args = append(in.Args, mir.Imm(a.Int))
 		case o.Kind == isa.VReg && i > 0 && a == operands[i-1]: // one register, even if undefined: vmclr.m
 			in.Args = append(in.Args, in.Args[i-1])
-		case o.Kind == isa.VReg && o.Shape == isa.Element0:
-			in.Args = append(in.Args, mir.R(s.firstRegister(s.reg(a))))
 		case o.Kind != isa.XReg:
 			in.Args = append(in.Args, mir.R(s.reg(a)))
 		default:
@@ -75,28 +73,7 @@ func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
 	if mask := v.Args[ssa.ArgMask]; mask.Op != ssa.OpNone {
 		in.Vec.Mask = s.reg(mask)
 	}
-	if inst.Op.Info().Lanes == isa.ScalarInsert && v.Type.Registers() > 1 {
-		return s.insertScalar(in, v)
-	}
 	return s.emit(in).Def()
-}
-
-// firstRegister returns the register of a group that holds lane 0.
-func (s *selector) firstRegister(group mir.Reg) mir.Reg {
-	if group.Size() == 1 {
-		return group
-	}
-	return s.define(mir.Pseudo(mir.Extract, s.out.NewReg(mir.GroupOf(1)), mir.R(group), mir.Imm(0)))
-}
-
-// insertScalar emits a scalar move into a group. It writes one register whatever LMUL is.
-func (s *selector) insertScalar(in *mir.Inst, v *ssa.Value) mir.Reg {
-	group := s.reg(v.Args[ssa.ArgPassthru])
-	if in.Vec.Passthru != mir.NoReg {
-		in.Vec.Passthru = s.firstRegister(group)
-	}
-	in.Defs[0] = s.out.NewReg(mir.GroupOf(1))
-	return s.pseudo(mir.Insert, v.Type, mir.R(group), mir.R(s.emit(in).Def()), mir.Imm(0))
 }
 
 // vectorScalar returns the integer x as source number i, and makes in the .vi form if it fits.

@@ -72,9 +72,7 @@ func decidingPhi(b *ssa.Block) *ssa.Value {
 
 func canCopy(b *ssa.Block, limit int) bool {
 	body := b.Values[len(b.Phis()):]
-	// An asm statement may define labels.
-	return len(body) <= limit && b.Term.Op == ssa.OpBranch &&
-		!slices.ContainsFunc(body, func(v *ssa.Value) bool { return v.Op == ssa.OpAsm })
+	return len(body) <= limit && b.Term.Op == ssa.OpBranch && !slices.ContainsFunc(body, isAsm)
 }
 
 // duplicate gives each edge its own copy of the block that it leads to. Values that leave such
@@ -157,14 +155,4 @@ func (e edge) copyTarget() {
 	e.to.RemovePreds(func(p *ssa.Block) bool { return p == e.from })
 	e.from.Succs[slices.Index(e.from.Succs, e.to)] = block
 	block.Preds = []*ssa.Block{e.from}
-}
-
-// cloneInto adds a copy of v to b, as its terminator if v is one.
-func cloneInto(b *ssa.Block, v *ssa.Value) *ssa.Value {
-	c := b.Func.Clone(v)
-	if v != v.Block.Term {
-		return b.Append(c)
-	}
-	b.Term, c.Block = c, b
-	return c
 }

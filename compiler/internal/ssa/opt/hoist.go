@@ -22,7 +22,7 @@ type hoister struct {
 	data        map[string]*ssa.Data
 	writers     []*ssa.Value
 	calls       bool
-	firstExit   *ssa.Block // dominates every exit and latch
+	firstExit   *ssa.Block
 	vectorsLeft int
 	overwritten map[*ssa.Value]bool // vectors that a use changes in place, and so would copy
 }
@@ -44,11 +44,19 @@ func (o *optimizer) hoistInvariants(f *ssa.Func) {
 	}
 }
 
-func (h *hoister) survey() {
-	for _, b := range h.Blocks {
-		if h.Exits(b) || slices.Contains(b.Succs, h.Header) {
-			h.firstExit = h.Dom().Common(h.firstExit, b)
+// firstExit returns the last block that runs before l is either left or repeated.
+func firstExit(l *ssa.Loop) (last *ssa.Block) {
+	for _, b := range l.Blocks {
+		if l.Exits(b) || slices.Contains(b.Succs, l.Header) {
+			last = l.Dom().Common(last, b)
 		}
+	}
+	return last
+}
+
+func (h *hoister) survey() {
+	h.firstExit = firstExit(h.Loop)
+	for _, b := range h.Blocks {
 		for _, v := range b.Values {
 			if v.WritesMemory() {
 				h.writers = append(h.writers, v)

@@ -83,8 +83,9 @@ func matches(call, callee *ssa.Signature) bool {
 func inlineCall(b *ssa.Block, i int, callee *ssa.Func) {
 	call := b.Values[i]
 	rest := b.SplitAt(i + 1)
-	c := bodyCopier{into: b.Func, args: call.Args[1:], values: make([]*ssa.Value, callee.NumValues())}
-	blocks := c.copyBody(callee)
+	c := newCopier(b.Func, func(leaf *ssa.Value) *ssa.Value { return adopt(call, leaf) })
+	c.copyBlocks(callee.Blocks)
+	blocks := c.copiesOf(callee.Blocks)
 	ssa.At(b, call.Pos).Jump(blocks[0])
 
 	var returned [][]*ssa.Value
@@ -108,55 +109,20 @@ func inlineCall(b *ssa.Block, i int, callee *ssa.Func) {
 	call.Remove()
 }
 
-type bodyCopier struct {
-	into   *ssa.Func
-	args   []*ssa.Value
-	values []*ssa.Value // by the callee's IDs
-}
-
-// copyBody returns the copies of callee's blocks, the entry first.
-func (c *bodyCopier) copyBody(callee *ssa.Func) []*ssa.Block {
-	byID := make([]*ssa.Block, callee.NumBlocks())
-	copiesOf := func(blocks []*ssa.Block) []*ssa.Block {
-		copies := make([]*ssa.Block, len(blocks))
-		for i, b := range blocks {
-			copies[i] = byID[b.ID]
-		}
-		return copies
-	}
-	for _, b := range callee.Blocks {
-		byID[b.ID] = c.into.NewBlock()
-		for v := range b.All() {
-			c.values[v.ID] = cloneInto(byID[b.ID], v)
-		}
-	}
-	for _, b := range callee.Blocks {
-		byID[b.ID].Preds, byID[b.ID].Succs = copiesOf(b.Preds), copiesOf(b.Succs)
-		for v := range byID[b.ID].All() {
-			for i, a := range v.Args {
-				v.Args[i] = c.translate(a)
-			}
-		}
-	}
-	return copiesOf(callee.Blocks)
-}
-
-func (c *bodyCopier) translate(v *ssa.Value) *ssa.Value {
-	switch v.Op {
-	case ssa.OpNone:
-		return c.into.None()
+// adopt returns what stands in the caller for a leaf of the function that call calls.
+func adopt(call, leaf *ssa.Value) *ssa.Value {
+	f := call.Block.Func
+	switch leaf.Op {
 	case ssa.OpUndef:
-		return c.into.Undef(v.Type)
+		return f.Undef(leaf.Type)
 	case ssa.OpConst:
-		return c.into.Const(v.Type, v.Int)
+		return f.Const(leaf.Type, leaf.Int)
 	case ssa.OpGlobal:
-		return c.into.Global(v.Name())
+		return f.Global(leaf.Name())
 	case ssa.OpParam:
-		return c.args[v.Int]
+		return call.Args[1+leaf.Int]
 	case ssa.OpSlot:
-		if c.values[v.ID] == nil {
-			c.values[v.ID] = c.into.NewSlot(*v.Slot())
-		}
+		return f.NewSlot(*leaf.Slot())
 	}
-	return c.values[v.ID]
+	return f.None()
 }
