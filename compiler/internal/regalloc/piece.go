@@ -67,11 +67,26 @@ func (a *allocator) newPiece(p piece) *piece {
 	case p.isSingle():
 		p.weight = singleWeight * float64(p.part.Size())
 	case a.recomputes(p.value):
-		p.weight /= 2
+		p.weight *= recomputeCost(p.value.recipe)
 	case p.scope == wholeValue && p.span.To-p.span.From <= 3:
 		p.weight = tinyWeight
 	}
 	return &p
+}
+
+// recomputeCost compares repeating an instruction with a load, which also needs a store somewhere.
+func recomputeCost(recipe *mir.Inst) float64 {
+	const perInstruction = 0.7
+	if len(recipe.Args) == 0 {
+		return perInstruction
+	}
+	switch arg := recipe.Args[0]; {
+	case arg.Slot != nil && arg.Slot.Vector, arg.Imm != int64(int32(arg.Imm)):
+		return 4 * perInstruction
+	case recipe.Kind != mir.Machine && (arg.Sym != "" || !mir.FitsImm12(arg.Imm)):
+		return 2 * perInstruction
+	}
+	return perInstruction
 }
 
 func (p *piece) isSingle() bool { return p.scope == oneRun && len(p.accesses) == 1 }
