@@ -24,7 +24,7 @@ func (p *pass) foldSourceSettings() {
 			s.After.Vec.Type = in.Vec.Type
 			return
 		case !isNew && in.Kind == mir.SetVL && !p.lengths.Pinned(in):
-			p.remark(in, "removed this vsetvli: nothing needs its result but as an AVL, and its own AVL serves as well")
+			p.remark(in, "no vsetvli here: whatever uses its result can use its AVL instead")
 			return
 		case in.Vec != nil:
 			if def := p.lengths.Setter(in.Vec.AVL); def != nil && !p.lengths.Pinned(def) {

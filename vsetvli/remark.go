@@ -7,6 +7,7 @@ import (
 	"github.com/rvsim/rvsim/isa/mir"
 	"github.com/rvsim/rvsim/vsetvli/internal/dataflow"
 	"github.com/rvsim/rvsim/vsetvli/internal/lattice"
+	"github.com/rvsim/rvsim/vsetvli/internal/plan"
 )
 
 // Remark explains one decision of the optimised mode.
@@ -42,23 +43,24 @@ func (p *pass) explain() {
 			switch d := p.sound.Demand(in); {
 			case isNew:
 				own = planned.For
-				p.remark(in, "vsetvli in block %v sets %v: %s", b, states.Step(s, in), p.forcedBy(planned.For, planned.Need, s))
+				p.remark(in, "vsetvli in block %v, forced by %s: (%s) becomes (%s)", b, p.forcedBy(planned, s), s.Spell(p.f), states.Step(s, in).Spell(p.f))
 			case in.Kind == mir.SetVL:
-				p.remark(in, "vsetvli in block %v sets %v: the program uses its result", b, states.Step(s, in))
+				p.remark(in, "vsetvli in block %v, kept for its result: it sets (%s)", b, states.Step(s, in).Spell(p.f))
 			case !d.IsNothing() && in != own:
-				p.remark(in, "no vsetvli before %v: it needs (%v), and (%v) is in force", in.Op, d, s)
+				p.remark(in, "no vsetvli before %v: it needs (%s), and (%s) is in force", in.Op, d.Spell(p.f), s.Spell(p.f))
 			}
 		}
 	}
 }
 
 // forcedBy says which fields of which instruction the state s before a setting fails.
-func (p *pass) forcedBy(cause *mir.Inst, need lattice.Demand, s lattice.State) string {
-	who := "the code after it"
-	if cause != nil && !p.sound.Demand(cause).IsNothing() {
-		if who = cause.Op.String(); s.Meets(p.sound.Demand(cause)) {
-			who = "the code after " + who
+func (p *pass) forcedBy(setting plan.Setting, s lattice.State) string {
+	who, fields := "the code after it", s.Unmet(setting.Need)
+	if cause := setting.For; cause != nil && !p.sound.Demand(cause).IsNothing() {
+		who = "the code after " + cause.Op.String()
+		if own := s.Unmet(p.sound.Demand(cause)); own != nil {
+			who, fields = cause.Op.String(), own
 		}
 	}
-	return fmt.Sprintf("forced by the %s of %s, as the state before is (%v)", strings.Join(s.Unmet(need), " and "), who, s)
+	return fmt.Sprintf("the %s of %s", strings.Join(fields, " and "), who)
 }

@@ -51,11 +51,11 @@ func (p *pass) assertPredicted(predicted *dataflow.Solution) error {
 		if want, got := predicted.Entry[b.ID], actual.Entry[b.ID]; !want.Equal(got) {
 			differs := func(s lattice.State) bool { return !lattice.Join(want, s).Equal(want) }
 			return p.failure(phase, "its entry state is not the one that dataflow predicted",
-				b.Insts[0], want, got, p.pathTo(b, actual, differs))
+				b.Insts[0], want.Spell(p.f), got, p.pathTo(b, actual, differs))
 		}
 		if want, got := predicted.Exit[b.ID], actual.Exit[b.ID]; !want.Equal(got) {
 			return p.failure(phase, "its exit state is not the one that dataflow predicted",
-				lastWriter(b), want, got, p.pathTo(b, actual, nil))
+				lastWriter(b), want.Spell(p.f), got, p.pathTo(b, actual, nil))
 		}
 	}
 	return p.served(phase, actual)
@@ -78,7 +78,7 @@ func (p *pass) served(phase string, actual *dataflow.Solution) error {
 				if inherited {
 					fails = func(s lattice.State) bool { return !s.Meets(want) }
 				}
-				return p.failure(phase, problem, in, want, s, p.pathTo(b, actual, fails))
+				return p.failure(phase, problem, in, want.Spell(p.f), s, p.pathTo(b, actual, fails))
 			}
 			inherited = inherited && demand.EffectOf(in) == demand.Keeps
 		}
@@ -108,10 +108,11 @@ func illegal(t vstate.VType) string {
 	return fmt.Sprintf("%v, %v is not a legal type: SEW may be at most LMUL*ELEN", t.SEW(), t.LMUL())
 }
 
-func (p *pass) failure(phase, problem string, in *mir.Inst, want, got fmt.Stringer, path []*mir.Block) error {
+func (p *pass) failure(phase, problem string, in *mir.Inst, want string, got lattice.State, path []*mir.Block) error {
+	b := path[len(path)-1]
 	e := &StrictError{
-		Func: p.f.Name, Block: path[len(path)-1].String(), Phase: phase, Problem: problem,
-		Inst: in.String(), Pos: in.Pos, Want: want.String(), Got: got.String(),
+		Func: p.f.Name, Block: b.String(), Phase: phase, Problem: problem,
+		Inst: p.f.Format(b, in), Pos: in.Pos, Want: want, Got: got.Spell(p.f),
 	}
 	for _, b := range path {
 		e.Path = append(e.Path, b.String())

@@ -69,11 +69,12 @@ func (d Demand) Setting() mir.Request {
 	return mir.Request{AVL: avl, Type: vstate.NewVType(shape.SEW(), shape.LMUL(), !d.TailUndisturbed, !d.MaskUndisturbed)}
 }
 
-func (d Demand) String() string {
+// Spell describes d, with the names that f has for its registers.
+func (d Demand) Spell(f *mir.Func) string {
 	if d.IsNothing() {
 		return "nothing"
 	}
-	parts := []string{d.VL.String(), d.Shapes.String()}
+	parts := []string{d.VL.Spell(f), d.Shapes.String()}
 	if d.TailUndisturbed {
 		parts = append(parts, "tu")
 	}

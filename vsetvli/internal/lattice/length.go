@@ -70,7 +70,8 @@ func (l Length) Mentions(is func(mir.Reg) bool) bool {
 	return l.avl.Kind == mir.AVLReg && is(l.avl.Reg) || l.root.Kind == mir.AVLReg && is(l.root.Reg)
 }
 
-func (l Length) String() string {
+// Spell describes l, with the names that f has for its registers.
+func (l Length) Spell(f *mir.Func) string {
 	_, constant := l.Constant()
 	switch {
 	case l.IsAny():
@@ -82,9 +83,9 @@ func (l Length) String() string {
 	case l.IsExact() && l.avl.Kind == mir.AVLImm:
 		return fmt.Sprintf("vl=grant(%d, VLEN/%d)", l.avl.Imm, l.ratio)
 	case l.IsExact():
-		return fmt.Sprintf("vl=grant(%v, VLEN/%d)", l.avl.Reg, l.ratio)
+		return fmt.Sprintf("vl=grant(%v, VLEN/%d)", f.RegName(l.avl.Reg), l.ratio)
 	case l.root.Kind == mir.AVLReg:
-		return fmt.Sprintf("vl=0 iff %v=0", l.root.Reg)
+		return fmt.Sprintf("vl=0 iff %v=0", f.RegName(l.root.Reg))
 	case l.root.Imm == 0:
 		return "vl=0"
 	}

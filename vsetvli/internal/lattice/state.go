@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rvsim/rvsim/isa/mir"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -122,14 +123,15 @@ func (s State) Unmet(d Demand) []string {
 	return fields
 }
 
-func (s State) String() string {
+// Spell describes s, with the names that f has for its registers.
+func (s State) Spell(f *mir.Func) string {
 	if s.Equal(Unknown()) {
 		return "unknown"
 	}
 	var parts []string
 	for _, l := range s.facts {
-		if !slices.ContainsFunc(s.facts, func(f Length) bool { return f != l && f.Implies(l) }) {
-			parts = append(parts, l.String())
+		if !slices.ContainsFunc(s.facts, func(m Length) bool { return m != l && m.Implies(l) }) {
+			parts = append(parts, l.Spell(f))
 		}
 	}
 	if parts == nil {

@@ -18,7 +18,8 @@ type node struct {
 	// inst, or after it if inst is a pinned setting, to which no edge leads.
 	need lattice.Demand
 
-	visit // of the latest search that reached it
+	visit       // of the latest search that took it in
+	scouted int // the latest search that looked below it
 }
 
 // An edge joins a node to one that can run next. To cut it is to put a setting on it.

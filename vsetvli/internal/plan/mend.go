@@ -13,6 +13,7 @@ const reach = 512
 type search struct {
 	*graph
 	serial  int
+	scouts  int // nodes scouted
 	region  []*node
 	network mincut.Graph
 	cuts    []arc // uncut edges, to be cut if only their ends take the demand
@@ -34,7 +35,7 @@ type arc struct {
 
 // mend reports whether it found cuts that cost less than e and others like it.
 func (s *search) mend(e *edge, round int) bool {
-	s.serial++
+	s.serial, s.scouts = s.serial+1, 0
 	s.region, s.cuts, s.mends = s.region[:0], s.cuts[:0], s.mends[:0]
 	s.network.Reset()
 	switch s.offer(e, e.to.need) {
@@ -46,6 +47,7 @@ func (s *search) mend(e *edge, round int) bool {
 	}
 	for i := 0; i < len(s.region); i++ {
 		s.extend(s.region[i])
+		s.scout(s.region[i], s.region[i].asked)
 	}
 	saved := s.findMends()
 	for _, a := range s.mends {
@@ -103,6 +105,25 @@ func (s *search) extend(n *node) {
 		if tail := s.offer(e, n.asked); tail != mincut.Sink {
 			s.network.AddArc(tail, n.vertex, e.weight)
 			s.cuts = append(s.cuts, arc{e, tail, n.vertex})
+		}
+	}
+}
+
+// scout looks below n, through nodes that need nothing, for other cuts that d would serve, and
+// brings them into the search. A setting before a branch may pay only if several arms share it.
+func (s *search) scout(n *node, d lattice.Demand) {
+	if n.scouted == s.serial || s.scouts == reach {
+		return
+	}
+	n.scouted = s.serial
+	s.scouts++
+	for _, e := range n.out {
+		switch need := e.to.need; {
+		case need.IsNothing():
+			s.scout(e.to, d)
+		case e.cut && need.VL == d.VL && s.covers(d, need):
+			shared, _ := s.rules.Fuse(need, d) // in this order, for an AVL that is defined there
+			s.offer(e, shared)
 		}
 	}
 }
