@@ -3,6 +3,7 @@
 package mem
 
 import (
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -26,4 +27,18 @@ func hostDiscard(p unsafe.Pointer, n uintptr) error {
 
 func hostRelease(p unsafe.Pointer, n uintptr) {
 	_ = unix.MunmapPtr(p, n) // fails only for a range that hostReserve did not return
+}
+
+const hostAttaches = true
+
+func hostAttach(p unsafe.Pointer, n uintptr, f *os.File, offset int64, through bool) error {
+	flags := unix.MAP_PRIVATE | unix.MAP_NORESERVE // which still shows what others write
+	if through {
+		flags = unix.MAP_SHARED
+	}
+	_, err := unix.MmapPtr(int(f.Fd()), offset, p, n, unix.PROT_READ|unix.PROT_WRITE, flags|unix.MAP_FIXED)
+	if err != nil {
+		_ = hostDiscard(p, n) // a failure may have left a hole
+	}
+	return err
 }

@@ -1,6 +1,8 @@
 package mem
 
 import (
+	"errors"
+	"os"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -26,3 +28,7 @@ func hostDiscard(p unsafe.Pointer, n uintptr) error {
 func hostRelease(p unsafe.Pointer, _ uintptr) {
 	_ = windows.VirtualFree(uintptr(p), 0, windows.MEM_RELEASE) // fails only for a foreign address
 }
+
+const hostAttaches = false
+
+func hostAttach(unsafe.Pointer, uintptr, *os.File, int64, bool) error { return errors.ErrUnsupported }

@@ -51,8 +51,7 @@ func (p Perm) String() string {
 }
 
 const (
-	// granule is how much is committed at once. It is large so that no guest can exhaust the
-	// host's limit on mappings, which would be fatal to the Go runtime.
+	// granule is how much is committed at once. It is large so that the host needs few mappings.
 	granule = 16 << 20
 	// tableSize leaves room for the entry after the last page's, which is always zero.
 	tableSize = Pages + 64<<10
@@ -67,7 +66,8 @@ type Memory struct {
 	table       *[Pages + 1]Perm
 	codeVersion uint64
 	regions     []Region // sorted and disjoint
-	spare       *uint64  // bytes that may still be backed; shared with clones
+	budget      *budget
+	islands     int // runs of committed granules, or more
 	committed   [Size / granule / 64]uint64
 }
 
@@ -77,10 +77,23 @@ func New(limit uint64) (*Memory, error) {
 	if limit == 0 {
 		limit = math.MaxUint64
 	}
-	return newMemory(&limit)
+	return newMemory(&budget{bytes: limit, mappings: maxHostMappings})
 }
 
-func newMemory(spare *uint64) (*Memory, error) {
+// Sibling returns an empty address space that shares m's limit.
+func (m *Memory) Sibling() (*Memory, error) { return newMemory(m.budget) }
+
+// budget is what a Memory and its clones may still take from the host.
+type budget struct {
+	bytes    uint64
+	mappings int // each splits one of the host's in three
+}
+
+// maxHostMappings keeps a guest from exhausting the host's limit on mappings, which would be fatal
+// to the Go runtime.
+const maxHostMappings = 8192
+
+func newMemory(b *budget) (*Memory, error) {
 	p, err := hostReserve(reservation)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve %d GiB of address space for the guest: %w", Size>>30, err)
@@ -89,7 +102,7 @@ func newMemory(spare *uint64) (*Memory, error) {
 		hostRelease(p, reservation)
 		return nil, fmt.Errorf("cannot allocate the guest's page table: %w", err)
 	}
-	return &Memory{base: unsafe.Add(p, spaceOffset), table: (*[Pages + 1]Perm)(p), spare: spare}, nil
+	return &Memory{base: unsafe.Add(p, spaceOffset), table: (*[Pages + 1]Perm)(p), budget: b}, nil
 }
 
 // Close returns the memory to the host. No slice or pointer into it may be used afterwards.
@@ -98,7 +111,8 @@ func (m *Memory) Close() {
 	if m.table == nil {
 		return
 	}
-	*m.spare += backedBytes(m.regions)
+	m.budget.bytes += m.Used()
+	m.budget.mappings += m.islands + countShared(m.regions)
 	hostRelease(unsafe.Pointer(m.table), reservation)
 	m.base, m.table, m.regions = nil, nil, nil
 }

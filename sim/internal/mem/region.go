@@ -1,12 +1,9 @@
 package mem
 
 import (
-	"bytes"
 	"errors"
-	"os"
 	"slices"
 	"sort"
-	"unsafe"
 )
 
 // The errors of Map, Unmap and Protect, which then have changed nothing.
@@ -27,6 +24,7 @@ type Region struct {
 	// nil for anonymous memory.
 	Source any
 	Offset uint64 // of Start within Source
+	Shared bool   // the mapper calls Attach for it, in clones too
 }
 
 // clip returns the part of r between start and end, which must overlap it.
@@ -41,7 +39,7 @@ func (r Region) clip(start, end uint64) Region {
 
 // continues reports whether r and prev can be one region.
 func (r Region) continues(prev Region) bool {
-	return prev.End == r.Start && prev.Perm == r.Perm && prev.Source == r.Source &&
+	return prev.End == r.Start && prev.Perm == r.Perm && prev.Source == r.Source && prev.Shared == r.Shared &&
 		(r.Source == nil || prev.Offset+(prev.End-prev.Start) == r.Offset)
 }
 
@@ -53,6 +51,18 @@ func backedBytes(regions []Region) (n uint64) {
 	}
 	return n
 }
+
+func countShared(regions []Region) (n int) {
+	for _, r := range regions {
+		if r.Shared {
+			n++
+		}
+	}
+	return n
+}
+
+// Used returns how many bytes count towards the limit.
+func (m *Memory) Used() uint64 { return backedBytes(m.regions) }
 
 // Regions returns a copy of the mapped regions between start and end, clipped to them, in order.
 func (m *Memory) Regions(start, end uint64) []Region {
@@ -99,7 +109,9 @@ func (m *Memory) Map(addr, n uint64, p Perm) error {
 
 // MapRegion is Map with a note of the source. The caller fills the pages.
 func (m *Memory) MapRegion(r Region) error {
-	r.Perm = grant(r.Perm, r.Perm)
+	if r.Perm = grant(r.Perm, r.Perm); r.Shared {
+		r.Perm |= Backed
+	}
 	return m.replace(r.Start, r.End, []Region{r}, true)
 }
 
@@ -135,9 +147,12 @@ func (m *Memory) replace(start, end uint64, next []Region, wipe bool) error {
 		return ErrRange
 	}
 	old := m.Regions(start, end)
-	spare := *m.spare + backedBytes(old)
-	// Unmapping may split a region, but is let past maxRegions: it is the way back under it.
-	if backedBytes(next) > spare || len(m.regions) >= maxRegions && len(next) > 0 || len(m.regions) > 2*maxRegions {
+	spare := m.budget.bytes + backedBytes(old)
+	room := min(maxRegions-len(m.regions), m.budget.mappings)
+	if len(next) == 0 {
+		room += maxHostMappings / 8 // unmapping may split a region, but it is the way back under the limit
+	}
+	if backedBytes(next) > spare || room <= 0 {
 		return ErrLimit
 	}
 	for _, r := range next {
@@ -145,7 +160,7 @@ func (m *Memory) replace(start, end uint64, next []Region, wipe bool) error {
 			return ErrLimit
 		}
 	}
-	*m.spare = spare - backedBytes(next)
+	m.budget.bytes = spare - backedBytes(next)
 	for _, r := range old {
 		if r.Perm&Exec != 0 {
 			m.InvalidateCode()
@@ -188,6 +203,7 @@ func (m *Memory) splice(start, end uint64, next []Region) {
 			add(r.clip(end, Size))
 		}
 	}
+	m.budget.mappings += countShared(m.regions[lo:hi]) - countShared(merged)
 	m.regions = slices.Replace(m.regions, lo, hi, merged...)
 }
 
@@ -206,58 +222,4 @@ func (m *Memory) setPerms(start, end uint64, p Perm) {
 
 func withAhead(p, next Perm) Perm {
 	return p&^(ReadAhead|WriteAhead) | (p&next&(Read|Write))<<aheadShift
-}
-
-// commit makes the host accept accesses between start and end.
-func (m *Memory) commit(start, end uint64) error {
-	for g := start / granule; g*granule < end; g++ {
-		if bit := uint64(1) << (g % 64); m.committed[g/64]&bit == 0 {
-			if err := hostCommit(unsafe.Add(m.base, g*granule), granule); err != nil {
-				return err
-			}
-			m.committed[g/64] |= bit
-		}
-	}
-	return nil
-}
-
-// zero clears committed pages, and returns to the host those of its own pages that they fill.
-func (m *Memory) zero(start, end uint64) {
-	mask := uint64(os.Getpagesize() - 1)
-	lo, hi := (start+mask)&^mask, end&^mask
-	if lo >= hi || hostDiscard(unsafe.Add(m.base, lo), uintptr(hi-lo)) != nil {
-		lo, hi = end, end
-	}
-	clear(m.bytes(start, lo))
-	clear(m.bytes(hi, end))
-}
-
-// Clone returns a copy of the address space, as fork makes. The two share one limit.
-func (m *Memory) Clone() (*Memory, error) {
-	c, err := newMemory(m.spare)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range m.regions {
-		if err := c.MapRegion(r); err != nil {
-			c.Close()
-			return nil, err
-		}
-		if r.Perm&Backed != 0 {
-			CopySparse(c.bytes(r.Start, r.End), m.bytes(r.Start, r.End))
-		}
-	}
-	return c, nil
-}
-
-// CopySparse copies src to dst, which must be zeroed and no shorter. It skips pages of zeros, so
-// that the host need not provide them.
-func CopySparse(dst, src []byte) {
-	var zeros [PageSize]byte
-	for page := range slices.Chunk(src, PageSize) {
-		if !bytes.Equal(page, zeros[:len(page)]) {
-			copy(dst, page)
-		}
-		dst = dst[len(page):]
-	}
 }

@@ -1,0 +1,206 @@
+package linux
+
+import (
+	"math"
+	"time"
+)
+
+// The clocks, from linux/time.h.
+const (
+	CLOCK_REALTIME           = 0
+	CLOCK_MONOTONIC          = 1
+	CLOCK_PROCESS_CPUTIME_ID = 2
+	CLOCK_THREAD_CPUTIME_ID  = 3
+	CLOCK_REALTIME_COARSE    = 5
+	CLOCK_REALTIME_ALARM     = 8
+	CLOCK_TAI                = 11
+
+	TIMER_ABSTIME = 1
+)
+
+const (
+	// uptime is the monotonic time at the start. Programs take zero for "never".
+	uptime = 1000 * time.Second
+	// readingTakes is how far each reading moves a simulated clock, so that a loop which waits for
+	// the time to change ends.
+	readingTakes = 100 * time.Microsecond
+	// forever is later than any deadline that passes, and far from overflowing.
+	forever = time.Duration(math.MaxInt64 / 2)
+)
+
+// clock is the machine's time, real or simulated.
+type clock struct {
+	real    bool
+	start   time.Time
+	elapsed time.Duration // if simulated
+	idle    time.Duration // with no thread able to run
+}
+
+func newClock(real bool) clock {
+	if real {
+		return clock{real: true, start: time.Now()}
+	}
+	return clock{start: time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)}
+}
+
+// now returns the monotonic time.
+func (c *clock) now() time.Duration {
+	if c.real {
+		return uptime + time.Since(c.start)
+	}
+	return uptime + c.elapsed
+}
+
+// advance moves a simulated clock.
+func (c *clock) advance(d time.Duration) { c.elapsed = min(c.elapsed+min(d, forever), forever) }
+
+// wall returns the time of day.
+func (c *clock) wall() time.Time {
+	if c.real {
+		return time.Now()
+	}
+	return c.start.Add(c.elapsed)
+}
+
+// busy returns the processor time that the machine has used.
+func (c *clock) busy() time.Duration { return c.now() - uptime - c.idle }
+
+// after returns the deadline that lies d from now.
+func (c *clock) after(d time.Duration) time.Duration { return c.now() + min(d, forever-uptime) }
+
+type timespec struct{ Sec, Nsec int64 }
+
+type timeval struct{ Sec, Usec int64 }
+
+func toTimespec(d time.Duration) timespec {
+	return timespec{Sec: int64(d / time.Second), Nsec: int64(d % time.Second)}
+}
+
+func toTimeval(d time.Duration) timeval {
+	return timeval{Sec: int64(d / time.Second), Usec: (d % time.Second).Microseconds()}
+}
+
+func (ts timespec) duration() (time.Duration, result) {
+	if ts.Sec < 0 || ts.Nsec < 0 || ts.Nsec >= int64(time.Second) {
+		return 0, EINVAL
+	}
+	return time.Duration(min(ts.Sec, int64(forever/time.Second)))*time.Second + time.Duration(ts.Nsec), ok
+}
+
+func (tv timeval) duration() (time.Duration, result) {
+	return timespec{Sec: tv.Sec, Nsec: max(min(tv.Usec, 1e6), -1) * 1000}.duration()
+}
+
+func (t *thread) readClock(id int32) (time.Duration, result) {
+	c := &t.p.clock
+	switch {
+	case id == CLOCK_REALTIME, id == CLOCK_REALTIME_COARSE, id == CLOCK_REALTIME_ALARM, id == CLOCK_TAI:
+		return time.Duration(c.wall().UnixNano()), ok
+	case id == CLOCK_PROCESS_CPUTIME_ID, id == CLOCK_THREAD_CPUTIME_ID, id < 0: // a negative one names a task
+		return c.busy() - t.group.started, ok
+	case id < CLOCK_TAI-1:
+		return c.now(), ok
+	}
+	return 0, EINVAL
+}
+
+// deadline converts a time on clock id, or a span if it is not absolute, to the monotonic clock.
+func (t *thread) deadline(id int32, absolute bool, d time.Duration) (time.Duration, result) {
+	now, r := t.readClock(id)
+	if absolute {
+		d = max(d-now, 0)
+	}
+	return t.p.clock.after(d), r
+}
+
+// loadDeadline is deadline for the timespec at a. A null pointer gives none.
+func (t *thread) loadDeadline(id int32, absolute bool, a addr) (time.Duration, result) {
+	if a == 0 {
+		return 0, ok
+	}
+	var ts timespec
+	if r := t.load(a, &ts); r < 0 {
+		return 0, r
+	}
+	d, r := ts.duration()
+	if r < 0 {
+		return 0, r
+	}
+	return t.deadline(id, absolute, d)
+}
+
+func (t *thread) storeRemaining(a addr, deadline time.Duration) result {
+	return t.storeOptional(a, toTimespec(max(deadline-t.p.clock.now(), 0)))
+}
+
+func (t *thread) clockGettime(id int32, out addr) result {
+	t.p.clock.advance(readingTakes)
+	now, r := t.readClock(id)
+	if r < 0 {
+		return r
+	}
+	return t.store(out, toTimespec(now))
+}
+
+func (t *thread) clockGetres(id int32, out addr) result {
+	if _, r := t.readClock(id); r < 0 {
+		return r
+	}
+	return t.storeOptional(out, timespec{Nsec: 1})
+}
+
+func (t *thread) gettimeofday(out, zone addr) result {
+	t.p.clock.advance(readingTakes)
+	now, _ := t.readClock(CLOCK_REALTIME)
+	return min(t.storeOptional(out, toTimeval(now)), t.storeOptional(zone, [2]int32{}))
+}
+
+func (t *thread) nanosleep(span, remaining addr) result {
+	return t.clockNanosleep(CLOCK_MONOTONIC, 0, span, remaining)
+}
+
+func (t *thread) clockNanosleep(id int32, flags bits, span, remaining addr) result {
+	if span == 0 {
+		return EFAULT
+	}
+	absolute := flags&TIMER_ABSTIME != 0
+	deadline, r := t.loadDeadline(id, absolute, span)
+	if r < 0 {
+		return r
+	}
+	if absolute {
+		remaining = 0
+	}
+	return t.block(wait{deadline: deadline, interrupted: func() result {
+		return t.storeRemaining(remaining, deadline).onSuccess(EINTR)
+	}})
+}
+
+// clockTick is the unit of times and of AT_CLKTCK.
+const clockTick = 10 * time.Millisecond
+
+func (t *thread) times(out addr) result {
+	t.p.clock.advance(readingTakes)
+	used, _ := t.readClock(CLOCK_PROCESS_CPUTIME_ID)
+	return t.storeOptional(out, [4]int64{int64(used / clockTick)}).onSuccess(result(t.p.clock.now() / clockTick))
+}
+
+type rusage struct {
+	User, System timeval
+	MaxRSS       int64 // in KiB
+	_            [13]int64
+}
+
+func (t *thread) getrusage(who int32, out addr) result {
+	const RUSAGE_CHILDREN, RUSAGE_THREAD = -1, 1
+	if who < RUSAGE_CHILDREN || who > RUSAGE_THREAD {
+		return EINVAL
+	}
+	t.p.clock.advance(readingTakes)
+	var usage rusage
+	if who != RUSAGE_CHILDREN {
+		used, _ := t.readClock(CLOCK_PROCESS_CPUTIME_ID)
+		usage = rusage{User: toTimeval(used), MaxRSS: int64(t.mem().Used() >> 10)}
+	}
+	return t.store(out, usage)
+}

@@ -1,0 +1,48 @@
+//go:build !(linux && (amd64 || arm64 || riscv64))
+
+package linux
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// On these hosts everything goes through package os. Files are always taken to be ready, and there
+// are no sockets, locks or shared mappings of files.
+const nativeHost = false
+
+var hostSyscalls = map[uint64]syscallDef{198: always("socket", EAFNOSUPPORT), 199: always("socketpair", EAFNOSUPPORT)}
+
+func (f *hostFile) settle()                  {}
+func (f *hostFile) accessFlags() bits        { return O_WRONLY }
+func (f *hostFile) setAppend(bool) result    { return EINVAL }
+func (f *hostFile) unread() int              { return 0 }
+func (f *hostFile) rawRead(b []byte) result  { return countToEOF(f.Read(b)) }
+func (f *hostFile) rawWrite(b []byte) result { return count(f.Write(b)) }
+
+func (f *hostFile) rawWriteAt(b []byte, offset int64) result { return count(f.WriteAt(b, offset)) }
+
+func (t *thread) hostFcntl(*hostFile, int32, addr) result { return EINVAL }
+
+// hostIoctl passes any character device for a terminal, so that output to one is line buffered.
+func (t *thread) hostIoctl(f *hostFile, request bits, arg addr) result {
+	const TCGETS, termiosSize = 0x5401, 36
+	if request != TCGETS || f.kind&fs.ModeCharDevice == 0 {
+		return ENOTTY
+	}
+	return t.store(arg, [termiosSize]byte{})
+}
+
+func hostOpenFlags(bits) int                     { return 0 }
+func hostPoll(_ int, want events) events         { return want & (POLLIN | POLLOUT) }
+func hostWait([]watchedFile, time.Duration) bool { return false }
+func hostStat(info fs.FileInfo) stat             { return portableStat(info) }
+func hostLocator(int) (string, bool)             { return "", false }
+func exposesMemory(*os.File) bool                { return false }
+func hostRename(from, to string) error           { return os.Rename(from, to) }
+func hostLinkFollowing(from, to string) error    { return os.Link(from, to) }
+func hostMemoryFile(string) (*os.File, error)    { return nil, ENOSYS }
+func hostDuplicate(*os.File) (*os.File, error)   { return nil, errors.ErrUnsupported }
+func hostPipe() (r, w *os.File, err error)       { return os.Pipe() }

@@ -1,0 +1,200 @@
+package linux
+
+import (
+	"io"
+	"io/fs"
+	"os"
+)
+
+// hostFile is a file of the host: a regular one, a directory, a pipe, a terminal or a socket.
+type hostFile struct {
+	*os.File
+	p        *Process
+	at       target // how it was opened
+	kind     fs.FileMode
+	fd       int
+	borrowed bool // the caller closes it
+	consumed uint64
+	listing  listing
+}
+
+func (p *Process) adopt(f *os.File, at target) *hostFile {
+	h := &hostFile{File: f, p: p, at: at, fd: -1}
+	if info, err := f.Stat(); err == nil {
+		h.kind = info.Mode().Type()
+	}
+	// Unlike Fd, this leaves the file's blocking mode alone.
+	if conn, err := f.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { h.fd = int(fd) }) // a closed file fails each use instead
+	}
+	return h
+}
+
+// blocks reports whether a transfer may have to wait.
+func (f *hostFile) blocks() bool {
+	return f.kind&(fs.ModeNamedPipe|fs.ModeSocket|fs.ModeCharDevice) != 0
+}
+
+func (f *hostFile) osFile() *os.File { return f.File }
+
+func (f *hostFile) poll(want events) events {
+	if !f.blocks() {
+		return POLLIN | POLLOUT
+	}
+	got := hostPoll(f.fd, want)
+	if got == 0 {
+		f.p.awaited.files = append(f.p.awaited.files, watchedFile{fd: f.fd, events: want})
+	}
+	return got
+}
+
+func (f *hostFile) read(b []byte) result {
+	if len(b) > 0 && f.poll(POLLIN) == 0 {
+		return EAGAIN
+	}
+	r := f.rawRead(b)
+	f.consumed += uint64(max(r, 0))
+	return r
+}
+
+func (f *hostFile) write(b []byte) result {
+	if f.poll(POLLOUT) == 0 {
+		return EAGAIN
+	}
+	if f.blocks() && f.kind&fs.ModeSocket == 0 {
+		return f.rawWrite(b[:min(len(b), PIPE_BUF)]) // poll promises room for no more
+	}
+	defer f.p.followSizes()
+	return f.rawWrite(b)
+}
+
+func (f *hostFile) readAt(b []byte, offset int64) result {
+	return countToEOF(f.ReadAt(b, offset))
+}
+
+func (f *hostFile) writeAt(b []byte, offset int64) result {
+	defer f.p.followSizes()
+	return f.rawWriteAt(b, offset)
+}
+
+func countToEOF(n int, err error) result {
+	if err == io.EOF {
+		return result(n)
+	}
+	return count(n, err)
+}
+
+func (f *hostFile) arrived() uint64 { return f.consumed + uint64(f.unread()) }
+
+func (f *hostFile) seek(offset int64, whence int) result {
+	if f.kind.IsDir() {
+		return f.listing.seek(offset, whence)
+	}
+	at, err := f.Seek(offset, whence)
+	return failure(err).onSuccess(result(at))
+}
+
+func (f *hostFile) stat() (stat, result) { return toStat(f.Stat()) }
+
+// path follows the file through renames, if the host can say where it is.
+func (f *hostFile) path() string {
+	if name, known := hostLocator(f.fd); known && f.p.files.whole {
+		if link, err := (HostFiles{}).Readlink(name); err == nil {
+			return link
+		}
+	}
+	return f.at.path
+}
+
+// target returns the way to the file itself, or to the files in it if it is a directory.
+func (f *hostFile) target() target {
+	if name, known := hostLocator(f.fd); known && f.p.files.whole {
+		return target{path: f.at.path, fs: HostFiles{}, name: name}
+	}
+	return f.at
+}
+
+func (f *hostFile) close() {
+	if !f.borrowed {
+		f.Close()
+		f.fd = -1 // a parked thread may still try it
+	}
+}
+
+func (f *hostFile) list() (*listing, result) {
+	if !f.kind.IsDir() {
+		return nil, ENOTDIR
+	}
+	if f.listing.entries == nil {
+		if _, err := f.Seek(0, io.SeekStart); err != nil {
+			return nil, failure(err)
+		}
+		names, err := f.Readdirnames(-1)
+		if err != nil {
+			return nil, failure(err)
+		}
+		f.listing.fill(f.target(), names)
+	}
+	return &f.listing, ok
+}
+
+func (t *thread) ftruncate(fd int32, size int64) result {
+	f, r := fileAs[*hostFile](t, fd, EINVAL)
+	if r < 0 {
+		return r
+	}
+	defer t.p.followSizes()
+	return failure(f.Truncate(size))
+}
+
+// fallocate makes the file long enough, but reserves no space on the host.
+func (t *thread) fallocate(fd int32, mode bits, offset, n int64) result {
+	f, r := t.file(fd)
+	if r < 0 || !f.writable() {
+		return EBADF
+	}
+	switch st, _ := f.stat(); {
+	case offset < 0 || n <= 0:
+		return EINVAL
+	case mode != 0:
+		return EOPNOTSUPP
+	case offset+n < 0:
+		return EFBIG
+	case offset+n > st.Size:
+		return t.ftruncate(fd, offset+n)
+	}
+	return ok
+}
+
+func (t *thread) fsync(fd int32) result {
+	f, r := fileAs[*hostFile](t, fd, EINVAL)
+	if r < 0 {
+		return r
+	}
+	return failure(f.Sync())
+}
+
+func (t *thread) fadvise(fd int32) result {
+	_, r := t.file(fd)
+	return r
+}
+
+// changeOpen changes a file's attributes, unless it is a standard stream lent to a confined guest.
+func (t *thread) changeOpen(fd int32, change func(*hostFile) error) result {
+	f, r := fileAs[*hostFile](t, fd, EPERM)
+	switch {
+	case r < 0:
+		return r
+	case !t.p.files.whole && (f.borrowed || f.at.readOnly):
+		return EPERM
+	}
+	return failure(change(f))
+}
+
+func (t *thread) fchmod(fd int32, mode perms) result {
+	return t.changeOpen(fd, func(f *hostFile) error { return f.Chmod(mode.fileMode()) })
+}
+
+func (t *thread) fchown(fd, uid, gid int32) result {
+	return t.changeOpen(fd, func(f *hostFile) error { return f.Chown(int(uid), int(gid)) })
+}

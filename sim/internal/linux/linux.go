@@ -1,0 +1,197 @@
+// Package linux runs RV64 programs as Linux would: it owns their address spaces, threads, signals
+// and system calls.
+//
+// All threads of all the guest's processes take turns on the caller's goroutine. A system call
+// that would block parks its thread instead (see wait), so it never stalls the others.
+package linux
+
+import (
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/loader"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options describe the machine and the process. Only NewEngine is required.
+type Options struct {
+	Args []string // with the program's name first; the image's name if empty
+	Env  []string
+
+	Vector vstate.Config
+	// Extensions names, in lower case, the extensions that the guest is told of.
+	Extensions []string
+	// DiscardVector makes each system call discard the vector state, as Linux 6.5 does.
+	DiscardVector bool
+	// NewEngine is called for each address space: at the start, and on fork and execve.
+	NewEngine func(*mem.Memory) hart.Engine
+	// MaxMemory bounds the bytes that the guest's processes may map, if it is not zero.
+	MaxMemory uint64
+
+	Host Host
+	// Sysroot is a host folder in which files are sought first, such as the dynamic loader and
+	// libraries. The guest may read it even without Host.Files.
+	Sysroot string
+
+	// Strace receives a line for each system call and signal.
+	Strace io.Writer
+	// Warn is told once of each system call that is not implemented.
+	Warn func(message string)
+}
+
+// Host is what the caller grants the guest. The zero value grants nothing, and every run under it
+// is the same.
+type Host struct {
+	// The standard streams. A nil one is /dev/null. None is ever closed.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Files is the guest's root directory.
+	Files FileSystem
+	// Dir is the working directory, as an absolute path in Files. It defaults to the host's own
+	// with HostFiles, and otherwise to the root.
+	Dir string
+	// Clock gives the guest the real time. Without it, time starts in 2025 and passes as the guest
+	// reads it or sleeps.
+	Clock bool
+	// Random supplies random bytes. Without it, they are a fixed sequence.
+	Random io.Reader
+	// Processes lets execve start the host's own programs, which can do all that the host's user
+	// can. It needs HostFiles.
+	Processes bool
+	// Network lets the guest bind and connect the host's sockets.
+	Network bool
+	// Signals delivers signals to the first process.
+	Signals <-chan os.Signal
+}
+
+// Process is a running program, with all the processes that it has started. It is not safe for
+// concurrent use.
+type Process struct {
+	opts    Options
+	files   fileSystems
+	clock   clock
+	random  io.Reader
+	ids     identity
+	warned  map[uint64]bool
+	retired uint64
+
+	first   *group
+	groups  []*group  // those not yet reaped
+	threads []*thread // those alive, in order of turn
+	nextID  int32
+	timers  []*timer
+	shared  []*sharedFile
+	tickets uint64 // orders the waiters on futexes
+
+	current  *thread
+	caller   *thread  // whose system call is being made or tried again
+	turnLeft uint64   // instructions left in the current thread's turn
+	awaited  awaited  // what the parked threads wait for, as of the latest round
+	news     chan any // goroutines that work for the guest announce progress here
+	outcome  *Outcome // set once the first process has ended
+	debugger debugger
+}
+
+// Start loads a program and leaves it before its first instruction. The caller must Close it.
+func Start(img *loader.Image, opts Options) (*Process, error) {
+	if err := opts.Vector.Validate(); err != nil {
+		return nil, err
+	}
+	if opts.NewEngine == nil {
+		return nil, errors.New("no engine was given")
+	}
+	if len(opts.Args) == 0 {
+		opts.Args = []string{img.Name}
+	}
+	if opts.Extensions == nil {
+		opts.Extensions = baseExtensions()
+	}
+	files, err := openFileSystems(opts)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{
+		opts: opts, files: files, clock: newClock(opts.Host.Clock), random: opts.Host.Random,
+		ids: newIdentity(files.whole), warned: map[uint64]bool{}, news: make(chan any, 1),
+	}
+	if p.random == nil {
+		p.random = fixedRandom()
+	}
+	if err := p.startFirst(img); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Process) startFirst(img *loader.Image) error {
+	g := &group{
+		pid: p.ids.pid, pgid: p.ids.pid, sid: p.ids.pid, umask: defaultUmask, limits: defaultLimits(p.opts.MaxMemory),
+		cwd: p.files.workingDirectory(p.opts.Host.Dir),
+	}
+	p.first, p.groups, p.nextID = g, []*group{g}, p.ids.firstChild()
+	p.openStandardStreams(g)
+	t := p.addThread(g, g.pid, p.newHart())
+	p.current = t
+	prog := program{image: img, path: img.Name, exe: guestPath(img.Path), args: p.opts.Args, env: p.opts.Env}
+	return t.start(prog)
+}
+
+// timeTick gives the time CSR 10 MHz, as on QEMU's and Spike's boards.
+const timeTick = 100 * time.Nanosecond
+
+func (p *Process) newHart() *hart.Hart {
+	h := hart.New(p.opts.Vector)
+	if p.clock.real {
+		h.Time = func() uint64 { return uint64(p.clock.now() / timeTick) }
+	}
+	return h
+}
+
+// Close ends the guest's processes and releases their memory and files. Programs of the host that
+// they started are killed.
+func (p *Process) Close() {
+	for _, g := range p.groups {
+		g.signalHost(SIGKILL)
+		g.fds.closeAll()
+		g.cwd.release()
+		g.cwd = nil
+		g.leaveSpace()
+	}
+	for _, s := range p.shared {
+		s.close()
+	}
+	p.groups, p.threads, p.shared = nil, nil, nil
+	p.files.close()
+	if p.outcome == nil {
+		p.outcome = &Outcome{Kind: Killed, Signal: SIGKILL}
+	}
+}
+
+// focus returns the thread that the accessors describe: the one that ran last, unless it has gone
+// and the first process has not.
+func (p *Process) focus() *thread {
+	if !p.current.dead && p.outcome == nil {
+		return p.current
+	}
+	return p.first.anyThread()
+}
+
+// Hart returns the hart that ran last. Once the program has ended, it is the one that ended it.
+func (p *Process) Hart() *hart.Hart { return p.focus().hart }
+
+// Memory returns the address space of Hart.
+func (p *Process) Memory() *mem.Memory { return p.focus().group.space.mem }
+
+// Engine returns the engine that runs Hart.
+func (p *Process) Engine() hart.Engine { return p.focus().group.space.engine }
+
+// Images returns the program, dynamic loader and libraries in Memory.
+func (p *Process) Images() loader.Images { return p.focus().group.space.loaded() }
+
+// Retired returns how many instructions all threads have retired.
+func (p *Process) Retired() uint64 { return p.retired }

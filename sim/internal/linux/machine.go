@@ -1,0 +1,231 @@
+package linux
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+func baseExtensions() []string {
+	return strings.Fields("i m a f d c v zicntr zicond zicsr zifencei zfa zfh zfhmin zba zbb zbs " +
+		"zvbb zvkb zve32f zve32x zve64d zve64f zve64x zvfh zvfhmin")
+}
+
+// hwprobeExtensions names the bits of RISCV_HWPROBE_KEY_IMA_EXT_0 in order, from asm/hwprobe.h.
+const hwprobeExtensions = "d c v zba zbb zbs zicboz zbc zbkb zbkc zbkx zknd zkne zknh zksed zksh zkt " +
+	"zvbb zvbc zvkb zvkg zvkned zvknha zvknhb zvksed zvksh zvkt zfh zfhmin zihintntl zvfh zvfhmin " +
+	"zfa ztso zacas zicond zihintpause zve32x zve32f zve64x zve64f zve64d zimop zca zcb zcd zcf zcmop " +
+	"zawrs supm zicntr zihpm zfbfmin zvfbfmin zvfbfwma zicbom zaamo zalrsc zabha"
+
+// hwcap returns AT_HWCAP, which has a bit for each of the letters that Linux reports.
+func hwcap(extensions []string) (letters uint64) {
+	for _, e := range extensions {
+		if len(e) == 1 && strings.Contains("imafdcv", e) {
+			letters |= 1 << (e[0] - 'a')
+		}
+	}
+	return letters
+}
+
+// isaString returns the isa line of /proc/cpuinfo.
+func isaString(extensions []string) string {
+	s := "rv64"
+	for _, letter := range strings.Split("imafdcv", "") {
+		if slices.Contains(extensions, letter) {
+			s += letter
+		}
+	}
+	for _, e := range extensions {
+		if len(e) > 1 {
+			s += "_" + e
+		}
+	}
+	return s
+}
+
+// probe answers one key of riscv_hwprobe.
+func probe(extensions []string, key int64) (value uint64, known bool) {
+	const (
+		mvendorid = iota
+		marchid
+		mimpid
+		baseBehavior
+		imaExt0
+		cpuperf0
+		zicbozBlockSize
+		highestVirtAddress
+		timeCSRFreq
+		misalignedScalarPerf
+		misalignedVectorPerf
+		_
+		zicbomBlockSize
+	)
+	const misalignedFast, cacheBlock = 3, 64
+	has := func(e string) bool { return slices.Contains(extensions, e) }
+	switch key {
+	case mvendorid, marchid, mimpid:
+	case baseBehavior:
+		value = when(has("m") && has("a"), uint64(1))
+	case imaExt0:
+		for bit, e := range strings.Fields(hwprobeExtensions) {
+			value |= when(has(e), uint64(1)<<bit)
+		}
+	case cpuperf0, misalignedScalarPerf, misalignedVectorPerf:
+		value = misalignedFast
+	case zicbozBlockSize:
+		value = when(has("zicboz"), uint64(cacheBlock))
+	case zicbomBlockSize:
+		value = when(has("zicbom"), uint64(cacheBlock))
+	case highestVirtAddress:
+		value = mem.Size - 1
+	case timeCSRFreq:
+		value = uint64(time.Second / timeTick)
+	default:
+		return 0, false
+	}
+	return value, true
+}
+
+func (t *thread) riscvHwprobe(at addr, n, _ uint64, _ addr, flags bits) result {
+	if flags != 0 {
+		return EINVAL
+	}
+	for ; n > 0; n, at = n-1, at+16 {
+		var pair struct {
+			Key   int64
+			Value uint64
+		}
+		if r := t.load(at, &pair); r < 0 {
+			return r
+		}
+		var known bool
+		if pair.Value, known = probe(t.p.opts.Extensions, pair.Key); !known {
+			pair.Key = -1
+		}
+		if r := t.store(at, pair); r < 0 {
+			return r
+		}
+	}
+	return ok
+}
+
+func (t *thread) uname(out addr) result {
+	node := "rvsim"
+	if t.p.files.whole {
+		node, _ = os.Hostname()
+	}
+	var fields [6][65]byte
+	for i, s := range []string{"Linux", node, "6.12.0", "#1 rvsim", "riscv64", "(none)"} {
+		copy(fields[i][:64], s)
+	}
+	return t.store(out, &fields)
+}
+
+// sysinfo is struct sysinfo.
+type sysinfo struct {
+	Uptime            int64
+	Loads             [3]uint64
+	TotalRAM, FreeRAM uint64
+	_                 [4]uint64
+	Procs             uint16
+	_                 [22]byte
+	MemUnit, _        uint32
+}
+
+func (t *thread) sysinfo(out addr) result {
+	const plausibleRAM = 16 << 30
+	total := cmp.Or(t.p.opts.MaxMemory, plausibleRAM)
+	return t.store(out, sysinfo{
+		Uptime: int64(t.p.clock.now() / time.Second), TotalRAM: total, FreeRAM: total - min(total, t.mem().Used()),
+		Procs: uint16(len(t.p.threads)), MemUnit: 1,
+	})
+}
+
+// fixedRandom returns the same bytes in every run.
+func fixedRandom() io.Reader { return rand.NewChaCha8([32]byte{}) }
+
+func (t *thread) getrandom(out addr, n uint64, flags bits) result {
+	const allFlags = 7
+	if flags > allFlags {
+		return EINVAL
+	}
+	return t.scatter([]iovec{{out, n}}, 0, randomDevice{source: t.p.random}.read)
+}
+
+// schedGetaffinity reports one processor, as threads take turns.
+func (t *thread) schedGetaffinity(_ int32, size uint32, out addr) result {
+	if size == 0 || size%8 != 0 {
+		return EINVAL
+	}
+	return t.store(out, uint64(1)).onSuccess(8)
+}
+
+func (t *thread) schedSetaffinity(_ int32, size uint32, in addr) result {
+	var first uint8
+	return t.load(in, &first).onSuccess(when(size == 0 || first&1 == 0, EINVAL))
+}
+
+func (t *thread) schedGetparam(_ int32, out addr) result { return t.store(out, int32(0)) }
+
+func (t *thread) schedSetscheduler(_, policy int32) result { return when(realTime(policy), EPERM) }
+
+func (t *thread) schedGetPriorityMax(policy int32) result { return when(realTime(policy), result(99)) }
+
+func (t *thread) schedGetPriorityMin(policy int32) result { return when(realTime(policy), result(1)) }
+
+func realTime(policy int32) bool {
+	const SCHED_FIFO, SCHED_RR = 1, 2
+	return policy == SCHED_FIFO || policy == SCHED_RR
+}
+
+// getpriority returns 20 less the niceness, which is always zero.
+func (t *thread) getpriority() result { return 20 }
+
+func (t *thread) getcpu(cpu, node addr) result {
+	return min(t.storeOptional(cpu, uint32(0)), t.storeOptional(node, uint32(0)))
+}
+
+const taskNameSize = 16
+
+func (t *thread) setName(name string) { t.name = name[:min(len(name), taskNameSize-1)] }
+
+func (t *thread) prctl(option int32, arg addr) result {
+	const (
+		PR_SET_PDEATHSIG       = 1
+		PR_GET_DUMPABLE        = 3
+		PR_SET_DUMPABLE        = 4
+		PR_SET_NAME            = 15
+		PR_GET_NAME            = 16
+		PR_SET_TIMERSLACK      = 29
+		PR_RISCV_V_GET_CONTROL = 70
+		vectorsOn              = 2
+	)
+	switch option {
+	case PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_TIMERSLACK:
+		return ok
+	case PR_GET_DUMPABLE:
+		return 1
+	case PR_SET_NAME:
+		b, r := t.buffer(arg, taskNameSize, mem.Read)
+		if name, _, _ := bytes.Cut(b, []byte{0}); r == ok {
+			t.setName(string(name))
+		}
+		return r
+	case PR_GET_NAME:
+		var name [taskNameSize]byte
+		copy(name[:], t.name)
+		return t.store(arg, name)
+	case PR_RISCV_V_GET_CONTROL:
+		if slices.Contains(t.p.opts.Extensions, "zve32x") {
+			return vectorsOn
+		}
+	}
+	return EINVAL
+}

@@ -1,0 +1,195 @@
+package linux
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+)
+
+// Kind says why Run returned.
+type Kind uint8
+
+// The kinds of Outcome. Run can be called again after the last three.
+const (
+	Exited       Kind = iota + 1 // with Status
+	Killed                       // by Signal
+	Deadlocked                   // every thread waits for something that cannot happen
+	LimitReached                 // the instructions were used up
+	Paused                       // the engine stopped with hart.Paused
+	Caught                       // Signal is about to be delivered; see Process.CatchSignals
+)
+
+// Outcome is why Run returned.
+type Outcome struct {
+	Kind   Kind
+	Status int
+	Signal Signal
+	Stop   *hart.Stop // what paused the engine, or the trap that raised Signal, if one did
+}
+
+// NoLimit lets Run go on until the program ends.
+const NoLimit = math.MaxUint64
+
+const (
+	// A turn is short when threads compete, since one may be spinning on another's lock.
+	sharedTurn = 1 << 16
+	soleTurn   = 1 << 20
+	// pollInterval bounds a wait in the host's poll, which nothing else can end.
+	pollInterval = 5 * time.Millisecond
+)
+
+// Run executes n more instructions, give or take the engine's overshoot, or until the first process
+// ends. The only error is the context's, after which Run can be called again.
+func (p *Process) Run(ctx context.Context, n uint64) (Outcome, error) {
+	start := p.retired
+	for p.outcome == nil {
+		if err := ctx.Err(); err != nil {
+			return Outcome{}, err
+		}
+		used := p.retired - start
+		if used >= n {
+			return Outcome{Kind: LimitReached}, nil
+		}
+		if p.turnLeft == 0 || !p.current.running() {
+			if !p.nextTurn() {
+				if p.outcome == nil && !p.idle(ctx) {
+					return Outcome{Kind: Deadlocked}, nil
+				}
+				continue
+			}
+		}
+		if pause := p.current.run(min(p.turnLeft, n-used)); pause != nil {
+			return *pause, nil
+		}
+	}
+	return *p.outcome, nil
+}
+
+// run executes until the thread traps or has retired n instructions.
+func (t *thread) run(n uint64) *Outcome {
+	p, h := t.p, t.hart
+	if caught := t.deliverSignals(); caught != nil || !t.running() {
+		return caught
+	}
+	before := h.Instret
+	stop := t.group.space.engine.Run(h, before+n)
+	done := h.Instret - before
+	p.retired += done
+	p.turnLeft -= min(done, p.turnLeft)
+	if len(p.threads) > 1 || len(p.timers) > 0 {
+		// Only here, so that the times that a simple program sees do not depend on its compiler.
+		p.clock.advance(time.Duration(done))
+	}
+	switch {
+	case stop == nil:
+		return nil
+	case stop.Cause == hart.Paused:
+		return &Outcome{Kind: Paused, Stop: stop}
+	case stop.Cause == hart.Ecall:
+		t.syscall()
+	default:
+		t.trap(stop)
+	}
+	h.Reservation = hart.Reservation{}
+	if !t.running() {
+		return nil
+	}
+	return t.deliverSignals()
+}
+
+// nextTurn takes in what has happened meanwhile, and makes current the next thread that can run.
+func (p *Process) nextTurn() bool {
+	p.awaited = awaited{files: p.awaited.files[:0]}
+	p.takeHostSignals()
+	p.reapHostPrograms()
+	p.fireTimers()
+	at := slices.Index(p.threads, p.current)
+	for i := 1; i <= len(p.threads) && p.outcome == nil; i++ {
+		t := p.threads[(at+i)%len(p.threads)]
+		if t.group.stopped || p.debugger.holds(t) || !t.resume() {
+			continue
+		}
+		if t != p.current {
+			t.hart.Reservation = hart.Reservation{}
+		}
+		p.current, p.turnLeft = t, soleTurn
+		if len(p.threads) > 1 || len(p.timers) > 0 {
+			p.turnLeft = sharedTurn
+		}
+		return true
+	}
+	return false
+}
+
+// awaited is what could wake a parked thread, other than a thread that runs.
+type awaited struct {
+	deadline time.Duration // the earliest, or zero
+	files    []watchedFile
+	news     bool // from a goroutine
+	retry    bool // something that the host gives no notice of
+	progress bool // a parked thread did part of its work, which may be what another waits for
+}
+
+// watchedFile is a host file that a thread waits on.
+type watchedFile struct {
+	fd     int
+	events events
+}
+
+func (a *awaited) until(deadline time.Duration) {
+	if deadline != 0 && (a.deadline == 0 || deadline < a.deadline) {
+		a.deadline = deadline
+	}
+}
+
+// announce wakes idle. Any goroutine may call it.
+func (p *Process) announce() {
+	select {
+	case p.news <- nil:
+	default:
+	}
+}
+
+// idle waits until some thread may be able to run. It reports false if none ever will.
+func (p *Process) idle(ctx context.Context) bool {
+	a := &p.awaited
+	outside := a.news || a.retry || len(a.files) > 0
+	switch {
+	case a.progress:
+		return true
+	case a.deadline == 0 && !outside && p.opts.Host.Signals == nil:
+		return false
+	}
+	start, span := p.clock.now(), time.Duration(math.MaxInt64)
+	if a.deadline != 0 {
+		span = max(a.deadline-start, 0)
+	}
+	if a.retry || len(a.files) > 0 {
+		span = min(span, pollInterval)
+	}
+	if p.clock.real || outside || a.deadline == 0 {
+		began := time.Now()
+		p.sleep(ctx, span)
+		span = min(span, time.Since(began))
+	}
+	p.clock.advance(span)
+	p.clock.idle += p.clock.now() - start
+	return true
+}
+
+func (p *Process) sleep(ctx context.Context, span time.Duration) {
+	// Go's timers are too coarse for a short sleep.
+	if span <= pollInterval && hostWait(p.awaited.files, span) {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(span):
+	case <-p.news:
+	case s, open := <-p.opts.Host.Signals:
+		p.takeHostSignal(s, open)
+	}
+}

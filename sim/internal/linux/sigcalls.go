@@ -1,0 +1,281 @@
+package linux
+
+import "slices"
+
+// sigaction is the kernel's structure, which on RISC-V has no restorer.
+type sigaction struct {
+	Handler addr
+	Flags   uint64
+	Mask    sigset
+}
+
+// The special handlers, and the flags of sigaction and sigaltstack.
+const (
+	SIG_DFL = 0
+	SIG_IGN = 1
+
+	SA_NOCLDSTOP = 1
+	SA_NOCLDWAIT = 2
+	SA_ONSTACK   = 0x08000000
+	SA_RESTART   = 0x10000000
+	SA_NODEFER   = 0x40000000
+	SA_RESETHAND = 0x80000000
+
+	SS_ONSTACK    = 1
+	SS_DISABLE    = 2
+	SS_AUTODISARM = 1 << 31
+
+	sigsetSize = 8
+)
+
+func (a sigaction) handled() bool { return a.Handler > SIG_IGN }
+
+func (t *thread) rtSigaction(sig Signal, in, old addr, size uint64) result {
+	if size != sigsetSize || !sig.valid() || in != 0 && unblockable.has(sig) {
+		return EINVAL
+	}
+	previous := t.group.actions[sig]
+	if in != 0 {
+		var action sigaction
+		if r := t.load(in, &action); r < 0 {
+			return r
+		}
+		action.Handler, action.Mask = action.Handler&^when(action.handled(), addr(1)), action.Mask&^unblockable
+		if t.group.actions[sig] = action; t.group.ignores(sig) {
+			t.group.discard(sig.bit())
+		}
+	}
+	return t.storeOptional(old, previous)
+}
+
+func (t *thread) loadSigset(at addr, size uint64) (set sigset, r result) {
+	if size != sigsetSize {
+		return 0, EINVAL
+	}
+	r = t.load(at, &set)
+	return set &^ unblockable, r
+}
+
+func (t *thread) rtSigprocmask(how int32, in, old addr, size uint64) result {
+	const SIG_BLOCK, SIG_UNBLOCK, SIG_SETMASK = 0, 1, 2
+	previous := t.mask
+	switch set, r := t.loadSigset(in, size); {
+	case in == 0 && size == sigsetSize:
+	case r < 0:
+		return r
+	case how == SIG_BLOCK:
+		t.mask |= set
+	case how == SIG_UNBLOCK:
+		t.mask &^= set
+	case how == SIG_SETMASK:
+		t.mask = set
+	default:
+		return EINVAL
+	}
+	return t.storeOptional(old, previous)
+}
+
+// waitUnder replaces the mask for the length of this system call, unless at is null.
+func (t *thread) waitUnder(at addr, size uint64) result {
+	if at == 0 {
+		return ok
+	}
+	set, r := t.loadSigset(at, size)
+	if r == ok {
+		t.savedMask, t.mask = new(t.mask), set
+	}
+	return r
+}
+
+func (t *thread) rtSigsuspend(mask addr, size uint64) result {
+	if mask == 0 {
+		return EFAULT
+	}
+	if r := t.waitUnder(mask, size); r < 0 {
+		return r
+	}
+	return t.block(wait{interrupted: alwaysEINTR})
+}
+
+func (t *thread) allPending() sigset { return t.pending.set | t.group.pending.set }
+
+func (t *thread) rtSigpending(out addr) result { return t.store(out, t.allPending()&t.mask) }
+
+func (t *thread) rtSigtimedwait(setAt, out, timeout addr, size uint64) result {
+	set, r1 := t.loadSigset(setAt, size)
+	deadline, r2 := t.loadDeadline(CLOCK_MONOTONIC, false, timeout)
+	if r := min(r1, r2); r < 0 {
+		return r
+	}
+	return t.block(wait{deadline: deadline, expired: EAGAIN, interrupted: alwaysEINTR, try: func() result {
+		sig := (t.allPending() & set).first()
+		if sig == 0 {
+			return pending
+		}
+		return t.storeOptional(out, t.takeSignal(sig).info).onSuccess(result(sig))
+	}})
+}
+
+// sigstack is stack_t.
+type sigstack struct {
+	Base  addr
+	Flags uint32
+	_     uint32
+	Size  uint64
+}
+
+func (s sigstack) holds(sp addr) bool { return sp > s.Base && uint64(sp-s.Base) <= s.Size }
+
+func (t *thread) describeAltStack() sigstack {
+	s := t.altStack
+	s.Flags |= when(s.Size == 0, uint32(SS_DISABLE)) | when(s.holds(addr(t.hart.X[sp])), uint32(SS_ONSTACK))
+	return s
+}
+
+func (t *thread) setAltStack(s sigstack) result {
+	const MINSIGSTKSZ = 2048
+	switch mode := s.Flags &^ SS_AUTODISARM; {
+	case t.altStack.holds(addr(t.hart.X[sp])):
+		return EPERM
+	case mode > SS_DISABLE:
+		return EINVAL
+	case mode == SS_DISABLE:
+		s = sigstack{}
+	case s.Size < MINSIGSTKSZ:
+		return ENOMEM
+	}
+	s.Flags &= SS_AUTODISARM
+	t.altStack = s
+	return ok
+}
+
+func (t *thread) sigaltstack(in, old addr) result {
+	previous := t.describeAltStack()
+	if in != 0 {
+		var s sigstack
+		if r := t.load(in, &s); r < 0 {
+			return r
+		}
+		if r := t.setAltStack(s); r < 0 {
+			return r
+		}
+	}
+	return t.storeOptional(old, previous)
+}
+
+// kill reaches only the guest's own processes.
+func (t *thread) kill(pid int32, sig Signal) result {
+	return t.signalProcesses(pid, t.sender(sig, SI_USER))
+}
+
+func (t *thread) signalProcesses(pid int32, info siginfo) result {
+	if info.Signo != 0 && !info.Signo.valid() {
+		return EINVAL
+	}
+	r := ESRCH
+	for _, g := range slices.Clone(t.p.groups) {
+		if t.selects(pid, g) && (pid != -1 || g != t.group) {
+			r = t.p.send(g, nil, info)
+		}
+	}
+	return r
+}
+
+// selects reports whether a pid, as kill and wait4 take it, covers g.
+func (t *thread) selects(pid int32, g *group) bool {
+	return pid == -1 || pid == g.pid || pid == -g.pgid || pid == 0 && g.pgid == t.group.pgid
+}
+
+func (t *thread) tkill(tid int32, sig Signal) result {
+	return t.signalThread(0, tid, t.sender(sig, SI_TKILL))
+}
+
+func (t *thread) tgkill(pid, tid int32, sig Signal) result {
+	if pid <= 0 {
+		return EINVAL
+	}
+	return t.signalThread(pid, tid, t.sender(sig, SI_TKILL))
+}
+
+func (t *thread) signalThread(pid, tid int32, info siginfo) result {
+	if tid <= 0 || info.Signo != 0 && !info.Signo.valid() {
+		return EINVAL
+	}
+	target := t.p.findThread(tid)
+	if target == nil || pid != 0 && target.group.pid != pid {
+		return ESRCH
+	}
+	return t.p.send(target.group, target, info)
+}
+
+func (t *thread) rtSigqueueinfo(pid int32, sig Signal, at addr) result {
+	return t.rtTgsigqueueinfo(pid, 0, sig, at)
+}
+
+func (t *thread) rtTgsigqueueinfo(pid, tid int32, sig Signal, at addr) result {
+	var info siginfo
+	if r := t.load(at, &info); r < 0 {
+		return r
+	}
+	info.Signo = sig
+	switch {
+	case pid <= 0:
+		return ESRCH
+	case tid == 0:
+		return t.signalProcesses(pid, info)
+	}
+	return t.signalThread(pid, tid, info)
+}
+
+// signalFile is what signalfd opens. It yields the signals of whichever thread asks.
+type signalFile struct {
+	anonymous
+	p   *Process
+	set sigset
+}
+
+// signalRecord is struct signalfd_siginfo.
+type signalRecord struct {
+	Signo            Signal
+	Errno, Code, PID int32
+	UID              uint32
+	_                [5]uint32
+	Status, Int      int32
+	Ptr              uint64
+	_                [72]byte
+}
+
+func (f *signalFile) poll(events) events { return when(f.p.caller.allPending()&f.set != 0, POLLIN) }
+
+func (f *signalFile) read(b []byte) result {
+	if len(b) < siginfoSize {
+		return EINVAL
+	}
+	out := b[:0]
+	for t := f.p.caller; len(b)-len(out) >= siginfoSize && f.poll(POLLIN) != 0; {
+		s := t.takeSignal((t.allPending() & f.set).first()).info
+		out = appendStruct(out, signalRecord{
+			Signo: s.Signo, Errno: s.Errno, Code: s.Code, PID: s.PID, UID: s.UID,
+			Status: int32(s.Value), Int: int32(s.Value), Ptr: s.Value,
+		})
+	}
+	return count(len(out), EAGAIN)
+}
+
+func (t *thread) signalfd(fd int32, setAt addr, size uint64, flags bits) result {
+	set, r := t.loadSigset(setAt, size)
+	switch {
+	case r < 0:
+		return r
+	case flags&^(O_CLOEXEC|O_NONBLOCK) != 0:
+		return EINVAL
+	case fd == -1:
+		return t.install(&signalFile{p: t.p, set: set}, flags|O_RDWR)
+	}
+	f, r := fileAs[*signalFile](t, fd, EINVAL)
+	if r < 0 {
+		return r
+	}
+	f.set = set
+	return result(fd)
+}

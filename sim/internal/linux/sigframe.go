@@ -1,0 +1,201 @@
+package linux
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// sigframe is struct rt_sigframe: a siginfo_t and a ucontext_t.
+type sigframe struct {
+	Info        siginfo
+	Flags, Link uint64
+	Stack       sigstack
+	Mask        sigset
+	_           [128]byte
+	Regs        [32]uint64 // with pc in place of x0
+	F           [32]uint64
+	FCSR        uint32
+	_           [260]byte
+	Extension   extensionHeader // the first; its body follows the frame
+}
+
+// extensionHeader is struct __riscv_ctx_hdr. A zero one ends the list.
+type extensionHeader struct{ Magic, Size uint32 }
+
+// vectorContext is struct __riscv_v_ext_state. The registers follow it.
+type vectorContext struct {
+	VStart, VL  uint64
+	VType       vstate.VType
+	VCSR, VLENB uint64
+	Data        addr
+}
+
+const (
+	RISCV_V_MAGIC = 0x53465457
+
+	siginfoSize         = 128
+	sigframeSize        = siginfoSize + 960
+	extensionHeaderSize = 8
+	vectorContextSize   = 48
+	stackAlignment      = 16
+	frmShift            = 5
+
+	// trampoline is the page where handlers return. Unwinders know its two instructions.
+	trampoline = mem.Size - mem.PageSize
+	liA7_139   = 0x08b00893
+	ecall      = 0x00000073
+)
+
+// vectorExtensionSize includes the header.
+func vectorExtensionSize(v *vstate.State) uint64 {
+	return extensionHeaderSize + vectorContextSize + uint64(len(v.Regs))
+}
+
+// usesVectors stands in for sstatus.VS: Linux saves the vector state only once a thread has used
+// it, which lets other programs keep their small signal stacks at any VLEN.
+func usesVectors(v *vstate.State) bool {
+	return !v.VType.Ill() || v.VXRM != 0 || v.VXSat || slices.ContainsFunc(v.Regs, func(b byte) bool { return b != 0 })
+}
+
+// enterHandler pushes a frame and points the hart at the handler.
+func (t *thread) enterHandler(s queued) {
+	h, sig := t.hart, s.info.Signo
+	action := t.group.actions[sig]
+	frame := sigframe{
+		Info: s.info, Stack: t.describeAltStack(), Mask: t.mask, Regs: h.X, F: h.F,
+		FCSR: uint32(h.FP.Rounding)<<frmShift | uint32(h.FP.Flags),
+	}
+	frame.Regs[0] = h.PC
+	if t.savedMask != nil {
+		frame.Mask, t.savedMask = *t.savedMask, nil
+	}
+	size := uint64(sigframeSize)
+	if usesVectors(&h.V) {
+		frame.Extension = extensionHeader{Magic: RISCV_V_MAGIC, Size: uint32(vectorExtensionSize(&h.V))}
+		size += vectorExtensionSize(&h.V)
+	}
+	at, fits := t.placeFrame(size, action)
+	if !fits || t.store(at, &frame) < 0 || size > sigframeSize && t.saveVectors(at+sigframeSize) < 0 {
+		t.noRoomForFrame(s, at, size)
+		return
+	}
+	if t.altStack.Flags&SS_AUTODISARM != 0 {
+		t.altStack = sigstack{}
+	}
+	h.PC, h.X[ra], h.X[sp] = uint64(action.Handler), trampoline, uint64(at)
+	h.X[a0], h.X[a1], h.X[a2] = uint64(sig), uint64(at), uint64(at+siginfoSize)
+	h.V.VStart, h.Reservation = 0, hart.Reservation{}
+	if t.mask |= action.Mask; action.Flags&SA_NODEFER == 0 {
+		t.mask |= sig.bit()
+	}
+	if action.Flags&SA_RESETHAND != 0 {
+		t.group.actions[sig].Handler = SIG_DFL
+	}
+}
+
+func (t *thread) placeFrame(size uint64, action sigaction) (at addr, fits bool) {
+	top := addr(t.hart.X[sp])
+	if action.Flags&SA_ONSTACK != 0 && t.altStack.Size != 0 && !t.altStack.holds(top) {
+		top = t.altStack.Base + addr(t.altStack.Size)
+	}
+	at = (top - addr(size)) &^ (stackAlignment - 1)
+	return at, (!t.altStack.holds(top) || t.altStack.holds(at)) && t.mapTrampoline()
+}
+
+// mapTrampoline waits for the first signal, which most programs never see.
+func (t *thread) mapTrampoline() bool {
+	m := t.mem()
+	if m.Mapped(trampoline, mem.PageSize) {
+		return true
+	}
+	if m.MapRegion(mem.Region{Start: trampoline, End: mem.Size, Perm: mem.Read | mem.Exec, Source: label("[vdso]")}) != nil {
+		return false
+	}
+	binary.LittleEndian.PutUint64(m.Slice(trampoline, 8, mem.Backed), ecall<<32|liA7_139)
+	return true
+}
+
+func (t *thread) noRoomForFrame(s queued, at addr, size uint64) {
+	if s.info.Signo == SIGSEGV {
+		t.group.actions[SIGSEGV] = sigaction{}
+	}
+	stop := s.stop
+	if stop == nil || s.info.Signo != SIGSEGV {
+		stop = &hart.Stop{
+			Cause: hart.StoreFault, Addr: uint64(at),
+			Reason: fmt.Sprintf("the stack has no room for the %d-byte frame of %v", size, s.info.Signo),
+		}
+	}
+	t.force(siginfo{Signo: SIGSEGV, Code: SI_KERNEL}, stop)
+}
+
+func (t *thread) saveVectors(at addr) result {
+	v := &t.hart.V
+	context := vectorContext{
+		VStart: v.VStart, VL: v.VL, VType: v.VType, VCSR: uint64(v.VXRM) << 1, VLENB: uint64(v.VLENB()),
+		Data: at + vectorContextSize,
+	}
+	if v.VXSat {
+		context.VCSR |= 1
+	}
+	return min(t.store(at, context), t.store(context.Data, v.Regs), t.store(context.Data+addr(len(v.Regs)), extensionHeader{}))
+}
+
+// restoreVectors goes through vsetvl, as the kernel does, so no frame can make an impossible state.
+func (t *thread) restoreVectors(at addr) result {
+	v := &t.hart.V
+	var context vectorContext
+	if t.load(at, &context) < 0 || t.load(context.Data, v.Regs) < 0 {
+		return EFAULT
+	}
+	v.SetVL(context.VL, context.VType)
+	v.VStart = context.VStart % uint64(8*v.VLENB())
+	v.VXRM, v.VXSat = vstate.VXRM(context.VCSR>>1&3), context.VCSR&1 != 0
+	return ok
+}
+
+func (t *thread) rtSigreturn() result {
+	h := t.hart
+	at := addr(h.X[sp])
+	var frame sigframe
+	r := t.load(at, &frame)
+	switch {
+	case r < 0:
+	case frame.Extension.Magic == RISCV_V_MAGIC:
+		r = t.restoreVectors(at + sigframeSize)
+	case usesVectors(&h.V):
+		h.V.SetVL(0, vstate.Vill)
+		h.V.VXRM, h.V.VXSat = 0, false
+		clear(h.V.Regs)
+	}
+	if r < 0 {
+		stop := &hart.Stop{Cause: hart.LoadFault, Addr: uint64(at), Reason: "rt_sigreturn found no signal frame on the stack"}
+		t.force(siginfo{Signo: SIGSEGV, Code: SI_KERNEL}, stop)
+		return noResult
+	}
+	h.PC, h.X, h.F = frame.Regs[0]&^1, frame.Regs, frame.F
+	h.X[0] = 0
+	h.FP.Rounding, h.FP.Flags = softfloat.Rounding(frame.FCSR>>frmShift&7), softfloat.Flags(frame.FCSR%(1<<frmShift))
+	t.mask = frame.Mask &^ unblockable
+	t.setAltStack(frame.Stack) // Linux too ignores a failure here
+	return noResult
+}
+
+// discardVectors leaves what Linux 6.5 and later do after a system call.
+func (t *thread) discardVectors() {
+	h := t.hart
+	if !usesVectors(&h.V) {
+		return
+	}
+	for i := range h.V.Regs {
+		h.V.Regs[i] = 0xff
+	}
+	h.V.SetVL(0, vstate.Vill)
+	h.VillCause = hart.VillCause{PC: h.PC, Reason: "a system call discards the vector state"}
+}

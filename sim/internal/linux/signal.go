@@ -1,0 +1,302 @@
+package linux
+
+import (
+	mathbits "math/bits"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// Signal is a signal's number on RISC-V Linux.
+type Signal int32
+
+// The signals.
+const (
+	SIGHUP Signal = iota + 1
+	SIGINT
+	SIGQUIT
+	SIGILL
+	SIGTRAP
+	SIGABRT
+	SIGBUS
+	SIGFPE
+	SIGKILL
+	SIGUSR1
+	SIGSEGV
+	SIGUSR2
+	SIGPIPE
+	SIGALRM
+	SIGTERM
+	SIGSTKFLT
+	SIGCHLD
+	SIGCONT
+	SIGSTOP
+	SIGTSTP
+	SIGTTIN
+	SIGTTOU
+	SIGURG
+	SIGXCPU
+	SIGXFSZ
+	SIGVTALRM
+	SIGPROF
+	SIGWINCH
+	SIGIO
+	SIGPWR
+	SIGSYS
+	SIGRTMIN
+
+	maxSignal = 64
+)
+
+const signalNames = "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT " +
+	"CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
+
+// String returns a name such as "SIGSEGV".
+func (s Signal) String() string {
+	if s < SIGHUP || s >= SIGRTMIN {
+		return "signal " + strconv.Itoa(int(s))
+	}
+	return "SIG" + strings.Fields(signalNames)[s-1]
+}
+
+func (s Signal) valid() bool { return s >= 1 && s <= maxSignal }
+
+type sigset uint64
+
+const (
+	unblockable      sigset = 1<<(SIGKILL-1) | 1<<(SIGSTOP-1)
+	stopping         sigset = 1<<(SIGSTOP-1) | 1<<(SIGTSTP-1) | 1<<(SIGTTIN-1) | 1<<(SIGTTOU-1)
+	ignoredByDefault sigset = 1<<(SIGCHLD-1) | 1<<(SIGCONT-1) | 1<<(SIGURG-1) | 1<<(SIGWINCH-1)
+	synchronous      sigset = 1<<(SIGILL-1) | 1<<(SIGTRAP-1) | 1<<(SIGBUS-1) | 1<<(SIGSEGV-1)
+)
+
+func (s Signal) bit() sigset         { return 1 << (s - 1) }
+func (set sigset) has(s Signal) bool { return set&s.bit() != 0 }
+
+// first returns the signal to take next, or zero.
+func (set sigset) first() Signal {
+	if set&synchronous != 0 {
+		set &= synchronous
+	}
+	return Signal(mathbits.TrailingZeros64(uint64(set))+1) % (maxSignal + 1)
+}
+
+// The values of si_code.
+const (
+	SI_USER   = 0
+	SI_KERNEL = 0x80
+	SI_TIMER  = -2
+	SI_TKILL  = -6
+
+	ILL_ILLOPC  = 1
+	TRAP_BRKPT  = 1
+	BUS_ADRALN  = 1
+	SEGV_MAPERR = 1
+	SEGV_ACCERR = 2
+
+	CLD_EXITED    = 1
+	CLD_KILLED    = 2
+	CLD_STOPPED   = 5
+	CLD_CONTINUED = 6
+)
+
+// siginfo is siginfo_t, with its union named as for kill, sigqueue and SIGCHLD.
+type siginfo struct {
+	Signo       Signal
+	Errno, Code int32
+	_           int32
+	PID         int32 // with UID, si_addr
+	UID         uint32
+	Value       uint64 // or si_status
+	Rest        [12]uint64
+}
+
+func (t *thread) sender(s Signal, code int32) siginfo {
+	return siginfo{Signo: s, Code: code, PID: t.group.pid, UID: t.p.ids.uid}
+}
+
+// queued is a signal on its way.
+type queued struct {
+	info siginfo
+	stop *hart.Stop // the trap that raised it
+}
+
+type sigqueue struct {
+	set     sigset
+	signals []queued
+}
+
+const maxQueuedSignals = 4096
+
+func (q *sigqueue) add(s queued) result {
+	switch sig := s.info.Signo; {
+	case sig < SIGRTMIN && q.set.has(sig):
+	case sig >= SIGRTMIN && len(q.signals) >= maxQueuedSignals:
+		return EAGAIN
+	default:
+		q.set, q.signals = q.set|sig.bit(), append(q.signals, s)
+	}
+	return ok
+}
+
+func (q *sigqueue) take(sig Signal) queued {
+	is := func(s queued) bool { return s.info.Signo == sig }
+	i := slices.IndexFunc(q.signals, is)
+	taken := q.signals[i]
+	if q.signals = slices.Delete(q.signals, i, i+1); !slices.ContainsFunc(q.signals, is) {
+		q.set &^= sig.bit()
+	}
+	return taken
+}
+
+func (q *sigqueue) discard(set sigset) {
+	q.set &^= set
+	q.signals = slices.DeleteFunc(q.signals, func(s queued) bool { return set.has(s.info.Signo) })
+}
+
+func (g *group) discard(set sigset) {
+	g.pending.discard(set)
+	for _, t := range g.threads {
+		t.pending.discard(set)
+	}
+}
+
+func (g *group) ignores(s Signal) bool {
+	handler := g.actions[s].Handler
+	return handler == SIG_IGN || handler == SIG_DFL && ignoredByDefault.has(s)
+}
+
+// send raises a signal in the thread target, or in any thread of g if that is nil.
+func (p *Process) send(g *group, target *thread, info siginfo) result {
+	sig := info.Signo
+	switch {
+	case g.ended || sig == 0:
+		return ok
+	case g.host != nil:
+		g.signalHost(sig)
+		return ok
+	case sig == SIGKILL:
+		p.end(g, Outcome{Kind: Killed, Signal: sig})
+		return ok
+	case sig == SIGCONT:
+		g.discard(stopping)
+		if g.stopped {
+			g.stopped = false
+			p.reportChange(g, CLD_CONTINUED, int(sig))
+		}
+	case stopping.has(sig):
+		g.discard(SIGCONT.bit())
+	}
+	p.awaited.progress = true
+	queue := &g.pending
+	if target != nil {
+		queue = &target.pending
+	} else {
+		target = g.threads[0]
+	}
+	if g.ignores(sig) && !target.mask.has(sig) {
+		return ok
+	}
+	return queue.add(queued{info: info})
+}
+
+// nextSignal returns the signal that the thread would take now, or zero.
+func (t *thread) nextSignal() Signal {
+	if own := t.pending.set &^ t.mask; own != 0 {
+		return own.first()
+	}
+	shared := t.group.pending.set &^ t.mask
+	// A process's signal goes to the oldest thread that does not block it.
+	for _, older := range t.group.threads {
+		if older == t || shared == 0 {
+			break
+		}
+		shared &= older.mask
+	}
+	return shared.first()
+}
+
+func (t *thread) takeSignal(sig Signal) queued {
+	if t.pending.set.has(sig) {
+		return t.pending.take(sig)
+	}
+	return t.group.pending.take(sig)
+}
+
+// deliverSignals acts on the thread's signals. It returns early if the debugger catches one.
+func (t *thread) deliverSignals() *Outcome {
+	for sig := t.nextSignal(); sig != 0 && t.running(); sig = t.nextSignal() {
+		s := t.takeSignal(sig)
+		if t.p.debugger.catch(t, s) {
+			return &Outcome{Kind: Caught, Signal: sig, Stop: s.stop}
+		}
+		t.deliver(s)
+	}
+	if t.savedMask != nil {
+		t.mask, t.savedMask = *t.savedMask, nil
+	}
+	return nil
+}
+
+func (t *thread) deliver(s queued) {
+	g, sig := t.group, s.info.Signo
+	t.tracef("--- %v ---", sig)
+	switch {
+	case g.ignores(sig):
+	case g.actions[sig].handled():
+		t.enterHandler(s)
+	case !stopping.has(sig):
+		t.die(Outcome{Kind: Killed, Signal: sig, Stop: s.stop})
+	case g.parent != nil: // nothing in the machine could continue any other process
+		g.stopped = true
+		t.p.reportChange(g, CLD_STOPPED, int(sig))
+	}
+}
+
+// trap turns an exception into a signal.
+func (t *thread) trap(stop *hart.Stop) {
+	sig, code, at := SIGSEGV, int32(SEGV_MAPERR), stop.Addr
+	switch stop.Cause {
+	case hart.IllegalInstruction:
+		sig, code, at = SIGILL, ILL_ILLOPC, t.hart.PC
+	case hart.Breakpoint:
+		sig, code, at = SIGTRAP, TRAP_BRKPT, t.hart.PC
+	case hart.LoadMisaligned, hart.StoreMisaligned:
+		sig, code = SIGBUS, BUS_ADRALN
+	default:
+		if at < mem.Size && t.mem().Mapped(at, 1) {
+			code = SEGV_ACCERR
+		}
+	}
+	t.force(siginfo{Signo: sig, Code: code, PID: int32(at), UID: uint32(at >> 32)}, stop)
+}
+
+// force raises a signal that kills the process if it is blocked or ignored.
+func (t *thread) force(info siginfo, stop *hart.Stop) {
+	if sig := info.Signo; t.mask.has(sig) || t.group.ignores(sig) {
+		t.mask &^= sig.bit()
+		t.group.actions[sig] = sigaction{}
+	}
+	kept := *stop // an engine may reuse its own
+	t.pending.add(queued{info: info, stop: &kept})
+}
+
+func (p *Process) takeHostSignals() {
+	select {
+	case s, open := <-p.opts.Host.Signals:
+		p.takeHostSignal(s, open)
+	default:
+	}
+}
+
+func (p *Process) takeHostSignal(s os.Signal, open bool) {
+	if !open {
+		p.opts.Host.Signals = nil
+	} else if sig := guestSignal(s); sig.valid() {
+		p.send(p.first, nil, siginfo{Signo: sig, Code: SI_USER, UID: p.ids.uid})
+	}
+}

@@ -1,0 +1,118 @@
+package linux
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+// hostProgram is a process of the host that stands in for one of the guest's.
+type hostProgram struct {
+	process *os.Process
+	ended   chan Outcome
+}
+
+// startHostProgram is execve for a file that is not a RISC-V program.
+func (t *thread) startHostProgram(file string, prog program) result {
+	p, g := t.p, t.group
+	if !p.opts.Host.Processes || !p.files.whole {
+		return EACCES
+	}
+	cmd := &exec.Cmd{
+		Path: HostFiles{}.path(fsName(file)), Args: prog.args, Env: append([]string{}, prog.env...),
+		Dir: HostFiles{}.path(fsName(g.cwd.path())),
+	}
+	g.fds.passTo(cmd)
+	if err := cmd.Start(); err != nil {
+		return failure(err)
+	}
+	host := &hostProgram{process: cmd.Process, ended: make(chan Outcome, 1)}
+	go func() {
+		_ = cmd.Wait() // the state has all that the guest can learn
+		host.ended <- hostOutcome(cmd.ProcessState)
+		p.announce()
+	}()
+	t.traceResult(ok)
+	t.leaveProgram(nil)
+	g.fds.closeAll()
+	if g.host = host; g != p.first {
+		g.leaveSpace()
+	}
+	return noResult
+}
+
+// passTo gives a command the descriptors that survive execve and that the host can use.
+func (table fdTable) passTo(cmd *exec.Cmd) {
+	const standardStreams = 3
+	files := make([]*os.File, max(len(table), standardStreams))
+	for fd, entry := range table {
+		if entry.file == nil || entry.closeOnExec {
+			continue
+		}
+		switch f := entry.file.file.(type) {
+		case interface{ osFile() *os.File }:
+			files[fd] = f.osFile()
+		case *writerFile:
+			if fd == 1 {
+				cmd.Stdout = f
+			} else if fd == 2 {
+				cmd.Stderr = f
+			}
+		}
+	}
+	if files[0] != nil {
+		cmd.Stdin = files[0]
+	}
+	if files[1] != nil {
+		cmd.Stdout = files[1]
+	}
+	if files[2] != nil {
+		cmd.Stderr = files[2]
+	}
+	for len(files) > standardStreams && files[len(files)-1] == nil {
+		files = files[:len(files)-1]
+	}
+	cmd.ExtraFiles = files[standardStreams:]
+}
+
+func hostOutcome(state *os.ProcessState) Outcome {
+	if state == nil {
+		return Outcome{Kind: Killed, Signal: SIGKILL}
+	}
+	if status, is := state.Sys().(syscall.WaitStatus); is && status.Signaled() {
+		return Outcome{Kind: Killed, Signal: guestSignal(status.Signal())}
+	}
+	return Outcome{Kind: Exited, Status: int(uint8(state.ExitCode()))}
+}
+
+// guestSignal translates a signal of the host, or returns zero. Only Linux numbers them all as
+// the guest does, but every host agrees on those that end a program.
+func guestSignal(s os.Signal) Signal {
+	number, _ := s.(syscall.Signal)
+	switch sig := Signal(number); {
+	case nativeHost:
+		return sig
+	case sig <= SIGTERM && sig != SIGBUS && sig != SIGUSR1 && sig != SIGUSR2:
+		return sig
+	}
+	return 0
+}
+
+func (g *group) signalHost(sig Signal) {
+	if g.host != nil && guestSignal(syscall.Signal(sig)) == sig {
+		_ = g.host.process.Signal(syscall.Signal(sig)) // it may have ended already
+	}
+}
+
+func (p *Process) reapHostPrograms() {
+	for i := len(p.groups) - 1; i >= 0; i = min(i, len(p.groups)) - 1 {
+		if g := p.groups[i]; g.host != nil {
+			select {
+			case how := <-g.host.ended:
+				p.end(g, how)
+			default:
+				p.awaited.news = true
+			}
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package linux
+
+import (
+	"io"
+	"os"
+	"sync"
+	"time"
+)
+
+func (p *Process) openStandardStreams(g *group) {
+	host, lock := p.opts.Host, new(sync.Mutex)
+	for fd, stream := range []any{host.Stdin, host.Stdout, host.Stderr} {
+		open := &openFile{flags: when(fd > 0, bits(O_WRONLY))}
+		switch f, isFile := stream.(*os.File); {
+		case stream == nil || isFile && f == nil:
+			open.file = nullDevice{}
+		case isFile && (nativeHost || fd > 0):
+			lent := p.adopt(f, target{})
+			lent.borrowed = true
+			open.file, open.flags = lent, lent.accessFlags()
+		case fd == 0:
+			open.file = &readerFile{p: p, source: host.Stdin}
+		default:
+			open.file = &writerFile{sink: stream.(io.Writer), lock: lock}
+		}
+		g.fds.set(fd, open, false)
+	}
+}
+
+// stream is what readerFile and writerFile have in common: they pass for pipes.
+type stream struct{ anonymous }
+
+func (stream) stat() (stat, result) { return virtualStat(S_IFIFO | 0o600), ok }
+func (stream) path() string         { return "pipe:[0]" }
+
+// writerFile is an io.Writer of the caller's.
+type writerFile struct {
+	stream
+	sink io.Writer
+	lock *sync.Mutex // a program of the host may write too
+}
+
+func (f *writerFile) Write(b []byte) (int, error) {
+	f.lock.Lock()
+	defer f.lock.Unlock()
+	return f.sink.Write(b)
+}
+
+func (f *writerFile) write(b []byte) result { return count(f.Write(b)) }
+func (f *writerFile) poll(events) events    { return POLLOUT }
+
+// readerFile is an io.Reader of the caller's. One that may block is read on another goroutine.
+type readerFile struct {
+	stream
+	p       *Process
+	source  io.Reader
+	chunk   chunk
+	reading chan chunk // set while a read is under way
+	total   uint64
+}
+
+type chunk struct {
+	data []byte
+	err  error // after the data
+}
+
+func (f *readerFile) fetch() chunk {
+	b := make([]byte, pipeSize)
+	n, err := io.ReadAtLeast(f.source, b, 1)
+	return chunk{data: b[:n], err: err}
+}
+
+// fill reads more if all is consumed, and reports whether there is data or an error.
+func (f *readerFile) fill() bool {
+	if len(f.chunk.data) > 0 || f.chunk.err != nil {
+		return true
+	}
+	if _, inMemory := f.source.(interface{ Len() int }); inMemory {
+		f.chunk = f.fetch() // at once, so that the run can be repeated
+	} else if !f.await() {
+		return false
+	}
+	f.total += uint64(len(f.chunk.data))
+	return true
+}
+
+func (f *readerFile) await() bool {
+	var patience time.Duration
+	if f.reading == nil {
+		reading := make(chan chunk, 1)
+		go func() {
+			reading <- f.fetch()
+			f.p.announce()
+		}()
+		f.reading, patience = reading, time.Millisecond // so that a poll finds what is there already
+	}
+	select {
+	case f.chunk = <-f.reading:
+		f.reading = nil
+		return true
+	case <-time.After(patience):
+		f.p.awaited.news, f.p.awaited.progress = true, f.p.awaited.progress || len(f.reading) > 0
+		return false
+	}
+}
+
+func (f *readerFile) read(b []byte) result {
+	switch {
+	case len(b) == 0:
+		return 0
+	case !f.fill():
+		return EAGAIN
+	case len(f.chunk.data) == 0:
+		return when(f.chunk.err != io.EOF, failure(f.chunk.err))
+	}
+	n := copy(b, f.chunk.data)
+	f.chunk.data = f.chunk.data[n:]
+	return result(n)
+}
+
+func (f *readerFile) poll(events) events {
+	return when(f.fill(), POLLIN) | when(len(f.chunk.data) == 0 && f.chunk.err != nil, POLLHUP)
+}
+
+func (f *readerFile) unread() int     { return len(f.chunk.data) }
+func (f *readerFile) arrived() uint64 { return f.total }
+
+// osFile returns the file behind the reader, if there is one.
+func (f *readerFile) osFile() *os.File {
+	file, _ := f.source.(*os.File)
+	return file
+}
+
+// nullDevice is /dev/null.
+type nullDevice struct{ anonymous }
+
+func (nullDevice) read([]byte) result     { return 0 }
+func (nullDevice) write(b []byte) result  { return result(len(b)) }
+func (nullDevice) seek(int64, int) result { return 0 }
+func (nullDevice) stat() (stat, result)   { return virtualStat(S_IFCHR | 0o666), ok }
+func (nullDevice) path() string           { return "/dev/null" }
+
+// zeroDevice is /dev/zero.
+type zeroDevice struct{ nullDevice }
+
+func (zeroDevice) path() string { return "/dev/zero" }
+
+func (zeroDevice) read(b []byte) result {
+	clear(b)
+	return result(len(b))
+}
+
+// randomDevice is /dev/random and /dev/urandom.
+type randomDevice struct {
+	nullDevice
+	source io.Reader
+}
+
+func (randomDevice) path() string { return "/dev/urandom" }
+
+func (d randomDevice) read(b []byte) result {
+	return count(io.ReadFull(d.source, b[:min(len(b), maxGather)]))
+}
