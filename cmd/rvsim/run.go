@@ -1,0 +1,141 @@
+package main
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/trace"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run a program",
+		ArgsUsage: "PROGRAM " + guestArgs,
+		Description: "PROGRAM is an ELF executable, a .c, .s, .S or .vmir file, or a bundled program.\n" +
+			"Flags come before it; all that follows goes to the guest.\n\n" +
+			"Example: rvsim run --vlen 256 --agnostic undisturbed v_saxpy 10",
+		Flags: slices.Concat(vectorFlags(), []cli.Flag{
+			&cli.StringFlag{Name: "engine", Value: "auto", Usage: "`ENGINE` is auto, interp or jit"},
+			maxInstsFlag(),
+			sysrootFlag(),
+			&cli.StringSliceFlag{Name: "env", Usage: "add `K=V` to the guest's environment"},
+			&cli.StringFlag{Name: "stats", Usage: "write instruction counts to `FILE` as JSON"},
+			&cli.BoolFlag{Name: "trace", Usage: "log each instruction and its result to standard error"},
+			&cli.BoolFlag{Name: "strace", Usage: "log each system call to standard error"},
+		}, sourceFlags()),
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) error {
+	if !c.Args().Present() {
+		return errors.New("run needs a program; see rvsim run --help")
+	}
+	opts, err := runOptions(c)
+	if err != nil {
+		return err
+	}
+	program, err := loadProgram(c, c.Args().First())
+	if err != nil {
+		return err
+	}
+	m, err := sim.New(program, opts)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	if opts.Stats {
+		// Better to hear of a bad path now than after a long run.
+		if err := writeStats(c.String("stats"), m); err != nil {
+			return err
+		}
+	}
+	if c.Bool("trace") {
+		trace.Attach(m, c.App.ErrWriter)
+	}
+	result, err := m.Run(c.Context, maxInsts(c))
+	if err == nil && opts.Stats {
+		err = writeStats(c.String("stats"), m)
+	}
+	if err != nil {
+		return err
+	}
+	return exitWith(m, result)
+}
+
+// runOptions hands the guest all that a program of the host's own would have.
+func runOptions(c *cli.Context) (opts sim.Options, err error) {
+	opts = sim.Options{
+		Args: c.Args().Slice(), Stdin: c.App.Reader, Stdout: c.App.Writer, Stderr: c.App.ErrWriter,
+		Host:    sim.Host{Files: true, Clock: true, Random: rand.Reader, Processes: true, Network: true},
+		Sysroot: c.String("sysroot"), Stats: c.IsSet("stats"),
+		Warn: func(message string) { fmt.Fprintln(c.App.ErrWriter, "rvsim:", message) },
+	}
+	if c.Bool("strace") {
+		opts.Strace = c.App.ErrWriter
+	}
+	if opts.Vector, err = vectorConfig(c); err != nil {
+		return opts, err
+	}
+	if opts.Env, err = environment(c.StringSlice("env")); err != nil {
+		return opts, err
+	}
+	err = parseFlag(c, "engine", &opts.Engine)
+	return opts, err
+}
+
+// environment returns the host's variables with some added or replaced.
+func environment(settings []string) ([]string, error) {
+	env := os.Environ()
+	for _, setting := range settings {
+		key, _, ok := strings.Cut(setting, "=")
+		if !ok || key == "" {
+			return nil, fmt.Errorf("--env: %q is not KEY=VALUE", setting)
+		}
+		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, key+"=") }), setting)
+	}
+	return env, nil
+}
+
+func writeStats(path string, m *sim.Machine) error {
+	var text strings.Builder
+	if err := writeJSON(&text, m.Stats()); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
+		return fmt.Errorf("--stats: %w", err)
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+// exitWith turns the end of a run into rvsim's own status and message.
+func exitWith(m *sim.Machine, r sim.Result) error {
+	switch {
+	case r.Outcome == sim.LimitReached:
+		where := strings.TrimSpace(fmt.Sprintf("%#x %v", m.PC(), m.Locate(m.PC())))
+		return cli.Exit(fmt.Sprintf("stopped by --max-insts after %d instructions, at %s", m.Retired(), where), statusLimit)
+	case r.Outcome == sim.Deadlocked:
+		return cli.Exit("deadlock: every thread waits for something that cannot happen", statusLimit)
+	case r.Trap != nil:
+		return cli.Exit(r.Trap.String(), r.Status)
+	case r.Outcome == sim.Killed && r.Signal != "SIGPIPE" && r.Signal != "SIGINT": // shells are silent on these too
+		return cli.Exit("the program was killed by "+r.Signal, r.Status)
+	}
+	return cli.Exit("", r.Status)
+}

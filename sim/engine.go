@@ -1,0 +1,77 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// Engine chooses how instructions are executed. The results are the same under each.
+type Engine uint8
+
+// The engines. A machine with observers or breakpoints is always interpreted.
+const (
+	Auto        Engine = iota // the translator where the host can run it, else the interpreter
+	Interpreter               // works on any host
+	Translator                // compiles hot code to x86-64
+)
+
+var engineNames = []string{"auto", "interp", "jit"}
+
+// UnmarshalText reads a name that --engine takes.
+func (e *Engine) UnmarshalText(text []byte) error {
+	i := slices.Index(engineNames, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(engineNames, ", "))
+	}
+	*e = Engine(i)
+	return nil
+}
+
+// engine runs one address space. It hands over to the interpreter whenever the machine must see
+// or count single instructions.
+type engine struct {
+	m          *Machine
+	memory     *mem.Memory
+	interp     *interp.Engine
+	translator hart.Engine // nil if there is none
+	watchEpoch int
+}
+
+func (m *Machine) newEngine(memory *mem.Memory) hart.Engine {
+	e := &engine{m: m, memory: memory}
+	e.interp = interp.New(memory, interp.Options{Count: m.opts.Stats, Observer: &m.watch})
+	m.engines[e] = true
+	return e
+}
+
+func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
+	if e.watchEpoch != e.m.watch.epoch {
+		// The interpreter decides what is watched as it decodes.
+		e.memory.InvalidateCode()
+		e.watchEpoch = e.m.watch.epoch
+	}
+	if e.translator == nil || e.m.exact || e.m.watch.active() {
+		return e.interp.Run(h, limit)
+	}
+	return e.translator.Run(h, limit)
+}
+
+func (e *engine) Counts(yield func(pc uint64, word uint32, n uint64)) {
+	e.interp.Counts(yield)
+	if e.translator != nil {
+		e.translator.Counts(yield)
+	}
+}
+
+func (e *engine) Close() {
+	e.Counts(e.m.closedCounts.add)
+	delete(e.m.engines, e)
+	if e.translator != nil {
+		e.translator.Close()
+	}
+}

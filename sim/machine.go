@@ -1,0 +1,63 @@
+// Package sim runs RV64 Linux programs: load one, run or step it, read and write its state, and
+// observe the instructions that it executes.
+package sim
+
+import (
+	"context"
+	"math"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/linux"
+)
+
+// Machine is a running program. It is not safe for concurrent use, but machines are independent.
+type Machine struct {
+	opts    Options
+	process *linux.Process
+	watch   watch
+
+	engines      map[*engine]bool // one for each address space
+	closedCounts counts           // from those that have gone
+	exact        bool             // a limit is near, so no engine may overshoot it
+}
+
+// New loads a program and leaves it before its first instruction. The caller must Close it.
+func New(p *Program, opts Options) (*Machine, error) {
+	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}}
+	start := opts.linux()
+	start.NewEngine = m.newEngine
+	var err error
+	if m.process, err = linux.Start(p.image, start); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Close ends the guest and releases its memory.
+func (m *Machine) Close() { m.process.Close() }
+
+// NoLimit lets Run go on until the program ends.
+const NoLimit = math.MaxUint64
+
+// Run executes until the program ends or pauses, or has retired exactly n more instructions.
+// The only error is the context's, after which Run can be called again.
+func (m *Machine) Run(ctx context.Context, n uint64) (Result, error) {
+	if n > hart.Overshoot {
+		start := m.Retired()
+		m.exact = false
+		if o, err := m.process.Run(ctx, n-hart.Overshoot); err != nil || o.Kind != linux.LimitReached {
+			return m.result(o), err
+		}
+		n -= m.Retired() - start
+	}
+	m.exact = true
+	o, err := m.process.Run(ctx, n)
+	return m.result(o), err
+}
+
+// Step executes one instruction.
+func (m *Machine) Step(ctx context.Context) (Result, error) { return m.Run(ctx, 1) }
+
+// Retired returns how many instructions all the guest's threads have retired. Inside an observer
+// it may lag.
+func (m *Machine) Retired() uint64 { return m.process.Retired() }

@@ -1,0 +1,73 @@
+package sim
+
+import (
+	"io"
+	"os"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/linux"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options describe a machine and what its guest is given. Under the zero value the guest can
+// reach nothing of the host, and every run is the same.
+type Options struct {
+	Args []string // with the program's name first; just that name if empty
+	Env  []string // as KEY=VALUE
+
+	Vector vstate.Config
+	// DiscardVector makes each system call discard the vector state, as Linux 6.5 does.
+	DiscardVector bool
+	// MaxMemory bounds the bytes that the guest may map, if it is not zero.
+	MaxMemory uint64
+
+	// The standard streams. A nil one is /dev/null.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Host           Host
+	// Sysroot is a host folder that holds the dynamic loader and libraries.
+	Sysroot string
+
+	Engine Engine
+	// Stats keeps the counts that Machine.Stats reports.
+	Stats bool
+	// Strace receives a line for each system call and signal.
+	Strace io.Writer
+	// Warn is told once of each system call that rvsim lacks.
+	Warn func(message string)
+}
+
+// Host is what a guest is granted beyond its standard streams.
+type Host struct {
+	// Root makes a folder the guest's whole file system.
+	Root *os.Root
+	// Files grants all of the host's files, and its working directory, in place of Root.
+	Files bool
+	// Clock grants the real time. Without it, time passes as the guest reads it or sleeps.
+	Clock bool
+	// Random supplies random bytes. Without it, they are a fixed sequence.
+	Random io.Reader
+	// Processes lets the guest start the host's own programs. It needs Files.
+	Processes bool
+	// Network lets the guest use the host's sockets.
+	Network bool
+	// Signals delivers signals to the guest.
+	Signals <-chan os.Signal
+}
+
+func (o *Options) linux() linux.Options {
+	host := linux.Host{
+		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Clock: o.Host.Clock, Random: o.Host.Random,
+		Processes: o.Host.Processes, Network: o.Host.Network, Signals: o.Host.Signals,
+	}
+	switch {
+	case o.Host.Files:
+		host.Files = linux.HostFiles{}
+	case o.Host.Root != nil:
+		host.Files = o.Host.Root
+	}
+	return linux.Options{
+		Args: o.Args, Env: o.Env, Vector: o.Vector, Extensions: isa.All.Names(), DiscardVector: o.DiscardVector,
+		MaxMemory: o.MaxMemory, Host: host, Sysroot: o.Sysroot, Strace: o.Strace, Warn: o.Warn,
+	}
+}

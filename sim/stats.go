@@ -1,0 +1,65 @@
+package sim
+
+import (
+	"cmp"
+
+	"github.com/rvsim/rvsim/isa"
+)
+
+// Counts says how many instructions retired.
+type Counts struct {
+	Instructions uint64 `json:"instructions"`
+	// Vector includes Vsetvli, which includes vsetivli and vsetvl.
+	Vector  uint64 `json:"vector_instructions"`
+	Vsetvli uint64 `json:"vsetvli"`
+}
+
+// Stats holds the counts of a run, and those of each function without its callees.
+type Stats struct {
+	Counts
+	Functions map[string]Counts `json:"functions"`
+}
+
+// unnamed stands for the code that no symbol covers.
+const unnamed = "(unknown)"
+
+// Stats returns the counts so far. They are kept only under Options.Stats.
+func (m *Machine) Stats() Stats {
+	all := counts{}
+	for e := range m.engines {
+		e.Counts(all.add)
+	}
+	stats := Stats{Functions: map[string]Counts{}}
+	for _, c := range []counts{all, m.closedCounts} {
+		for at, n := range c {
+			symbol, _ := m.SymbolAt(at.pc)
+			name, r := cmp.Or(symbol.Name, unnamed), isa.Decode(at.word).Op.Info()
+			stats.Counts, stats.Functions[name] = stats.plus(r, n), stats.Functions[name].plus(r, n)
+		}
+	}
+	return stats
+}
+
+func (c Counts) plus(r *isa.Info, n uint64) Counts {
+	c.Instructions += n
+	if r.IsVector() {
+		c.Vector += n
+	}
+	if r.Unit == isa.VectorConfig {
+		c.Vsetvli += n
+	}
+	return c
+}
+
+type counts map[site]uint64
+
+type site struct {
+	pc   uint64
+	word uint32
+}
+
+func (c counts) add(pc uint64, word uint32, n uint64) {
+	if n > 0 {
+		c[site{pc, word}] += n
+	}
+}
