@@ -1,0 +1,107 @@
+// Package compiler builds RV64GCV programs from C with RVV intrinsics, assembly and machine IR,
+// with no outside toolchain. docs/compiler.md lists the C that it takes, and its limits.
+//
+//	C -> SSA -> machine IR -> assembly -> object -> executable
+//
+// It touches no files: sources are handed to it, and headers come through [Options.ReadFile].
+package compiler
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/parse"
+	"github.com/rvsim/rvsim/isa/asm"
+	"github.com/rvsim/rvsim/isa/mir"
+	"github.com/rvsim/rvsim/vsetvli"
+)
+
+// Compiler keeps the headers and the parts of the C library that its builds have needed, which
+// makes later builds faster. The zero Compiler is ready, and safe for concurrent use.
+type Compiler struct {
+	headers parse.Cache
+	library sync.Map // from a symbol to a func() (*asm.Object, error)
+}
+
+// Source is an input file. Its name's extension gives its language: .c, .s, .S (assembly that is
+// preprocessed), .vmir (machine IR), .o or .a.
+type Source struct {
+	Name string
+	Text []byte
+}
+
+// Options steer a build. The zero Options is -O2 with optimised vsetvli placement.
+type Options struct {
+	NoOptimize  bool // -O0
+	NoVectorize bool // -fno-vectorize
+	NoContract  bool // -ffp-contract=off: a*b+c is rounded twice
+	FastMath    bool // -ffast-math: floating-point sums may be reordered
+	Wrap        bool // -fwrapv: signed overflow wraps
+	Debug       bool // -g: line tables
+	NoLibrary   bool // -nostdlib: link neither the C library nor its _start
+
+	// Vsetvli says how vsetvli is placed. It does not apply to the C library.
+	Vsetvli vsetvli.Options
+
+	// ReadFile reads what a source includes, as os.ReadFile would. If it is nil, only the bundled
+	// headers can be included.
+	ReadFile    func(name string) ([]byte, error)
+	IncludeDirs []string
+	// Defines are NAME or NAME=VALUE, as after -D, or -NAME to undefine; they apply in order.
+	Defines []string
+	// Includes are headers to read before each source, as after -include.
+	Includes []string
+
+	// Remark, if set, is told why each innermost loop was or was not vectorised.
+	Remark func(pos mir.Pos, message string)
+	// Dump, if set, sees each function after each pass of the back end. It must not change it.
+	Dump func(pass string, f *mir.Func)
+}
+
+// Error is a fault in the program being built. It has the fields File, Line, Column, Message and
+// Source, and prints as clang's errors do. Several are joined by errors.Join.
+//
+// A failed strict assert is a *vsetvli.StrictError instead.
+type Error = asm.Error
+
+// Stage is a form that a source passes through.
+type Stage int
+
+// The stages, in order.
+const (
+	Preprocessed Stage = iota + 1
+	SSA                // after optimisation; for reading only
+	VMIR               // machine IR before register allocation, which reads back as .vmir
+	Assembly
+	Object
+)
+
+// Emit translates one source as far as a stage.
+func (c *Compiler) Emit(src Source, stage Stage, opts Options) (out []byte, err error) {
+	defer recoverInternal(&err)
+	u := &unit{Source: src, compiler: c, opts: opts}
+	if err := u.advance(stage); err != nil {
+		return nil, err
+	}
+	switch {
+	case stage == Preprocessed && u.preprocessed, stage == Assembly && u.assembly:
+		return u.Text, nil
+	case stage == SSA && u.ssa != nil:
+		return []byte(u.ssa.String()), nil
+	case stage == VMIR && u.mir != nil:
+		return []byte(u.mir.String()), nil
+	case stage == Object && u.object != nil:
+		return u.object.Bytes(), nil
+	}
+	return nil, fmt.Errorf("%s: a file of this kind does not pass through that stage", src.Name)
+}
+
+// Build compiles sources and links them into a static ELF executable for Linux.
+func (c *Compiler) Build(sources []Source, opts Options) (elf []byte, err error) {
+	defer recoverInternal(&err)
+	units, err := c.units(sources, Object, opts)
+	if err != nil {
+		return nil, err
+	}
+	return c.link(units, opts)
+}

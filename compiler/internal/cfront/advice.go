@@ -1,0 +1,47 @@
+package cfront
+
+import (
+	"fmt"
+	"io/fs"
+	"regexp"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+	"github.com/rvsim/rvsim/compiler/internal/intrinsics"
+	"github.com/rvsim/rvsim/compiler/internal/libc"
+)
+
+// advice says what may help with an undeclared name, or returns "".
+func advice(name string) string {
+	if _, ok := intrinsics.TypeNamed(name); ok {
+		return "include <riscv_vector.h>"
+	}
+	if explanation := intrinsics.Explain(name); explanation != "" {
+		return explanation
+	}
+	if intrinsics.Is(name) {
+		return "an intrinsic can only be called"
+	}
+	quoted := regexp.QuoteMeta(name)
+	declares := regexp.MustCompile(`(?m)^#define ` + quoted + `\b|^(typedef|extern) [^(\n]*\b` + quoted + `[,;]|^\w[^(\n]*[ *]` + quoted + `\(`)
+	for _, dir := range []fs.FS{ownHeaders(), libc.Headers()} {
+		headers, _ := fs.Glob(dir, "[a-z]*.h") // fails only on an invalid pattern
+		for _, header := range headers {
+			if text, err := fs.ReadFile(dir, header); err == nil && declares.Match(text) {
+				return fmt.Sprintf("include <%s>", header)
+			}
+		}
+	}
+	return ""
+}
+
+var unknownType = regexp.MustCompile(`^unknown type name '(\w+)'$`)
+
+// adviseOnType adds advice to the parser's complaint about a type name.
+func adviseOnType(e *diag.Error) error {
+	if m := unknownType.FindStringSubmatch(e.Message); m != nil {
+		if advice := advice(m[1]); advice != "" {
+			e.Message += "; " + advice
+		}
+	}
+	return e
+}

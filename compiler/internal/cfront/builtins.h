@@ -1,0 +1,137 @@
+/* The builtins that C can express. Each is declared in a unit when the unit first names it,
+   and may use only builtins. */
+
+#define INLINE static inline __attribute__((always_inline))
+#define size_t unsigned long
+#define u64 unsigned long
+
+/* Other names for the library's functions. */
+#define ALIAS(result, name, params) result __builtin_##name params __asm__(#name);
+#define MATH(name, n) \
+  ALIAS(double, name, PARAMS_##n(double)) ALIAS(float, name##f, PARAMS_##n(float))
+#define PARAMS_1(T) (T)
+#define PARAMS_2(T) (T, T)
+#define PARAMS_3(T) (T, T, T)
+
+ALIAS(void *, memcpy, (void *, const void *, size_t))
+ALIAS(void *, memmove, (void *, const void *, size_t))
+ALIAS(void *, memset, (void *, int, size_t))
+ALIAS(void *, memchr, (const void *, int, size_t))
+ALIAS(int, memcmp, (const void *, const void *, size_t))
+ALIAS(size_t, strlen, (const char *))
+ALIAS(int, strcmp, (const char *, const char *))
+ALIAS(int, strncmp, (const char *, const char *, size_t))
+ALIAS(char *, strcpy, (char *, const char *))
+ALIAS(char *, strncpy, (char *, const char *, size_t))
+ALIAS(char *, strchr, (const char *, int))
+ALIAS(void *, malloc, (size_t))
+ALIAS(void *, calloc, (size_t, size_t))
+ALIAS(void, free, (void *))
+ALIAS(int, printf, (const char *, ...))
+ALIAS(int, sprintf, (char *, const char *, ...))
+ALIAS(int, snprintf, (char *, size_t, const char *, ...))
+ALIAS(int, puts, (const char *))
+ALIAS(int, putchar, (int))
+ALIAS(int, abs, (int))
+ALIAS(long, labs, (long))
+ALIAS(long long, llabs, (long long))
+ALIAS(_Noreturn void, abort, (void))
+ALIAS(_Noreturn void, exit, (int))
+ALIAS(_Float16, sqrtf16, (_Float16))
+ALIAS(_Float16, fabsf16, (_Float16))
+ALIAS(_Float16, fmaf16, (_Float16, _Float16, _Float16))
+MATH(sqrt, 1) MATH(fabs, 1) MATH(fma, 3) MATH(copysign, 2) MATH(fmin, 2) MATH(fmax, 2)
+MATH(floor, 1) MATH(ceil, 1) MATH(trunc, 1) MATH(round, 1) MATH(rint, 1) MATH(nearbyint, 1)
+MATH(exp, 1) MATH(exp2, 1) MATH(log, 1) MATH(log2, 1) MATH(pow, 2) MATH(fmod, 2)
+MATH(sin, 1) MATH(cos, 1) MATH(tanh, 1)
+
+INLINE _Noreturn void __builtin_unreachable(void) {}
+INLINE _Noreturn void __builtin_trap(void) { __asm__("unimp"); }
+INLINE void __builtin_debugtrap(void) { __asm__("ebreak"); }
+INLINE void __sync_synchronize(void) { __asm__("fence rw, rw"); }
+
+INLINE unsigned long long __builtin_readcyclecounter(void) {
+  u64 cycles;
+  __asm__("rdcycle %0" : "=r"(cycles));
+  return cycles;
+}
+
+#define COMPARISON(name, test) INLINE int __builtin_##name(double x, double y) { return test; }
+COMPARISON(isgreater, x > y)
+COMPARISON(isgreaterequal, x >= y)
+COMPARISON(isless, x < y)
+COMPARISON(islessequal, x <= y)
+COMPARISON(islessgreater, x < y || x > y)
+COMPARISON(isunordered, x != x || y != y)
+
+/* Counting bits, without Zbb. */
+INLINE int __builtin_popcountl(u64 x) {
+  x -= x >> 1 & 0x5555555555555555;
+  x = (x & 0x3333333333333333) + (x >> 2 & 0x3333333333333333);
+  return ((x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
+INLINE int __builtin_clzl(u64 x) {
+  x |= x >> 1, x |= x >> 2, x |= x >> 4, x |= x >> 8, x |= x >> 16, x |= x >> 32;
+  return __builtin_popcountl(~x);
+}
+
+INLINE int __builtin_ctzl(u64 x) { return __builtin_popcountl(~x & (x - 1)); }
+INLINE int __builtin_ffsl(long x) { return x ? __builtin_ctzl(x) + 1 : 0; }
+INLINE int __builtin_parityl(u64 x) { return __builtin_popcountl(x) & 1; }
+INLINE int __builtin_clrsbl(long x) { return __builtin_clzl(x ^ x >> 63) - 1; }
+
+/* The forms for int and long long. A count from the left is 32 less in an int. */
+#define COUNT(name, sign, extra) \
+  INLINE int __builtin_##name(sign int x) { return __builtin_##name##l(x) - extra; } \
+  INLINE int __builtin_##name##ll(sign long long x) { return __builtin_##name##l(x); }
+COUNT(popcount, unsigned, 0)
+COUNT(clz, unsigned, 32)
+COUNT(ctz, unsigned, 0)
+COUNT(ffs, signed, 0)
+COUNT(parity, unsigned, 0)
+COUNT(clrsb, signed, 32)
+
+/* Reordering bits. */
+#define SWAP(x, n, mask) (((x) & mask) << n | ((x) >> n & mask))
+
+INLINE unsigned short __builtin_bswap16(unsigned short x) { return x << 8 | x >> 8; }
+
+INLINE unsigned __builtin_bswap32(unsigned x) {
+  x = SWAP(x, 8, 0x00ff00ff);
+  return x << 16 | x >> 16;
+}
+
+INLINE u64 __builtin_bswap64(u64 x) {
+  x = SWAP(x, 8, 0x00ff00ff00ff00ff);
+  x = SWAP(x, 16, 0x0000ffff0000ffff);
+  return x << 32 | x >> 32;
+}
+
+INLINE u64 __builtin_bitreverse64(u64 x) {
+  x = SWAP(x, 1, 0x5555555555555555);
+  x = SWAP(x, 2, 0x3333333333333333);
+  return __builtin_bswap64(SWAP(x, 4, 0x0f0f0f0f0f0f0f0f));
+}
+
+#define REVERSE(T, n) INLINE T __builtin_bitreverse##n(T x) { return __builtin_bitreverse64(x) >> (64 - n); }
+REVERSE(unsigned char, 8)
+REVERSE(unsigned short, 16)
+REVERSE(unsigned, 32)
+
+#define ROTATE(T, n) \
+  INLINE T __builtin_rotateleft##n(T x, T k) { return x << (k & (n - 1)) | x >> (-k & (n - 1)); } \
+  INLINE T __builtin_rotateright##n(T x, T k) { return x >> (k & (n - 1)) | x << (-k & (n - 1)); }
+ROTATE(unsigned char, 8)
+ROTATE(unsigned short, 16)
+ROTATE(unsigned, 32)
+ROTATE(u64, 64)
+
+/* The typed forms of the overflow checks. */
+#define CHECKED(name, op, T) \
+  INLINE _Bool __builtin_##name##_overflow(T x, T y, T *z) { return __builtin_##op##_overflow(x, y, z); }
+#define CHECKED_SIZES(name, op, S) CHECKED(name, op, S int) CHECKED(name##l, op, S long) CHECKED(name##ll, op, S long long)
+#define CHECKED_SIGNS(op) CHECKED_SIZES(s##op, op, signed) CHECKED_SIZES(u##op, op, unsigned)
+CHECKED_SIGNS(add)
+CHECKED_SIGNS(sub)
+CHECKED_SIGNS(mul)

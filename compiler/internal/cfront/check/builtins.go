@@ -1,0 +1,244 @@
+package check
+
+import (
+	"math"
+	"strings"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/syntax"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
+
+const builtinPrefix = "__builtin_"
+
+func isBuiltinName(name string) bool {
+	return strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, "__atomic_") || strings.HasPrefix(name, "__sync_")
+}
+
+// IsBuiltin reports whether the checker itself implements a builtin.
+func IsBuiltin(name string) bool { return builtin(name) != nil }
+
+// lookup finds a name in scope. A builtin that is written in C is declared at its first use.
+func (c *checker) lookup(name string) *symbol {
+	sym := c.scope.lookup(name)
+	if sym != nil || !isBuiltinName(name) {
+		return sym
+	}
+	if decl := c.Builtin(name); decl != nil {
+		scope, fn, pending, static, prototype := c.scope, c.fn, c.pending, c.inStaticInit, c.inPrototype
+		c.scope, c.fn, c.pending, c.inStaticInit, c.inPrototype = c.file, nil, nil, false, false
+		c.external(decl)
+		c.scope, c.fn, c.pending, c.inStaticInit, c.inPrototype = scope, fn, pending, static, prototype
+	}
+	return c.file.names[name]
+}
+
+type builder func(c *checker, x *syntax.Call) tree.Expr
+
+// builtin returns the builder of a builtin that no C function could stand for, or nil.
+func builtin(name string) builder {
+	name, ok := strings.CutPrefix(name, builtinPrefix)
+	if !ok {
+		return nil
+	}
+	switch name {
+	case "va_start", "va_end", "va_copy", "va_arg":
+		return func(c *checker, x *syntax.Call) tree.Expr { return c.varargs(name, x) }
+	case "add_overflow", "sub_overflow", "mul_overflow":
+		return func(c *checker, x *syntax.Call) tree.Expr { return c.overflow(name, x) }
+	case "isnan", "isinf", "isinf_sign", "isfinite", "isnormal", "signbit":
+		return func(c *checker, x *syntax.Call) tree.Expr { return c.classify(name, x) }
+	case "inf", "huge_val":
+		return floatConstant(types.Double, math.Inf(1))
+	case "inff", "huge_valf":
+		return floatConstant(types.Float, math.Inf(1))
+	case "inff16", "huge_valf16":
+		return floatConstant(types.Float16, math.Inf(1))
+	case "nan":
+		return floatConstant(types.Double, math.NaN())
+	case "nanf":
+		return floatConstant(types.Float, math.NaN())
+	case "offsetof":
+		return (*checker).offsetof
+	case "types_compatible_p":
+		return (*checker).typesCompatible
+	case "constant_p":
+		return (*checker).isConstant
+	case "choose_expr":
+		return (*checker).chooseExpr
+	case "expect", "expect_with_probability":
+		return hint(long)
+	case "assume_aligned":
+		return hint(voidPointer)
+	case "prefetch":
+		return hint(void)
+	case "assume":
+		return (*checker).assume
+	case "alloca":
+		return (*checker).alloca
+	}
+	return nil
+}
+
+func floatConstant(kind types.Kind, value float64) builder {
+	return func(_ *checker, x *syntax.Call) tree.Expr {
+		for _, arg := range x.Args {
+			if s, ok := arg.(*syntax.String); !ok || strings.Trim(text(s), "0x") != "" {
+				unsupported(arg, "a NaN's payload is")
+			}
+		}
+		return floating(x, kind.Type(), value)
+	}
+}
+
+// hint builds a builtin that has its first argument's value; the others only advise.
+func hint(t *types.Type) builder {
+	return func(c *checker, x *syntax.Call) tree.Expr {
+		if len(x.Args) == 0 {
+			arity(x, 1)
+		}
+		args := c.rvalues(x.Args)
+		if t.Kind != types.Void {
+			args[0] = c.assignable(args[0], t, passing)
+		}
+		result := plainValue(x, convert(args[0], t))
+		for _, arg := range args[1:] {
+			if mayWrite(arg) {
+				result = &tree.Seq{Typed: typed(x, t), First: arg, X: result}
+			}
+		}
+		return result
+	}
+}
+
+func (c *checker) assume(x *syntax.Call) tree.Expr {
+	arity(x, 1)
+	c.condition(x.Args[0])
+	return &tree.Seq{Typed: typed(x, void)}
+}
+
+func (c *checker) alloca(x *syntax.Call) tree.Expr {
+	arity(x, 1)
+	if c.fn == nil {
+		fail(x, "alloca is not allowed at file scope")
+	}
+	c.fn.HasAlloca = true
+	size := c.assignable(c.rvalue(x.Args[0]), sizeT, passing)
+	return &tree.Primitive{Typed: typed(x, voidPointer), Op: ssa.OpAlloca, Args: []tree.Expr{size}}
+}
+
+// typeArgument reads a type, which the parser's prelude has wrapped in sizeof.
+func (c *checker) typeArgument(x syntax.Expr) *types.Type {
+	s, ok := x.(*syntax.Sizeof)
+	if !ok || s.Type == nil {
+		fail(x, "expected a type")
+	}
+	return c.typeName(s.Type)
+}
+
+func (c *checker) offsetof(x *syntax.Call) tree.Expr {
+	arity(x, 1)
+	return convert(c.takeAddress(x, c.expr(x.Args[0])), sizeT)
+}
+
+func (c *checker) typesCompatible(x *syntax.Call) tree.Expr {
+	arity(x, 2)
+	return boolean(x, types.Compatible(c.typeArgument(x.Args[0]).Unqualified(), c.typeArgument(x.Args[1]).Unqualified()))
+}
+
+func (c *checker) isConstant(x *syntax.Call) tree.Expr {
+	arity(x, 1)
+	_, known := truth(c.fold(c.rvalue(x.Args[0])))
+	return boolean(x, known)
+}
+
+func (c *checker) chooseExpr(x *syntax.Call) tree.Expr {
+	arity(x, 3)
+	if c.constant(x.Args[0]).Value.Sign() != 0 {
+		return c.expr(x.Args[1])
+	}
+	return c.expr(x.Args[2])
+}
+
+func (c *checker) varargs(name string, x *syntax.Call) tree.Expr {
+	if name == "va_end" || name == "va_start" && len(x.Args) < 2 {
+		arity(x, 1)
+	} else {
+		arity(x, 2)
+	}
+	list := c.expr(x.Args[0])
+	if c.modifiable(list, list); !types.Compatible(list.Type().Unqualified(), voidPointer) {
+		fail(list, "first argument to '%s' is of type '%v' and not 'va_list'", name, list.Type())
+	}
+	assign := func(v tree.Expr) tree.Expr {
+		return convert(&tree.Assign{Typed: typed(x, voidPointer), Target: list, Value: c.assignable(v, voidPointer, passing)}, void)
+	}
+	switch name {
+	case "va_start":
+		if c.fn == nil || !c.fn.Var.Type.Sig.Variadic {
+			fail(x, "'va_start' used in function with fixed args")
+		}
+		return assign(&tree.Primitive{Typed: typed(x, voidPointer), Op: ssa.OpVAStart})
+	case "va_copy":
+		return assign(c.rvalue(x.Args[1]))
+	case "va_end":
+		return convert(list, void)
+	}
+	t := c.typeArgument(x.Args[1]).Unqualified()
+	if !t.IsScalar() && !t.IsRecord() {
+		fail(x, "'va_arg' cannot take a value of type '%v'", t)
+	}
+	return c.value(&tree.VaArg{Typed: typed(x, t), List: list})
+}
+
+// overflow computes in 128 bits, where every result is exact or, for the product of two large
+// unsigned numbers, wraps to a negative number that no narrower type's range could be mistaken for.
+func (c *checker) overflow(name string, x *syntax.Call) tree.Expr {
+	arity(x, 3)
+	args := c.rvalues(x.Args)
+	p := args[2].Type()
+	if p.Kind != types.Pointer || p.Elem.Has(types.Const) {
+		fail(args[2], "result argument to overflow builtin must be a pointer to a non-const integer")
+	}
+	wide := types.UInt128.Type()
+	for i, t := range []*types.Type{args[0].Type(), args[1].Type(), p.Elem} {
+		if !t.IsInteger() || t.IsWide() {
+			fail(args[i], "overflow builtins take integers of at most 64 bits ('%v' invalid)", t)
+		}
+	}
+	op := map[string]string{"add_overflow": "+", "sub_overflow": "-", "mul_overflow": "*"}[name]
+	return let(arithmetic(x, op, convert(args[0], wide), convert(args[1], wide)), func(exact tree.Expr) tree.Expr {
+		target := &tree.Deref{Typed: typed(x, p.Elem), X: args[2]}
+		stored := &tree.Assign{Typed: typed(x, p.Elem.Unqualified()), Target: target, Value: convert(exact, p.Elem)}
+		return convert(compare(x, "!=", convert(stored, wide), exact), types.Bool.Type())
+	})
+}
+
+var smallestNormal = map[types.Kind]float64{types.Float16: 0x1p-14, types.Float: 0x1p-126, types.Double: 0x1p-1022}
+
+func (c *checker) classify(name string, x *syntax.Call) tree.Expr {
+	arity(x, 1)
+	arg := c.rvalue(x.Args[0])
+	t := arg.Type().Unqualified()
+	if !t.IsFloat() {
+		fail(arg, "floating point classification requires argument of floating point type (passed in '%v')", t)
+	}
+	return let(arg, func(v tree.Expr) tree.Expr {
+		magnitude := &tree.Primitive{Typed: typed(x, t), Op: ssa.OpFAbs, Args: []tree.Expr{v}}
+		inf := floating(x, t, math.Inf(1))
+		switch name {
+		case "isnan":
+			return compare(x, "!=", v, v)
+		case "isinf":
+			return compare(x, "==", magnitude, inf)
+		case "isinf_sign":
+			return arithmetic(x, "-", compare(x, "==", v, inf), compare(x, "==", v, negate(x, inf)))
+		case "isfinite":
+			return compare(x, "<", magnitude, inf)
+		case "isnormal":
+			return logical(x, true, compare(x, "<", magnitude, inf), compare(x, ">=", magnitude, floating(x, t, smallestNormal[t.Kind])))
+		}
+		return isZero(x, "<", &tree.Primitive{Typed: typed(x, types.Integer(t.Bits(), true)), Op: ssa.OpBitcast, Args: []tree.Expr{v}})
+	})
+}

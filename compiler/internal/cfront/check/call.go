@@ -1,0 +1,161 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/xrash/smetrics"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/syntax"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
+	"github.com/rvsim/rvsim/compiler/internal/intrinsics"
+)
+
+func (c *checker) call(x *syntax.Call) tree.Expr {
+	if name, ok := x.Func.(*syntax.Ident); ok && c.lookup(name.Name) == nil {
+		if build := builtin(name.Name); build != nil {
+			return build(c, x)
+		}
+		if intrinsics.Is(name.Name) {
+			return c.intrinsic(name.Name, x)
+		}
+		if isBuiltinName(name.Name) {
+			unsupported(name, "the builtin '"+name.Name+"' is")
+		}
+		fail(name, "call to undeclared function '%s'%s", name.Name, c.advice(name.Name))
+	}
+	return c.apply(x, c.rvalue(x.Func), c.rvalues(x.Args))
+}
+
+func (c *checker) rvalues(list []syntax.Expr) []tree.Expr {
+	values := make([]tree.Expr, len(list))
+	for i, x := range list {
+		values[i] = c.rvalue(x)
+	}
+	return values
+}
+
+// apply builds the call x of the function that f points to.
+func (c *checker) apply(x *syntax.Call, f tree.Expr, args []tree.Expr) tree.Expr {
+	if f.Type().Kind != types.Pointer || f.Type().Elem.Kind != types.Func {
+		fail(x, "called object type '%v' is not a function or function pointer", f.Type())
+	}
+	t := f.Type().Elem
+	params := t.Sig.Params
+	if len(args) < len(params) || t.Sig.Prototype && !t.Sig.Variadic {
+		arity(x, len(params))
+	}
+	for i, arg := range args {
+		switch {
+		case i < len(params):
+			args[i] = c.assignable(arg, params[i], passing)
+		case arg.Type().Kind == types.Void || arg.Type().Kind == types.Vector:
+			fail(arg, "cannot pass a value of type '%v' without a parameter of that type", arg.Type())
+		case arg.Type().Kind == types.Float:
+			args[i] = convert(arg, types.Double.Type())
+		default:
+			args[i] = promote(arg)
+		}
+	}
+	return c.value(&tree.Call{Typed: typed(x, t.Elem), Func: f, Args: args})
+}
+
+func arity(x *syntax.Call, want int) {
+	if have := len(x.Args); have < want {
+		fail(x.End, "too few arguments to function call, expected %d, have %d", want, have)
+	} else if have > want {
+		fail(x.Args[want], "too many arguments to function call, expected %d, have %d", want, have)
+	}
+}
+
+func (c *checker) intrinsic(name string, x *syntax.Call) tree.Expr {
+	args := c.rvalues(x.Args)
+	argTypes := make([]intrinsics.Type, len(args))
+	for i, arg := range args {
+		argTypes[i] = toIntrinsic(arg.Type())
+	}
+	in, err := intrinsics.Resolve(name, argTypes)
+	if e, ok := errors.AsType[*intrinsics.Error](err); ok && 0 <= e.Arg && e.Arg < len(args) {
+		fail(x.Args[e.Arg], "%v", err)
+	} else if err != nil {
+		fail(x, "%v", err)
+	}
+	for i, p := range in.Params {
+		if p.Constant {
+			k, ok := c.fold(args[i]).(*tree.Int)
+			if !ok {
+				fail(x.Args[i], "argument '%s' to '%s' must be a constant integer", p.Name, name)
+			}
+			args[i] = integer(x.Args[i], long, inRange(bigInteger(x.Args[i], k.T, k.Value), "argument value", 0, p.Max))
+		}
+		args[i] = c.assignable(args[i], fromIntrinsic(p.Type), passing)
+	}
+	return &tree.Intrinsic{Typed: typed(x, fromIntrinsic(in.Result)), Intrinsic: in, Args: args}
+}
+
+func toIntrinsic(t *types.Type) (it intrinsics.Type) {
+	if t.Kind == types.Vector {
+		return t.Vec
+	}
+	if t.Kind == types.Pointer {
+		t = t.Elem
+		it.Pointer, it.Const = true, t.Has(types.Const)
+	}
+	switch {
+	case t.Kind == types.Void:
+		it.Kind = intrinsics.Void
+	case t.IsSigned():
+		it.Kind, it.Bits = intrinsics.Int, t.Bits()
+	case t.IsInteger():
+		it.Kind, it.Bits = intrinsics.Uint, t.Bits()
+	case t.IsFloat():
+		it.Kind, it.Bits = intrinsics.Float, t.Bits()
+	}
+	return it
+}
+
+var floatsByWidth = map[int]types.Kind{16: types.Float16, 32: types.Float, 64: types.Double}
+
+func fromIntrinsic(it intrinsics.Type) *types.Type {
+	t := void
+	switch {
+	case it.Fields > 0:
+		return &types.Type{Kind: types.Vector, Vec: it}
+	case it.Kind == intrinsics.Float:
+		t = floatsByWidth[it.Bits].Type()
+	case it.Kind != intrinsics.Void:
+		t = types.Integer(it.Bits, it.Kind == intrinsics.Int)
+	}
+	if it.Const {
+		t = t.With(types.Const)
+	}
+	if it.Pointer {
+		t = types.PointerTo(t)
+	}
+	return t
+}
+
+// advice returns what may help with an undeclared name, as the end of a message.
+func (c *checker) advice(name string) string {
+	if advice := c.Advice(name); advice != "" {
+		return "; " + advice
+	}
+	best, distance := "", len(name)/3+1
+	for s := c.scope; s != nil; s = s.parent {
+		for _, known := range slices.Sorted(maps.Keys(s.names)) {
+			if max(len(known)-len(name), len(name)-len(known)) >= distance || len(name) > 64 {
+				continue
+			}
+			if d := smetrics.WagnerFischer(name, known, 1, 1, 1); d < distance {
+				best, distance = known, d
+			}
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean '%s'?", best)
+}

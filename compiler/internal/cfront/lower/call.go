@@ -1,0 +1,193 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/abi"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
+
+// split turns a value into the scalars that carry it across a call.
+func (f *function) split(p abi.Passing, t *types.Type, x value) (parts []*ssa.Value) {
+	if p.Padded {
+		parts = append(parts, f.Undef(ssa.I64))
+	}
+	switch {
+	case len(p.Parts) == 0:
+		return nil
+	case p.Indirect:
+		return append(parts, f.store(place{addr: f.temporary(t, 0), typ: t}, x).lo)
+	case t.IsWide():
+		return append(parts, x.lo, x.hi)
+	case !t.IsAggregate():
+		return append(parts, f.recast(x.lo, p.Parts[0].Type, t.IsSigned()))
+	}
+	for _, part := range p.Parts {
+		if addr := f.Offset(x.lo, part.Offset); part.Type.IsFloat() {
+			parts = append(parts, f.Load(part.Type, addr))
+		} else {
+			parts = append(parts, f.loadBits(addr, 0, int(part.Size)*8, 0))
+		}
+	}
+	return parts
+}
+
+// join is the inverse of split, without the padding. It builds an aggregate in the slot given.
+func (f *function) join(p abi.Passing, t *types.Type, parts []*ssa.Value, slot func() *ssa.Value) value {
+	switch {
+	case t.Kind == types.Void:
+		return value{}
+	case t.IsWide():
+		return value{parts[0], parts[1]}
+	case !t.IsAggregate():
+		return value{lo: f.recast(parts[0], abi.Scalar(t), false)}
+	}
+	whole := slot()
+	for i, part := range p.Parts {
+		if addr := f.Offset(whole, part.Offset); part.Type.IsFloat() {
+			f.Store(addr, parts[i])
+		} else {
+			f.storeBits(addr, 0, int(part.Size)*8, parts[i], 0)
+		}
+	}
+	return value{lo: whole}
+}
+
+func (f *function) receiveParams() {
+	next := 0
+	if f.plan.Result.Indirect {
+		next++
+	}
+	for i, v := range f.source.Func.Params {
+		p := f.plan.Args[i]
+		if p.Padded {
+			next++
+		}
+		parts := f.Params[next:][:len(p.Parts)]
+		if v.Type.Kind == types.Pointer {
+			f.Restrict[next] = v.Type.Has(types.Restrict)
+		}
+		if next += len(parts); p.Indirect {
+			f.slots[v] = parts[0]
+		} else if x := f.join(p, v.Type, parts, func() *ssa.Value { return f.slot(v) }); !v.Type.IsAggregate() {
+			f.store(place{addr: f.slot(v), typ: v.Type}, x)
+		}
+	}
+}
+
+func (f *function) ret(s *tree.Return) {
+	var x value
+	if s.X != nil {
+		x = f.value(s.X)
+	}
+	f.at(s.Pos)
+	if t := f.source.Type.Elem; f.plan.Result.Indirect {
+		f.store(place{addr: f.Params[0], typ: t}, x)
+		f.Return()
+	} else {
+		f.Return(f.split(f.plan.Result, t, x)...)
+	}
+}
+
+// returnDefault ends a body that control runs off. main then returns 0, and others may too.
+func (f *function) returnDefault() {
+	var results []*ssa.Value
+	for _, t := range f.Sig.Results {
+		if t.IsVector() {
+			results = append(results, f.Undef(t))
+		} else {
+			results = append(results, f.Const(t, 0))
+		}
+	}
+	f.Return(results...)
+}
+
+func (f *function) call(x *tree.Call) value {
+	callee := f.scalar(x.Func)
+	values, argTypes := make([]value, len(x.Args)), make([]*types.Type, len(x.Args))
+	for i, arg := range x.Args {
+		values[i], argTypes[i] = f.value(arg), arg.Type()
+	}
+	f.at(x.Pos)
+	plan := abi.Classify(x.Func.Type().Elem, argTypes)
+	var args []*ssa.Value
+	if plan.Result.Indirect {
+		args = append(args, f.temporary(x.T, 0))
+	}
+	for i, p := range plan.Args {
+		args = append(args, f.split(p, argTypes[i], values[i])...)
+	}
+	v := directCallee(x)
+	if v != nil && !v.Defined {
+		if z := f.standard(v.Symbol.Name, plan.Sig, args); z != nil && x.T.IsScalar() {
+			return value{lo: z}
+		}
+	}
+	results := f.Call(callee, plan.Sig, args...)
+	if v != nil && v.NoReturn {
+		f.Unreachable()
+	}
+	if plan.Result.Indirect {
+		return value{lo: args[0]}
+	}
+	return f.join(plan.Result, x.T, results, func() *ssa.Value { return f.temporary(x.T, 0) })
+}
+
+func directCallee(x *tree.Call) *tree.Var {
+	if a, ok := x.Func.(*tree.Addr); ok {
+		if r, ok := a.X.(*tree.Ref); ok {
+			return r.Var
+		}
+	}
+	return nil
+}
+
+// mathOps are the functions of math.h that are one instruction, with their numbers of arguments.
+var mathOps = map[string]struct {
+	op    ssa.Op
+	arity int
+}{
+	"sqrt": {ssa.OpSqrt, 1}, "fabs": {ssa.OpFAbs, 1}, "fma": {ssa.OpFMA, 3},
+	"copysign": {ssa.OpCopySign, 2}, "fmin": {ssa.OpFMin, 2}, "fmax": {ssa.OpFMax, 2},
+}
+
+// standard does the work of a standard function in line and returns its result, or returns nil.
+func (f *function) standard(name string, sig ssa.Signature, args []*ssa.Value) *ssa.Value {
+	if len(sig.Results) != 1 {
+		return nil
+	}
+	t := sig.Results[0]
+	takes := func(params ...ssa.Type) bool { return slices.Equal(sig.Params, params) }
+	if m, ok := mathOps[strings.TrimSuffix(strings.TrimSuffix(name, "f16"), "f")]; ok && t.IsFloat() && takes(slices.Repeat(sig.Results, m.arity)...) {
+		return f.Emit(m.op, t, args...)
+	}
+	switch {
+	case (name == "abs" || name == "labs" || name == "llabs") && t.IsInt() && takes(t):
+		return f.Binary(ssa.OpMax, args[0], f.Binary(ssa.OpSub, f.Const(t, 0), args[0]))
+	case name == "memcpy" && t == ssa.I64 && takes(t, t, t) && args[2].Op == ssa.OpConst && args[2].Int >= 0:
+		f.MemCopy(args[0], args[1], args[2], 1)
+		return args[0]
+	case name == "memset" && t == ssa.I64 && takes(t, ssa.I32, t) && args[2].Op == ssa.OpConst && args[2].Int >= 0:
+		f.MemSet(args[0], f.Resize(args[1], ssa.I8, false), args[2], 1)
+		return args[0]
+	}
+	return nil
+}
+
+func (f *function) vaArg(x *tree.VaArg) value {
+	list := f.place(x.List)
+	addr, size := f.load(list).lo, types.AlignUp(x.T.Size(), abi.Word)
+	indirect := abi.IsIndirect(x.T)
+	if indirect {
+		size = abi.Word
+	} else if abi.IsPairAligned(x.T) {
+		addr = f.alignUp(addr, 2*abi.Word)
+	}
+	if f.store(list, value{lo: f.Offset(addr, size)}); indirect {
+		addr = f.Load(ssa.I64, addr)
+	}
+	return f.load(place{addr: addr, typ: x.T})
+}

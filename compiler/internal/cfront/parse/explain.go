@@ -1,0 +1,124 @@
+package parse
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+)
+
+var (
+	locatedError    = regexp.MustCompile(`^(.*?):(\d+):(\d+): (.*)`)
+	unexpectedToken = regexp.MustCompile(`^unexpected (.*?), expected (.*)`)
+	missingInclude  = regexp.MustCompile(`^include file not found: .(.*).$`)
+	// A name that starts a declaration or a cast, and what may come between it and the error.
+	leadingName = regexp.MustCompile(`(?:^|[(,;{}]|\b(?:const|volatile|static|extern|inline|typedef|register))\s*([A-Za-z_]\w*)[\s*]*\)?\s*$`)
+)
+
+// explain words the library's first error as clang would. The later ones only follow from it.
+func (s *session) explain(err error) error {
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	m := locatedError.FindStringSubmatch(first)
+	if m == nil {
+		return diag.Errorf(diag.Pos{File: s.main}, "%s", first)
+	}
+	line, _ := strconv.Atoi(m[2])
+	col, _ := strconv.Atoi(m[3])
+	pos, message := diag.Pos{File: s.file(m[1]), Line: int32(line), Col: int32(col)}, m[4]
+	if m[1] == endName {
+		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), "unexpected end of file")
+	}
+	if m := unexpectedToken.FindStringSubmatch(message); m != nil {
+		return unexpected(pos, m[1], m[2])
+	}
+	if m := missingInclude.FindStringSubmatch(message); m != nil {
+		return diag.Errorf(pos, "'%s' file not found", m[1])
+	}
+	if label, ok := strings.CutPrefix(message, "label undefined: "); ok {
+		return diag.Errorf(pos, "use of undeclared label '%s'", label)
+	}
+	if strings.HasPrefix(message, "macro expansion limit") {
+		return diag.Errorf(pos, "macros or includes expand past the limit of %d tokens", MaxExpansion)
+	}
+	if clangs, ok := rewordings[message]; ok {
+		message = clangs
+	}
+	return diag.Errorf(pos, "%s", message)
+}
+
+var rewordings = map[string]string{
+	"LHS must be unary-expression": "expression is not assignable",
+	"comment not terminated":       "unterminated /* comment",
+	"expected #endif":              "unterminated conditional directive",
+	"internal error":               "invalid token in a preprocessor expression",
+	"invalid argument":             `expected "FILENAME" or <FILENAME>`,
+	"too many macro arguments":     "too many arguments provided to function-like macro invocation",
+	"unabalanced parenthesis":      "expected ')' in preprocessor expression",
+}
+
+func unexpected(pos diag.Pos, got, want string) error {
+	line := pos.LineText()
+	at := min(int(pos.Col)-1, len(line))
+	before, rest := line[:at], line[at:]
+	switch {
+	case strings.HasPrefix(rest, `"`) && literalLength([]byte(rest)) == 0, strings.HasPrefix(rest, `'`) && literalLength([]byte(rest)) == 0:
+		return diag.Errorf(pos, "missing terminating %c character", rest[0])
+	case strings.HasPrefix(rest, "__VA_OPT__"):
+		return diag.Errorf(pos, "__VA_OPT__ is not supported")
+	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):
+		return diag.Errorf(pos, "[[attributes]] are not supported; write __attribute__((...))")
+	}
+	if m := leadingName.FindStringSubmatchIndex(before); m != nil && (got == "identifier" || got == "'*'") {
+		if name := before[m[2]:m[3]]; !isKeyword(name) {
+			pos.Col = int32(m[2] + 1)
+			return diag.Errorf(pos, "unknown type name '%s'", name)
+		}
+	}
+	switch {
+	case want == "';'" || want == "external declaration" && strings.TrimSpace(before) == "":
+		return diag.Errorf(endOfCode(pos.File, offset(pos)), "expected ';'")
+	case strings.HasSuffix(want, "expression") || strings.Contains(want, "initializer"):
+		want = "expression"
+	case strings.Contains(want, "declarator") || want == "type qualifier":
+		want = "identifier or '('"
+	case want == "block item":
+		want = "statement"
+	case want == "external declaration":
+		want = "';' after top level declarator"
+	}
+	return diag.Errorf(pos, "expected %s", want)
+}
+
+func isKeyword(name string) bool {
+	return strings.Contains(" break char const continue do double else enum extern float goto inline int long "+
+		"register return short signed static struct typedef union unsigned void volatile ", " "+name+" ")
+}
+
+func offset(pos diag.Pos) int {
+	start, n := 0, int32(1)
+	for line := range bytes.Lines(pos.File.Text) {
+		if n == pos.Line {
+			break
+		}
+		start, n = start+len(line), n+1
+	}
+	return min(start+int(pos.Col)-1, len(pos.File.Text))
+}
+
+// endOfCode returns the position just after the last token before an offset.
+func endOfCode(file *diag.File, end int) diag.Pos {
+	text := file.Text[:end]
+	for {
+		text = bytes.TrimRight(text, " \t\r\n")
+		start := bytes.LastIndexByte(text, '\n') + 1
+		if i := bytes.LastIndex(text, []byte("/*")); i >= 0 && bytes.HasSuffix(text, []byte("*/")) {
+			text = text[:i]
+		} else if i := bytes.Index(text[start:], []byte("//")); i >= 0 && bytes.Count(text[start:start+i], []byte(`"`))%2 == 0 {
+			text = text[:start+i]
+		} else {
+			return diag.Pos{File: file, Line: int32(bytes.Count(text, []byte("\n")) + 1), Col: int32(len(text) - start + 1)}
+		}
+	}
+}

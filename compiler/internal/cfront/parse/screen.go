@@ -1,0 +1,178 @@
+package parse
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+)
+
+// strayQuote replaces a quote that nothing closes. The library would give up on the file,
+// though such quotes are legal in skipped groups, in #error and in assembly comments.
+const strayQuote = '`'
+
+// screen prepares a file for the library and enforces the limits that hold before preprocessing.
+// Lines keep their numbers and, outside directives, their columns.
+func (s *session) screen(file *diag.File) []byte {
+	if len(file.Text) > MaxFileSize {
+		diag.Fail(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	sc := screener{pos: diag.Pos{File: file, Line: 1, Col: 1}, assembly: s.assembly}
+	out := make([]byte, 0, len(file.Text)+1)
+	for rest := file.Text; len(rest) > 0; {
+		line := logicalLine(rest)
+		rest = rest[len(line):]
+		if s.assembly && !sc.inComment && !isDirective(line) {
+			out = fmt.Appendf(out, "%s%d_%d ", lineMark, slices.Index(s.order, file), sc.pos.Line)
+		}
+		out = append(out, sc.line(line)...)
+		sc.pos.Line += int32(bytes.Count(line, []byte("\n")))
+	}
+	return out
+}
+
+// logicalLine returns the first line of text together with its continuations.
+func logicalLine(text []byte) []byte {
+	end := 0
+	for line := range bytes.Lines(text) {
+		end += len(line)
+		if !bytes.HasSuffix(bytes.TrimRight(line, " \t\r\n"), []byte(`\`)) {
+			break
+		}
+	}
+	return text[:end]
+}
+
+func isDirective(line []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(line, " \t\f\v"), []byte("#"))
+}
+
+type screener struct {
+	pos       diag.Pos
+	assembly  bool
+	inComment bool
+	openIfs   int
+}
+
+var (
+	directiveName  = regexp.MustCompile(`^\s*#[ \t]*(\w*)`)
+	packPragma     = regexp.MustCompile(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
+	spacedSplice   = regexp.MustCompile(`\\[ \t]+\r?\n`)
+	assemblyMarked = regexp.MustCompile(lineMark + `(\d+)_(\d+) ?`)
+)
+
+func (sc *screener) line(line []byte) []byte {
+	if sc.pos.Col = 1; bytes.IndexByte(line, 0) >= 0 {
+		diag.Fail(sc.pos, "the file holds a null byte, so it is not C source in UTF-8")
+	}
+	if bytes.IndexByte(line, '\\') >= 0 {
+		line = spacedSplice.ReplaceAllLiteral(line, []byte("\\\n"))
+	}
+	if !sc.inComment && isDirective(line) {
+		line = sc.directive(line)
+	}
+	return sc.quotes(line)
+}
+
+// directive rewrites the directives that the library would pass over in silence.
+func (sc *screener) directive(line []byte) []byte {
+	m := directiveName.FindSubmatch(line)
+	name, rest := string(m[1]), line[len(m[0]):]
+	switch name {
+	case "if", "ifdef", "ifndef", "elif":
+		if name != "elif" {
+			sc.openIfs++
+		}
+		if sc.openIfs > MaxNesting {
+			diag.Fail(sc.pos, "#if groups nest deeper than the limit of %d", MaxNesting)
+		}
+		if len(line) > maxCondition {
+			diag.Fail(sc.pos, "the condition is longer than the limit of %d KiB", maxCondition>>10)
+		}
+	case "endif":
+		sc.openIfs--
+	case "elifdef":
+		return append([]byte("#elif defined"), rest...)
+	case "elifndef":
+		return append([]byte("#elif !defined"), rest...)
+	case "pragma":
+		// As a declaration the pragma keeps its place among the structures that it governs.
+		if !sc.assembly {
+			return packPragma.ReplaceAll(line, []byte("__attribute((pragma_pack$1));"))
+		}
+	case "", "else", "include", "include_next", "define", "undef", "line", "error", "warning", "ident":
+	default:
+		// In assembly it is a comment, and before a number it is a line marker.
+		if !sc.assembly && (name[0] < '0' || name[0] > '9') {
+			return fmt.Appendf(nil, "#error invalid preprocessing directive #%s%s", name, rest)
+		}
+	}
+	return line
+}
+
+// quotes follows comments and literals through a line and replaces its stray quotes.
+func (sc *screener) quotes(line []byte) []byte {
+	for i := 0; i < len(line); i++ {
+		c, rest := line[i], line[i:]
+		switch {
+		case sc.inComment:
+			if bytes.HasPrefix(rest, []byte("*/")) {
+				sc.inComment = false
+				i++
+			}
+		case c == '/' && bytes.HasPrefix(rest, []byte("//")):
+			return line
+		case c == '/' && bytes.HasPrefix(rest, []byte("/*")):
+			sc.inComment = true
+			i++
+		case c == '"' || c == '\'':
+			n := literalLength(rest)
+			if n == 0 {
+				// Any later quote of the line may be stray too, and looking again would be quadratic.
+				return append(line[:i:i], bytes.ReplaceAll(rest, []byte{c}, []byte{strayQuote})...)
+			}
+			i += n - 1
+		}
+	}
+	return line
+}
+
+// literalLength returns the length of the quoted literal that starts text, or 0 if it has no end.
+func literalLength(text []byte) int {
+	for i := 1; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case text[0]:
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// lineMark starts each line of assembly on its way through the preprocessor, which otherwise
+// forgets where lines came from.
+const lineMark = "__rvsim_line_"
+
+// lineMarkers turns the marks into cpp's line markers wherever the numbering jumps.
+func (s *session) lineMarkers(text []byte) []byte {
+	var out []byte
+	file, next := -1, 0
+	for line := range bytes.Lines(text) {
+		if m := assemblyMarked.FindSubmatch(line); m != nil {
+			index, _ := strconv.Atoi(string(m[1]))
+			number, _ := strconv.Atoi(string(m[2]))
+			if (index != file || number != next) && index < len(s.order) {
+				out = fmt.Appendf(out, "# %d %q\n", number, s.order[index].Name)
+			}
+			file, next = index, number
+			line = assemblyMarked.ReplaceAll(line, nil)
+		}
+		out = append(out, bytes.ReplaceAll(line, []byte{strayQuote}, []byte("'"))...)
+		next++
+	}
+	return out
+}

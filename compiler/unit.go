@@ -1,0 +1,222 @@
+package compiler
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/compiler/internal/backend"
+	"github.com/rvsim/rvsim/compiler/internal/cfront"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+	"github.com/rvsim/rvsim/compiler/internal/cfront/lower"
+	"github.com/rvsim/rvsim/compiler/internal/isel"
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/compiler/internal/ssa/opt"
+	"github.com/rvsim/rvsim/isa/asm"
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// unit is a source on its way through the stages. Each field is set once its stage is reached.
+type unit struct {
+	Source
+	compiler *Compiler
+	opts     Options
+
+	preprocessed bool // Text has been replaced by the preprocessor's output
+	ssa          *ssa.Module
+	mir          *mir.Module
+	assembly     bool // Text is assembly
+	object       *asm.Object
+	archive      asm.Library
+}
+
+// IsSource reports whether a file name has an extension that a [Source] may have.
+func IsSource(name string) bool { return language(name) != "" }
+
+// language returns the canonical extension of a source, or "".
+func language(name string) string {
+	switch ext := filepath.Ext(name); strings.ToLower(ext) {
+	case ".c", ".i", ".h":
+		return ".c"
+	case ".s":
+		return ext
+	case ".sx":
+		return ".S"
+	case ".asm":
+		return ".s"
+	case ".vmir", ".o", ".a":
+		return strings.ToLower(ext)
+	}
+	return ""
+}
+
+// advance is the pipeline: it takes a fresh unit as far as a stage.
+func (u *unit) advance(to Stage) error {
+	steps := []struct {
+		makes Stage
+		run   func() error
+	}{
+		{Preprocessed, func() error { return u.read(to) }},
+		{SSA, u.optimize},
+		{VMIR, u.selectInstructions},
+		{Assembly, u.generate},
+		{Object, u.assemble},
+	}
+	for _, step := range steps {
+		if step.makes > to {
+			break
+		}
+		if err := step.run(); err != nil {
+			return u.located(err)
+		}
+	}
+	return nil
+}
+
+// read brings the source into the pipeline, wherever its language enters.
+func (u *unit) read(to Stage) (err error) {
+	switch language(u.Name) {
+	case ".c":
+		if u.preprocessed = to == Preprocessed; u.preprocessed {
+			u.Text, err = cfront.Preprocess(u.frontEnd(), u.Name, u.Text)
+		} else {
+			u.ssa, err = cfront.Compile(u.frontEnd(), u.Name, u.Text)
+		}
+	case ".S":
+		u.preprocessed, u.assembly = true, true
+		u.Text, err = cfront.PreprocessAssembly(u.frontEnd(), u.Name, u.Text)
+	case ".s":
+		u.assembly = true
+	case ".vmir":
+		u.mir, err = mir.Parse(u.Name, u.Text)
+	case ".o":
+		u.object, err = asm.ReadObject(u.Name, u.Text)
+	case ".a":
+		u.archive, err = asm.ReadArchive(u.Name, u.Text)
+	default:
+		err = fmt.Errorf("%s: not a file that can be compiled: the name must end in .c, .s, .S, .vmir, .o or .a", u.Name)
+	}
+	return err
+}
+
+func (u *unit) frontEnd() cfront.Config {
+	o := u.opts
+	var directives strings.Builder
+	if !o.NoOptimize {
+		directives.WriteString("#define __OPTIMIZE__ 1\n")
+	}
+	for _, d := range o.Defines {
+		d, _, _ = strings.Cut(d, "\n")
+		if name, value, valued := strings.Cut(d, "="); strings.HasPrefix(d, "-") {
+			fmt.Fprintf(&directives, "#undef %s\n", d[1:])
+		} else if valued {
+			fmt.Fprintf(&directives, "#define %s %s\n", name, value)
+		} else {
+			fmt.Fprintf(&directives, "#define %s 1\n", name)
+		}
+	}
+	for _, name := range o.Includes {
+		fmt.Fprintf(&directives, "#include \"%s\"\n", name)
+	}
+	return cfront.Config{
+		ReadFile:    o.ReadFile,
+		IncludeDirs: o.IncludeDirs,
+		Directives:  directives.String(),
+		Arithmetic:  lower.Options{Contract: !o.NoContract, Reassociate: o.FastMath, Wrap: o.Wrap},
+		Cache:       &u.compiler.headers,
+	}
+}
+
+func (u *unit) optimize() error {
+	if u.ssa == nil {
+		return nil
+	}
+	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize}
+	if remark := u.opts.Remark; remark != nil {
+		o.Remark = func(pos ssa.Pos, message string) { remark(mir.Pos(pos), message) }
+	}
+	return opt.Run(u.ssa, o)
+}
+
+func (u *unit) selectInstructions() (err error) {
+	if u.ssa != nil {
+		u.mir, err = isel.Module(u.ssa)
+	}
+	return err
+}
+
+func (u *unit) backEnd() backend.Options {
+	return backend.Options{Vsetvli: u.opts.Vsetvli, Debug: u.opts.Debug, Dump: u.opts.Dump}
+}
+
+func (u *unit) generate() error {
+	if u.mir == nil {
+		return nil
+	}
+	out, err := backend.Compile(u.mir, u.backEnd())
+	if err == nil {
+		u.setAssembly(out)
+	}
+	return err
+}
+
+// setAssembly starts the text with the source's name, which link errors then use.
+func (u *unit) setAssembly(out backend.Output) {
+	u.Text, u.assembly = fmt.Appendf(nil, "\t.file %q\n%s", u.Name, out.Assembly), true
+}
+
+func (u *unit) assemble() (err error) {
+	if !u.assembly {
+		return nil
+	}
+	name, o := u.Name, asm.Options{Include: u.include, Lines: u.opts.Debug}
+	if u.mir != nil {
+		name, o.Lines = name+" (as assembly)", false
+	}
+	u.object, err = asm.Assemble(name, u.Text, o)
+	return err
+}
+
+// include finds the file of an .include or .incbin: beside its user, here, or on the search path.
+func (u *unit) include(name, from string) (path string, text []byte, err error) {
+	if u.opts.ReadFile == nil {
+		return "", nil, fs.ErrNotExist
+	}
+	dirs := slices.Concat([]string{filepath.Dir(from), ""}, u.opts.IncludeDirs)
+	if filepath.IsAbs(name) {
+		dirs = []string{""}
+	}
+	for _, dir := range dirs {
+		path = filepath.Join(dir, name)
+		if text, err = u.opts.ReadFile(path); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return path, text, err
+}
+
+// located gives the back end's complaints about the program the one public form.
+func (u *unit) located(err error) error {
+	e, ok := err.(*mir.Error) // wrapped, it is a fault of the compiler's own
+	if !ok {
+		return err
+	}
+	pos := diag.Pos{File: &diag.File{Name: u.Name}, Line: int32(e.Pos.Line), Col: int32(e.Pos.Column)}
+	if e.Pos.File == u.Name {
+		pos.File.Text = u.Text
+	} else if e.Pos.File != "" {
+		pos.File.Name = e.Pos.File
+	}
+	return diag.Errorf(pos, "%s", e.Message)
+}
+
+// recoverInternal keeps a fault of the compiler's own from ending its caller.
+func recoverInternal(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("internal compiler error: %v\n%s", r, debug.Stack())
+	}
+}
