@@ -1,13 +1,134 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+
 	"github.com/urfave/cli/v2"
 
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/programs"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vsetvli"
 )
 
+// maxInput bounds what is read of a source, an object or an archive.
+const maxInput = 256 << 20
+
+// buildFlags are what every command that compiles C takes. buildOptions reads them.
+func buildFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: "O0", Usage: "compile C without optimisation"},
+		&cli.BoolFlag{Name: "O2", Aliases: []string{"O1", "O3"}, Usage: "compile C with optimisation, which is the default"},
+		&cli.StringSliceFlag{Name: "I", Usage: "look for headers in `FOLDER`"},
+		&cli.StringSliceFlag{Name: "D", Usage: "define the macro `NAME[=VALUE]`"},
+	}
+}
+
+// buildOptions asks for line tables, so that traps and findings can name source lines.
+func buildOptions(c *cli.Context) compiler.Options {
+	return compiler.Options{
+		NoOptimize: c.Bool("O0"), IncludeDirs: c.StringSlice("I"), Defines: c.StringSlice("D"),
+		Debug: true, ReadFile: readInput,
+	}
+}
+
+func vsetvliFlag() cli.Flag {
+	return &cli.StringFlag{Name: "vsetvli", Value: "opt", Usage: "`PLACEMENT` of vsetvli: opt, or naive for one before every vector instruction"}
+}
+
+func isNaive(placement string) (bool, error) {
+	if placement != "opt" && placement != "naive" {
+		return false, fmt.Errorf("--vsetvli: %q is not opt or naive", placement)
+	}
+	return placement == "naive", nil
+}
+
 // sourceFlags say how a PROGRAM that is source text is built.
-func sourceFlags() []cli.Flag { return nil }
+func sourceFlags() []cli.Flag {
+	return append(buildFlags(), vsetvliFlag(),
+		&cli.StringSliceFlag{Name: "with", Usage: "build a source PROGRAM together with the source or object `FILE`"})
+}
 
 // loadProgram returns the executable that a PROGRAM argument names.
-func loadProgram(_ *cli.Context, name string) (*sim.Program, error) { return sim.Open(name) }
+func loadProgram(c *cli.Context, name string) (*sim.Program, error) {
+	if !isSource(name) {
+		return sim.Open(name)
+	}
+	sources, err := readSources(append([]string{name}, c.StringSlice("with")...))
+	if err != nil {
+		return nil, err
+	}
+	opts := buildOptions(c)
+	if c.IsSet("vsetvli") {
+		if opts.Vsetvli.Naive, err = isNaive(c.String("vsetvli")); err != nil {
+			return nil, err
+		}
+	}
+	executable, err := new(compiler.Compiler).Build(sources, opts)
+	if isSourceError(err) {
+		fmt.Fprintln(c.App.ErrWriter, err)
+		return nil, fmt.Errorf("cannot build %s", name)
+	} else if err != nil {
+		return nil, err
+	}
+	return sim.Parse(name, executable)
+}
+
+// isSource reports whether a PROGRAM must be built before it can run.
+func isSource(name string) bool {
+	_, bundled := bundledProgram(name)
+	ext := path.Ext(name)
+	return bundled || compiler.IsSource(name) && ext != ".o" && ext != ".a"
+}
+
+// bundledProgram finds a bundled program, unless a file has its name.
+func bundledProgram(name string) (programs.Program, bool) {
+	if _, err := os.Stat(name); !errors.Is(err, fs.ErrNotExist) {
+		return programs.Program{}, false
+	}
+	return programs.Find(name)
+}
+
+// readSources reads files and bundled programs.
+func readSources(names []string) (sources []compiler.Source, err error) {
+	for _, name := range names {
+		src := compiler.Source{Name: name}
+		if p, ok := bundledProgram(name); ok {
+			src = compiler.Source{Name: path.Base(p.Path), Text: p.Source()}
+		} else if src.Text, err = readInput(name); err != nil {
+			return nil, err
+		}
+		sources = append(sources, src)
+	}
+	return sources, nil
+}
+
+// readInput is os.ReadFile with a limit, since a device may never end.
+func readInput(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readLimited(name, f)
+}
+
+func readLimited(name string, r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxInput+1))
+	if len(text) > maxInput {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxInput>>20)
+	}
+	return text, err
+}
+
+// isSourceError reports whether a build failed on what it was given, in words fit to print as they are.
+func isSourceError(err error) bool {
+	_, inSource := errors.AsType[*compiler.Error](err)
+	_, strict := errors.AsType[*vsetvli.StrictError](err)
+	return inSource || strict
+}
