@@ -79,7 +79,7 @@ func (b *Block) SplitEdge(i int) *Block {
 func (b *Block) SplitAt(i int) *Block {
 	rest := b.Func.NewBlock()
 	rest.TakeOver(b, b.Values[i:])
-	b.Values = b.Values[:i:i]
+	b.Values = b.Values[:i]
 	return rest
 }
 
