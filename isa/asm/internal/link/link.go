@@ -81,6 +81,9 @@ func Link(objects []*object.Object, library Library) ([]byte, error) {
 	if !entry.defined() {
 		return nil, source.Pos{}.Errorf("the program has no %s, and no library has one to call main", entryName)
 	}
+	if err := entry.definition.checkLoaded(); err != nil {
+		return nil, entry.definition.pos().Errorf("%s cannot run: %v", entryName, err)
+	}
 	l.allocateCommons()
 	l.allocateGOT()
 	file, segments, err := l.layOut()

@@ -126,6 +126,9 @@ func (l *linker) value(in *input, section int, r object.Reloc) (int64, error) {
 	if r.Symbol != object.NoSymbol {
 		symbol = ref{in, r.Symbol}.resolve()
 		target += int64(symbol.address())
+		if err := symbol.checkLoaded(); err != nil && in.pieces[section].out.class != unloaded {
+			return 0, err
+		}
 	}
 	pc := int64(in.pieces[section].address() + r.Offset)
 	switch r.Type {
@@ -147,6 +150,14 @@ func (l *linker) value(in *input, section int, r object.Reloc) (int64, error) {
 		return int64(l.got.in.pieces[0].address()+offset) + r.Addend - pc, nil
 	}
 	return target, nil
+}
+
+// checkLoaded fails if a resolved symbol has no address in the running program.
+func (r ref) checkLoaded() error {
+	if i := r.symbol().Section; i >= 0 && r.in.Sections[i].Flags&elf.SHF_ALLOC == 0 {
+		return fmt.Errorf(`section %s is not loaded; give it the flags "ax" for code or "aw" for data`, r.in.Sections[i].Name)
+	}
+	return nil
 }
 
 // pairedValue returns the value of the auipc at label, whose low bits %pcrel_lo(label) takes.

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -94,7 +95,7 @@ func suggest(name string, known ...iter.Seq[string]) string {
 				continue
 			}
 			d := smetrics.WagnerFischer(name, candidate, 1, 1, 1)
-			if d < bestDistance || d == bestDistance && candidate < best {
+			if d < bestDistance || d == bestDistance && cmp.Or(len(candidate)-len(best), strings.Compare(candidate, best)) < 0 {
 				best, bestDistance = candidate, d
 			}
 		}

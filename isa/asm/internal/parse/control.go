@@ -101,17 +101,14 @@ func (p *parser) decide(c *condition, test func(*parser) bool) {
 		p.TakeRest()
 		return
 	}
-	if c.active = test(p); !p.Done() {
-		p.Expected("the end of the statement")
-	}
+	c.active = test(p)
+	p.expectEnd()
 	// After an error neither branch counts, as either could bring false errors.
 	c.active, c.settled = c.active && !p.Failed(), c.active || p.Failed()
 }
 
 func (p *parser) capture(closer string, openers ...string) source.Body {
-	if !p.Done() {
-		p.Expected("the end of the statement")
-	}
+	p.expectEnd()
 	body, err := p.reader.Capture(p.pos(), closer, openers...)
 	if p.report(err); p.Failed() {
 		return nil

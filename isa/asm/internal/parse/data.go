@@ -1,13 +1,11 @@
 package parse
 
 import (
-	"errors"
+	"encoding/base64"
 	"math"
 	"math/big"
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/rvsim/rvsim/isa/asm/internal/debug"
 	"github.com/rvsim/rvsim/isa/asm/internal/layout"
@@ -52,61 +50,6 @@ func leb128(signed bool) func(*parser) {
 	}
 }
 
-// A floatFormat is an IEEE 754 binary format.
-type floatFormat struct{ size, fractionBits int }
-
-var (
-	half   = floatFormat{2, 10}
-	bfloat = floatFormat{2, 7}
-	single = floatFormat{4, 23}
-	double = floatFormat{8, 52}
-)
-
-// bits rounds v to the nearest number of the format.
-func (f floatFormat) bits(v float64) uint64 {
-	signBit := 8*f.size - 1
-	infinity := uint64(1)<<signBit - 1<<f.fractionBits
-	sign, v := math.Float64bits(v)>>63<<signBit, math.Abs(v)
-	switch {
-	case math.IsNaN(v):
-		return sign | (1<<signBit - 1) // as GNU as and LLVM write it
-	case math.IsInf(v, 0):
-		return sign | infinity
-	case v == 0:
-		return sign
-	}
-	lowest := 2 - 1<<(signBit-f.fractionBits-1)
-	exponent := max(math.Ilogb(v), lowest)
-	// The significand's leading bit carries into the exponent field.
-	significand := uint64(math.RoundToEven(math.Ldexp(v, f.fractionBits-exponent)))
-	return sign | min(uint64(exponent-lowest)<<f.fractionBits+significand, infinity)
-}
-
-func (f floatFormat) directive(p *parser) {
-	precision := 64
-	if f == single {
-		precision = 32 // rounding twice could be off by one
-	}
-	p.list(func() {
-		m, negative := p.Mark(), p.Accept('-')
-		text := strings.ToLower(p.Field())
-		if len(text) > 2 && text[0] == '0' && strings.ContainsRune("fdr", rune(text[1])) {
-			text = text[2:] // GNU's 0f1.5
-		} else if strings.HasPrefix(text, "0x") && !strings.Contains(text, "p") {
-			text += "p0"
-		}
-		v, err := strconv.ParseFloat(text, precision)
-		if err != nil && !errors.Is(err, strconv.ErrRange) {
-			p.Reset(m)
-			p.Expected("a floating-point number")
-		}
-		if negative {
-			v = math.Float64frombits(math.Float64bits(v) ^ 1<<63)
-		}
-		p.sections.current.AppendUint(f.bits(v), f.size)
-	})
-}
-
 func text(terminated bool) func(*parser) {
 	return func(p *parser) {
 		p.list(func() {
@@ -118,6 +61,15 @@ func text(terminated bool) func(*parser) {
 			}
 		})
 	}
+}
+
+func (p *parser) base64() {
+	p.list(func() {
+		m := p.Mark()
+		b, err := base64.StdEncoding.DecodeString(p.Quoted())
+		p.check(m, err)
+		p.sections.current.Append(b...)
+	})
 }
 
 // pattern reads a value to fill with, of the given size.

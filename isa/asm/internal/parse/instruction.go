@@ -3,6 +3,7 @@ package parse
 import (
 	"debug/elf"
 	"encoding/binary"
+	"fmt"
 	"strings"
 
 	"github.com/rvsim/rvsim/isa"
@@ -21,12 +22,23 @@ func (p *parser) instruction(mnemonic string) bool {
 	p.sections.current.RequireAlignment(p.instructionAlignment())
 	if pseudo != nil {
 		pseudo(p)
-	} else if !p.accessBySymbol(forms[0]) && !p.threadPointerAdd(forms[0]) {
-		if m, ok := p.choose(forms, match{values: [maxOperands]int64{ordering}}); ok {
-			p.emitMatch(&m)
-		}
+	} else if !p.threadPointerAdd(forms[0]) {
+		p.fromTable(forms, ordering)
 	}
 	return true
+}
+
+func (p *parser) fromTable(forms []*isa.Form, ordering int64) {
+	start := p.Scanner
+	if m, ok := p.choose(forms, match{values: [maxOperands]int64{ordering}}); ok {
+		p.emitMatch(&m)
+	} else if unit := forms[0].Op.Info().Unit; (unit == isa.Load || unit == isa.Store) && !forms[0].Compressed() {
+		usual := p.Scanner
+		p.Scanner = start
+		if p.accessBySymbol(forms[0]); p.Failed() && p.Err().Column < usual.Err().Column {
+			p.Scanner = usual
+		}
+	}
 }
 
 func (p *parser) instructionAlignment() uint64 {
@@ -40,6 +52,9 @@ func (p *parser) instructionAlignment() uint64 {
 func formsOf(mnemonic string) ([]*isa.Form, int64) {
 	if forms := isa.Forms(mnemonic); forms != nil {
 		return forms, 0
+	}
+	if mnemonic == "frsr" || mnemonic == "fssr" { // old names of frcsr and fscsr
+		return isa.Forms(mnemonic[:2] + "csr"), 0
 	}
 	for i, suffix := range [...]string{".rl", ".aq", ".aqrl"} {
 		if stem, ok := strings.CutSuffix(mnemonic, suffix); ok {
@@ -101,13 +116,13 @@ func (p *parser) emitMatch(m *match) {
 		extensions := p.target.extensions
 		if m.form.Compressed() {
 			extensions |= isa.C
+		} else if m.pending.Const != 0 {
+			extensions = 0 // whoever writes .+8 has counted bytes
 		}
 		short, _ := in.Compress(extensions)
 		s.Branch(p.Pos(at), layout.Branch{Full: p.encode(in), Compressed: short, Conditional: in.Op != isa.JAL}, m.pending)
 	case m.form.Compressed():
-		word, err := m.form.Encode(m.values[:])
-		p.check(p.start, err)
-		s.AppendUint(uint64(word), 2)
+		p.encodeWhenKnown(p.start, layout.Expr{Const: m.values[m.index]}, m.encoder())
 	default:
 		p.emit(in)
 	}
@@ -118,6 +133,9 @@ func (m match) encoder() layout.Encoder {
 	return func(v int64, _ int) ([]byte, error) {
 		m.values[m.index] = v
 		word, err := m.form.Encode(m.values[:])
+		if err == nil && m.form.Compressed() && isa.Decode(word).Op != m.form.Op {
+			err = fmt.Errorf("%s cannot take these operands: the encoding is that of %v", m.form.Name, isa.Decode(word))
+		}
 		return binary.LittleEndian.AppendUint32(nil, word)[:isa.Size(word)], err
 	}
 }

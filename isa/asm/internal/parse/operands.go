@@ -49,9 +49,8 @@ func (p *parser) operands(m *match) {
 	}
 	if p.Peek() == ',' {
 		p.Failf(p.Mark(), "too many operands: the form is %s", syntax(m.form))
-	} else if !p.Done() {
-		p.Expected("the end of the statement")
 	}
+	p.expectEnd()
 }
 
 func (p *parser) operand(m *match, i int) int64 {

@@ -106,9 +106,7 @@ func (p *parser) statement() {
 	default:
 		p.command(name)
 	}
-	if !p.Done() {
-		p.Expected("the end of the statement")
-	}
+	p.expectEnd()
 	if s := p.sections.current; s.TakeSpill() {
 		p.Failf(p.start, "%s can hold only zeros; put this in .data or .text", s.Name)
 	}
@@ -146,6 +144,12 @@ func (p *parser) command(name string) {
 		p.Failf(p.start, "unknown directive %.60s%s", name, suggestDirective(lower))
 	default:
 		p.Failf(p.start, "%s", unknownMnemonic(lower))
+	}
+}
+
+func (p *parser) expectEnd() {
+	if !p.Done() {
+		p.Expected("the end of the statement")
 	}
 }
 

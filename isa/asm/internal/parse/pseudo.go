@@ -116,13 +116,8 @@ func (p *parser) relative(at source.Mark, kind elf.R_RISCV, e layout.Expr, in is
 	p.emitRelocated(at, in, low, auipc)
 }
 
-// accessBySymbol assembles `lw rd, symbol` and `sw rs, symbol, scratch`, and reports whether
-// the statement is such.
-func (p *parser) accessBySymbol(f *isa.Form) bool {
-	row := f.Op.Info()
-	if row.Unit != isa.Load && row.Unit != isa.Store || f.Compressed() || strings.HasSuffix(strings.TrimSpace(p.Rest()), ")") {
-		return false
-	}
+// accessBySymbol assembles `lw rd, symbol` and `sw rs, symbol, scratch`.
+func (p *parser) accessBySymbol(f *isa.Form) {
 	data := &f.Operands[0]
 	in := isa.Inst{Op: f.Op}
 	in.Set(data.Slot, int64(p.register(data.Kind)))
@@ -132,15 +127,15 @@ func (p *parser) accessBySymbol(f *isa.Form) bool {
 	if e.IsConst() || isRegister && e.Add != nil && !e.Add.Defined() && p.Done() {
 		p.Failf(at, "expected a symbol, or an address such as 8(a0)")
 	}
-	if in.Rs1 = in.Rd; row.Unit == isa.Store || data.Kind == isa.FReg {
+	if in.Rs1 = in.Rd; f.Op.Info().Unit == isa.Store || data.Kind == isa.FReg {
 		if !p.Accept(',') {
 			p.Expected("a comma and a scratch register for the address")
 		}
 		in.Rs1 = p.register(isa.XReg)
 	}
+	p.expectEnd()
 	p.target.used |= f.Ext
 	p.relative(at, elf.R_RISCV_PCREL_HI20, e, in)
-	return true
 }
 
 // threadPointerAdd assembles `add rd, rs, tp, %tprel_add(symbol)`, and reports whether the

@@ -57,6 +57,8 @@ func extension(name string) isa.Ext {
 	switch name {
 	case "g":
 		return isa.GC &^ isa.C
+	case "b":
+		return isa.Zba | isa.Zbb | isa.Zbs
 	case "zca":
 		return isa.C
 	}

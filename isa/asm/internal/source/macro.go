@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // MaxParameters limits the parameters of one macro.
@@ -61,12 +62,12 @@ func (s *Scanner) Argument() string {
 	n, depth := 0, 0
 	for n < len(text) && (text[n] != ',' || depth > 0) {
 		if blankWidth(text[n:]) > 0 {
-			after := strings.TrimSpace(text[n:])
+			after := strings.TrimLeftFunc(text[n:], unicode.IsSpace)
 			joined := after != "" && strings.IndexByte(operators, after[0]) >= 0 || strings.IndexByte(operators, text[n-1]) >= 0
 			if after == "" || depth == 0 && !joined {
 				break
 			}
-			n += strings.Index(text[n:], after[:1])
+			n = len(text) - len(after)
 			continue
 		}
 		switch text[n] {
@@ -87,7 +88,7 @@ func (s *Scanner) Argument() string {
 }
 
 // bind reads the arguments of a call and returns each parameter's value.
-func (m *Macro) bind(s *Scanner, call Mark) []string {
+func (r *Reader) bind(m *Macro, s *Scanner, call Mark) []string {
 	values := make([]string, len(m.names))
 	for next := 0; !s.Done(); s.Accept(',') {
 		at := s.Mark()
@@ -102,6 +103,11 @@ func (m *Macro) bind(s *Scanner, call Mark) []string {
 			s.Failf(at, "too many arguments: macro %s takes %d", m.Name, len(values))
 		case m.rules[i].vararg:
 			values[i] = strings.TrimSpace(s.TakeRest())
+		case r.Evaluate != nil && s.Accept('%'):
+			values[i] = strconv.FormatInt(r.Evaluate(), 10)
+		case r.Evaluate != nil && s.Peek() == '<' && strings.Contains(s.Rest(), ">"):
+			bracketed := s.Take(strings.IndexByte(s.Rest(), '>') + 1)
+			values[i] = bracketed[1 : len(bracketed)-1]
 		default:
 			values[i] = s.Argument()
 		}
@@ -130,7 +136,7 @@ type expansion struct {
 
 // Call reads the arguments of the call at `at` from s, and makes the macro's statements come next.
 func (r *Reader) Call(m *Macro, s *Scanner, at Mark) {
-	values := m.bind(s, at)
+	values := r.bind(m, s, at)
 	if s.Failed() {
 		return
 	}
@@ -187,10 +193,13 @@ func (r *Reader) nextExpandedLine(f *frame) bool {
 	e.next++
 	f.line.Caller, f.offset = e.caller, f.line.Column-1
 	cost := len(f.line.Text) - f.offset
-	if strings.Contains(f.line.Text[f.offset:], `\`) {
+	if r.Evaluate != nil || strings.Contains(f.line.Text[f.offset:], `\`) {
 		// Earlier statements on the line are dropped: copying them for each would be quadratic.
 		if strings.TrimSpace(f.line.Text[:f.offset]) != "" {
 			f.line.Text, f.offset = f.line.Text[f.offset:], 0
+		}
+		if r.Evaluate != nil {
+			f.line.Text = e.addBackslashes(f.line.Text)
 		}
 		f.line.Text = e.substitute(f.line.Text, r.macroCalls, MaxExpansion-r.emitted)
 		cost = max(cost, len(f.line.Text))
@@ -200,6 +209,23 @@ func (r *Reader) nextExpandedLine(f *frame) bool {
 		return false
 	}
 	return true
+}
+
+// addBackslashes turns .altmacro's bare parameters, and the & that ends one, into the usual form.
+func (e *expansion) addBackslashes(text string) string {
+	var out strings.Builder
+	for text != "" {
+		n := max(wordLen(text), 1)
+		if text[0] == '\\' {
+			n += wordLen(text[1:])
+		}
+		word := text[:n]
+		if text = text[n:]; slices.Contains(e.names, word) {
+			word, text = `\`+word+`\()`, strings.TrimPrefix(text, "&")
+		}
+		out.WriteString(word)
+	}
+	return out.String()
 }
 
 // substitute replaces \name, \@, \+ and \() in text. It gives up once the result exceeds budget.

@@ -20,6 +20,10 @@ const (
 // Reader delivers the statements of a file, with those of the includes and expansions
 // that its caller pushes on the way.
 type Reader struct {
+	// Evaluate reads an expression from the current statement. Setting it turns .altmacro on:
+	// an argument may be %expression or <text>, and a parameter needs no backslash.
+	Evaluate func() int64
+
 	stack            []*frame
 	sourced, emitted int // bytes charged to MaxSource and MaxExpansion
 	macroCalls       int

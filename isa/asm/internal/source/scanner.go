@@ -35,9 +35,6 @@ func (s *Scanner) Pos(m Mark) Pos {
 	return p
 }
 
-// Since returns the text read since m.
-func (s *Scanner) Since(m Mark) string { return strings.TrimSpace(s.line.Text[m:s.at]) }
-
 // Err returns the statement's first error.
 func (s *Scanner) Err() *Error { return s.err }
 
