@@ -49,23 +49,33 @@ func estimate(f *mir.Func, flow *mir.Flow) *frequencies {
 // distribute shares b's frequency among its edges, and passes it on along those that go forward.
 func (q *frequencies) distribute(b *mir.Block) {
 	edges := make([]int64, len(b.Succs))
-	left, staying := q.block[b.ID], int64(len(edges))
+	left, ways := q.block[b.ID], int64(0)
 	for i, succ := range b.Succs {
 		if l := q.leaves(b, succ); l != nil {
 			edges[i] = min(q.entered[l]/q.exits[l], q.block[b.ID]/int64(len(edges)))
 			left -= edges[i]
-			staying--
+		} else {
+			ways += cases(succ)
 		}
 	}
 	for i, succ := range b.Succs {
 		if q.leaves(b, succ) == nil {
-			edges[i] = left / staying
+			edges[i] = left / ways * cases(succ)
 		}
 		if q.flow.Index(succ) > q.flow.Index(b) {
 			q.block[succ.ID] += edges[i]
 		}
 	}
 	q.edge[b.ID] = edges
+}
+
+// cases returns how many choices b stands for, so that the range check before a switch does not
+// make the default look as likely as all the cases together.
+func cases(b *mir.Block) int64 {
+	if b.Term().Kind == mir.Switch && len(b.Preds) == 1 {
+		return int64(len(b.Succs))
+	}
+	return 1
 }
 
 // leaves returns the outermost loop that an edge leaves, or nil.

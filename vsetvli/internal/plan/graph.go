@@ -29,7 +29,8 @@ type edge struct {
 	weight   int64
 	cut      bool
 	cause    *mir.Inst // the instruction for which it was cut
-	tried    int       // the latest round in which a search could have mended it
+	mendable int       // the latest search that could have mended it
+	tried    int       // the latest round in which a search asked for just its demand
 }
 
 // graph is a function as the planner sees it.

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/rvsim/rvsim/vsetvli/internal/lattice"
 	"github.com/rvsim/rvsim/vsetvli/internal/mincut"
 )
@@ -49,23 +51,23 @@ func (s *search) mend(e *edge, round int) bool {
 		s.extend(s.region[i])
 		s.scout(s.region[i], s.region[i].asked)
 	}
-	saved := s.findMends()
+	s.findMends()
 	for _, a := range s.mends {
 		if s.asks(a.edge) {
 			a.tried = round
 		}
 	}
-	if s.network.Cut() >= saved {
+	if s.network.Cut(); !s.pays() {
 		return false
 	}
 
 	for _, n := range s.region {
-		if s.network.SinkSide(n.vertex) {
+		if s.takes(n) {
 			n.need = n.fused
 		}
 	}
 	for _, a := range s.cuts {
-		if !s.network.SinkSide(a.tail) && s.network.SinkSide(a.head) {
+		if s.severs(a) {
 			a.cut, a.cause = true, e.cause
 		}
 	}
@@ -128,8 +130,8 @@ func (s *search) scout(n *node, d lattice.Demand) {
 	}
 }
 
-// findMends finds every cut that the demand would make needless, and returns their weight.
-func (s *search) findMends() (weight int64) {
+// findMends finds every cut that the demand would make needless.
+func (s *search) findMends() {
 	for _, n := range s.region {
 		for _, e := range n.out {
 			if !e.cut {
@@ -142,12 +144,40 @@ func (s *search) findMends() (weight int64) {
 			if d, ok := s.carry(e, need); ok && s.covers(n.fused, d) {
 				s.network.AddArc(n.vertex, mincut.Sink, e.weight)
 				s.mends = append(s.mends, arc{e, n.vertex, mincut.Sink})
-				weight += e.weight
+				e.mendable = s.serial
 			}
 		}
 	}
-	return weight
 }
+
+// pays reports whether the minimum cut adds less than it saves. If the demand would be met on
+// paths that do not need it, the saving is a bet on guessed frequencies, and has to be clear.
+func (s *search) pays() bool {
+	var added, saved int64
+	for _, a := range s.cuts {
+		if s.severs(a) {
+			added += a.weight
+		}
+	}
+	for _, a := range s.mends {
+		if s.network.SinkSide(a.tail) {
+			saved += a.weight
+		}
+	}
+	if slices.ContainsFunc(s.region, s.speculates) {
+		added += added / 4
+	}
+	return added < saved
+}
+
+// speculates reports whether n takes the demand, and a path from it does without.
+func (s *search) speculates(n *node) bool {
+	return s.takes(n) && slices.ContainsFunc(n.out, func(e *edge) bool { return !s.takes(e.to) && e.mendable != s.serial })
+}
+
+func (s *search) takes(n *node) bool { return n.serial == s.serial && s.network.SinkSide(n.vertex) }
+
+func (s *search) severs(a arc) bool { return !s.network.SinkSide(a.tail) && s.network.SinkSide(a.head) }
 
 // asks reports whether a search from e would ask the same as this one, and so find the same.
 func (s *search) asks(e *edge) bool {

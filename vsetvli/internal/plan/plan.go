@@ -39,6 +39,13 @@ func Place(f *mir.Func, flow *mir.Flow, r rules.Rules) []Setting {
 	hottest := slices.Clone(g.edges)
 	slices.SortStableFunc(hottest, func(a, b *edge) int { return cmp.Compare(b.weight, a.weight) })
 	s := &search{graph: g}
+	// Neighbours in a block go first. A flexible instruction can save but one setting, and with
+	// its neighbour that is certain.
+	for _, e := range g.edges {
+		if e.cut && !e.crosses && !e.from.own.IsNothing() {
+			s.mend(e, 0)
+		}
+	}
 	for round, changed := 1, true; changed && round <= maxRounds; round++ {
 		changed = false
 		for _, e := range hottest {
