@@ -21,6 +21,8 @@ const (
 	Zicbom
 	Zicboz
 	Zimop
+	Zihintntl
+	Zihintpause
 	Zawrs
 	Zba
 	Zbb
@@ -52,7 +54,7 @@ const (
 	GC = I | M | A | F | D | C | Zicsr | Zifencei
 )
 
-var extNames = strings.Fields(`i m a f d c v zicsr zifencei zicntr zicond zicbom zicboz zimop zawrs
+var extNames = strings.Fields(`i m a f d c v zicsr zifencei zicntr zicond zicbom zicboz zimop zihintntl zihintpause zawrs
 	zba zbb zbc zbs zcb zcmop zfa zfhmin zfh zfbfmin
 	zvfhmin zvfh zvkb zvbb zvbc zvfbfmin zvfbfwma zvkg zvkned zvknha zvknhb zvksed zvksh`)
 

@@ -31,6 +31,8 @@ type Info struct {
 	Lanes       Lanes
 	Rules       Rule
 	Width       vstate.SEW // of a scalar memory access, or the format of a scalar floating-point operation
+	SEWs        uint8      // if not zero, bit s is set for each SEW s at which the instruction exists
+	GroupSize   int        // elements in an element group
 
 	ignored uint32 // bits that are neither matched nor operands
 }
@@ -38,7 +40,8 @@ type Info struct {
 var table = buildTable()
 
 func buildTable() []Info {
-	rows := slices.Concat([]Info{{Name: "invalid"}}, scalarRows(), floatRows(), vectorRows(), vectorMemoryRows())
+	rows := slices.Concat([]Info{{Name: "invalid"}}, scalarRows(), floatRows(), vectorRows(), vectorMemoryRows(),
+		bfloatRows(), carrylessRows(), elementGroupRows())
 	for i := range rows {
 		r := &rows[i]
 		if r.Stem == "" {

@@ -25,6 +25,9 @@ func (in *Inst) Check(t vstate.VType) error {
 	if t.Ill() && r.NeedsVType() {
 		return ErrVill
 	}
+	if r.SEWs != 0 && r.SEWs>>t.SEW()&1 == 0 {
+		return fmt.Errorf("%s does not exist at SEW=%d", r.Name, t.SEW().Bits())
+	}
 	for i := range r.Operands {
 		if err := in.checkOperand(&r.Operands[i], t); err != nil {
 			return err
@@ -89,7 +92,7 @@ func (in *Inst) checkOverlaps(r *Info, dst *Operand, t vstate.VType) error {
 		}
 		rule := ""
 		switch {
-		case r.Has(NoOverlap):
+		case r.Has(NoOverlap) && !o.mayOverlap:
 			rule = r.Name + " allows no overlap"
 		case elementBits(d) < elementBits(s) && d.Reg != s.Reg:
 			rule = "a narrower destination may overlap only the start of its source"

@@ -24,11 +24,12 @@ type Operand struct {
 	EMUL        vstate.LMUL // for Whole
 	Fields      int         // how many groups follow each other: above 1 for a segment
 
-	spans   []span
-	signed  bool
-	bias    int64 // added to the encoded value; 8 for a compressed register
-	nonzero bool  // zero encodes something else, or nothing
-	hint    bool  // zero makes the instruction a hint
+	spans      []span
+	signed     bool
+	bias       int64 // added to the encoded value; 8 for a compressed register
+	nonzero    bool  // zero encodes something else, or nothing
+	mayOverlap bool  // exempt from NoOverlap
+	hint       bool  // zero makes the instruction a hint
 }
 
 // Kind says how an operand is written.

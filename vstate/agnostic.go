@@ -8,14 +8,20 @@ func (s *State) Settle(g Group, b Body) {
 	if s.Config.Agnostic == FillUndisturbed || b.Empty() {
 		return
 	}
-	if b.Mask != nil && s.VType.MaskAgnostic() {
-		for w := b.Start >> 6; w<<6 < b.End; w++ {
-			_, inactive := b.Word(w)
-			s.fillWord(g, w, inactive)
-		}
-	}
+	s.SettleInactive(g, b)
 	if g.Mask || s.VType.TailAgnostic() {
 		s.FillTail(g, b.End)
+	}
+}
+
+// SettleInactive is Settle without the tail, which a trap leaves untouched.
+func (s *State) SettleInactive(g Group, b Body) {
+	if b.Mask == nil || !s.VType.MaskAgnostic() || s.Config.Agnostic == FillUndisturbed {
+		return
+	}
+	for w := b.Start >> 6; w<<6 < b.End; w++ {
+		_, inactive := b.Word(w)
+		s.fillWord(g, w, inactive)
 	}
 }
 

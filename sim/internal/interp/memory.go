@@ -20,6 +20,15 @@ func (c *core) access(addr, n uint64, perm mem.Perm) ([]byte, *hart.Stop) {
 	}
 }
 
+// accessPrefix is access, but also returns the bytes that come before a fault.
+func (c *core) accessPrefix(addr, n uint64, perm mem.Perm) ([]byte, *hart.Stop) {
+	b, stop := c.access(addr, n, perm)
+	if stop != nil {
+		b = c.mem.Slice(addr, stop.Addr-addr, perm)
+	}
+	return b, stop
+}
+
 func get(b []byte) uint64 {
 	switch len(b) {
 	case 8:

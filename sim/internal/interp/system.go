@@ -22,9 +22,9 @@ func system(c *core, in *Inst) *hart.Stop {
 		return &hart.Stop{Cause: hart.Ecall}
 	case isa.EBREAK:
 		return &hart.Stop{Cause: hart.Breakpoint}
-	case isa.MRET, isa.WFI, isa.CBO_INVAL:
+	case isa.MRET, isa.WFI:
 		return illegal(in.Op.String() + " is not allowed in user mode")
-	case isa.CBO_CLEAN, isa.CBO_FLUSH:
+	case isa.CBO_CLEAN, isa.CBO_FLUSH, isa.CBO_INVAL:
 		if c.mem.Slice(c.X[in.Rs1], 1, mem.Read) == nil {
 			return &hart.Stop{Cause: hart.StoreFault, Addr: c.X[in.Rs1]}
 		}

@@ -71,6 +71,8 @@ func newPlan(in isa.Inst, t vstate.VType) *plan {
 		p.run = memoryDriver(p)
 	case p.Unit == isa.VectorMask:
 		p.run = maskDriver(p)
+	case p.Unit == isa.VectorCrypto:
+		p.run = cryptoDriver(p)
 	case p.Unit == isa.VectorPermute:
 		p.run = permuteDrivers[eew](p)
 	case p.float:

@@ -107,6 +107,14 @@ func multiplyKernel[T elem](r *isa.Info) kernel[T] {
 	case "vmulh", "vmulhu", "vmulhsu":
 		mixed := r.Stem == "vmulhsu"
 		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return mulHigh(x, y, mixed) }) }
+	case "vclmul":
+		return func(_ *core, d, a, b []T) {
+			zip(d, a, b, func(x, y T) T { _, lo := carryless(uint64(x), uint64(y)); return T(lo) })
+		}
+	case "vclmulh":
+		return func(_ *core, d, a, b []T) {
+			zip(d, a, b, func(x, y T) T { hi, _ := carryless(uint64(x), uint64(y)); return T(hi) })
+		}
 	case "vdiv", "vdivu":
 		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return quotient(x, y) }) }
 	case "vrem", "vremu":

@@ -16,17 +16,15 @@ func memoryDriver(p *plan) driver {
 	return transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
 		size := p.d.EEW
 		addr, regs := c.X[p.Rs1]+uint64(lo)<<size, c.V.Bytes(p.d)[lo<<size:hi<<size]
-		memory, stop := c.access(addr, uint64(len(regs)), p.permission())
-		if stop != nil {
-			hi = lo + int(stop.Addr-addr)>>size
-			memory = c.mem.Slice(addr, uint64(hi-lo)<<size, p.permission())
-		}
+		memory, stop := c.accessPrefix(addr, uint64(len(regs)), p.permission())
+		n := len(memory) >> size
+		memory = memory[:n<<size]
 		if p.Unit == isa.VectorLoad {
 			copy(regs, memory)
 		} else {
 			copy(memory, regs)
 		}
-		return hi, stop
+		return lo + n, stop
 	})
 }
 
@@ -48,33 +46,35 @@ func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) dri
 			if stop == nil {
 				continue
 			}
+			body.End = lane
 			if lane == 0 || !p.Has(isa.FirstFault) {
+				p.eachLoadedField(func(g vstate.Group) { c.V.SettleInactive(g, body) })
 				c.V.VStart = uint64(lane)
 				return stop
 			}
-			c.V.VL, body.End = uint64(lane), lane
+			c.V.VL = uint64(lane)
 			break
 		}
-		if p.Unit == isa.VectorLoad {
-			c.settleLoad(p, body)
+		if p.Lanes == isa.MaskMemory && !body.Empty() {
+			body = vstate.Body{End: 8 * body.End}
 		}
+		p.eachLoadedField(func(g vstate.Group) { c.V.Settle(g, body) })
 		return nil
 	}
 }
 
-func (c *core) settleLoad(p *plan, body vstate.Body) {
-	if p.Lanes == isa.MaskMemory && !body.Empty() {
-		body = vstate.Body{End: 8 * body.End}
+func (p *plan) eachLoadedField(f func(vstate.Group)) {
+	if p.Unit == isa.VectorStore {
+		return
 	}
 	g := p.d
 	for range p.Operands[0].Fields {
-		c.V.Settle(g, body)
+		f(g)
 		g.Reg += uint8(g.Regs())
 	}
 }
 
 // elementAccess drives the loads and stores that go lane by lane: strided, indexed and segment.
-// A lane's fields move together or not at all.
 func elementAccess[T elem](p *plan) driver {
 	fields, perm := p.Operands[0].Fields, p.permission()
 	size, address := uint64(fields)<<p.d.EEW, addressing(p)
@@ -85,20 +85,27 @@ func elementAccess[T elem](p *plan) driver {
 			addrs = addrs[:min(hi-lo, len(addrs))]
 			address(c, addrs, lo)
 			for _, addr := range addrs {
-				bytes := c.mem.InPage(addr, size, perm)
-				if bytes == nil {
-					b, stop := c.access(addr, size, perm)
-					if stop != nil {
-						return lo, stop
-					}
-					bytes = unsafe.Pointer(&b[0])
+				var segment []T
+				var stop *hart.Stop
+				if start := c.mem.InPage(addr, size, perm); start != nil {
+					segment = unsafe.Slice((*T)(start), fields)
+				} else {
+					var b []byte
+					b, stop = c.accessPrefix(addr, size, perm)
+					segment = vstate.View[T](b)
 				}
-				for f, memory := 0, unsafe.Slice((*T)(bytes), fields); f < len(memory); f++ {
+				if stop != nil && p.Has(isa.FirstFault) && lo > 0 {
+					return lo, stop // the lane becomes tail, so none of its fields is loaded
+				}
+				for f := range segment {
 					if perm == mem.Read {
-						regs[f*apart+lo] = memory[f]
+						regs[f*apart+lo] = segment[f]
 					} else {
-						memory[f] = regs[f*apart+lo]
+						segment[f] = regs[f*apart+lo]
 					}
+				}
+				if stop != nil {
+					return lo, stop
 				}
 				lo++
 			}

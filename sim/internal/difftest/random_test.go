@@ -1,0 +1,76 @@
+package difftest
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+var (
+	cases = flag.Int("cases", 40_000, "how many random instructions to run")
+	seed  = flag.Uint64("seed", 1, "seed of the random instructions")
+)
+
+const batchSize = 2500
+
+// batches yields the cases, with the VLENs, fills and vl policies in turn.
+func batches(vlens []int, yield func(*batch)) {
+	for i := 0; i*batchSize < *cases; i++ {
+		config := vstate.Config{
+			VLEN:     vlens[i/2%len(vlens)],
+			Agnostic: vstate.Fill(i % 2),
+			VLPolicy: vstate.VLPolicy(i / 2 / len(vlens) % 2),
+		}
+		yield(newGenerator(config, *seed, uint64(i)).batch(batchSize, i*batchSize))
+	}
+}
+
+func newInterpreter(m *mem.Memory) hart.Engine { return interp.New(m, interp.Options{}) }
+
+// mismatches reports the first mismatch of each operation.
+type mismatches struct {
+	t    *testing.T
+	seen map[string]bool
+}
+
+func (m mismatches) report(b *batch, c *testCase, got, want *state) {
+	if stem := c.in.Op.Info().Stem; !m.seen[stem] {
+		m.seen[stem] = true
+		m.t.Errorf("%+v: %s", b.config, c.describe(got, want))
+	}
+}
+
+func TestInterpreterAgreesWithQEMU(t *testing.T) {
+	harness := oracle.Build(t, "-march=rv64gc", "-fno-pic", "testdata/harness.c")
+	failures, tally, completed := mismatches{t, map[string]bool{}}, map[string]int{}, map[isa.Op]bool{}
+	batches([]int{128, 256, 512, 1024}, func(b *batch) {
+		ours, qemu := b.runOn(t, newInterpreter), b.runOnQEMU(t, harness)
+		for i := range b.cases {
+			c, verdict := &b.cases[i], "equal"
+			blurFault(&ours[i], &qemu[i])
+			if ours[i].equal(&qemu[i]) {
+				completed[c.in.Op] = completed[c.in.Op] || ours[i].PC != c.PC
+			} else if verdict = excuse(b, c, &ours[i], &qemu[i]); verdict == "" {
+				verdict = "MISMATCH"
+				failures.report(b, c, &ours[i], &qemu[i])
+			}
+			tally[verdict]++
+		}
+	})
+	for verdict, n := range tally {
+		t.Log(fmt.Sprintf("%8d", n), verdict)
+	}
+	for op := range isa.Ops() {
+		alwaysTraps := op == isa.ECALL || op == isa.EBREAK || op == isa.MRET || op == isa.WFI
+		if !completed[op] && !alwaysTraps {
+			t.Errorf("no case of %v both completed and agreed", op)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// groupKernel updates one element group d from the groups a (vs2) and b (vs1) and the immediate.
+// None of the three share memory.
+type groupKernel[T elem] func(d, a, b []T, imm int)
+
+func cryptoDriver(p *plan) driver {
+	if p.vtype.SEW() == vstate.E64 {
+		return byElementGroup(p, sha2Kernel[uint64](p.Info))
+	}
+	switch p.Ext {
+	case isa.Zvkned:
+		return byElementGroup(p, aesKernel(p.Info))
+	case isa.Zvkg:
+		return byElementGroup(p, ghashKernel(p.Info))
+	case isa.Zvknha:
+		return byElementGroup(p, sha2Kernel[uint32](p.Info))
+	}
+	return byElementGroup(p, shangMiKernel(p.Info))
+}
+
+func byElementGroup[T elem](p *plan, k groupKernel[T]) driver {
+	n, vs2, vs1 := p.GroupSize, p.group(isa.SlotRs2), p.d
+	if p.Operand(isa.SlotRs1) != nil {
+		vs1 = p.group(isa.SlotRs1)
+	}
+	repeats := p.Operand(isa.SlotRs2).Shape == isa.Element0
+	return func(c *core) *hart.Stop {
+		body := c.V.Body(false)
+		switch {
+		case c.V.VLMax() < n:
+			return illegal(fmt.Sprintf("%s works on groups of %d elements, and VLMAX is only %d", p.Name, n, c.V.VLMax()))
+		case body.End%n != 0 || body.Start%n != 0:
+			return illegal(fmt.Sprintf("%s needs vl and vstart to be multiples of %d, not %d and %d", p.Name, n, body.End, body.Start))
+		}
+		a, b := vstate.View[T](c.scratch.a)[:n], vstate.View[T](c.scratch.b)[:n]
+		for i := body.Start; i < body.End; i += n {
+			copy(a, lanes[T](c, vs2)[pick(repeats, 0, i):])
+			copy(b, lanes[T](c, vs1)[i:])
+			k(lanes[T](c, p.d)[i:i+n], a, b, int(p.Imm))
+		}
+		c.V.Settle(p.d, body)
+		return nil
+	}
+}
+
+// gfMul multiplies in the field of 256 elements whose polynomial is x^8 + low.
+func gfMul(x, y, low uint8) (product uint8) {
+	for ; y != 0; y >>= 1 {
+		product ^= x * (y & 1)
+		x = x<<1 ^ low*(x>>7)
+	}
+	return product
+}
+
+// gfInverse returns x^254, which is the inverse of x, or 0 for 0.
+func gfInverse(x, low uint8) uint8 {
+	inverse := uint8(1)
+	for range 7 {
+		x = gfMul(x, x, low)
+		inverse = gfMul(inverse, x, low)
+	}
+	return inverse
+}
+
+// rotations returns the XOR of x rotated left by each amount.
+func rotations[T elem](x T, amounts ...T) (sum T) {
+	for _, n := range amounts {
+		sum ^= rotateLeft(x, n)
+	}
+	return sum
+}
+
+type sbox [256]uint8
+
+func newSbox(f func(x uint8) uint8) *sbox {
+	var s sbox
+	for x := range s {
+		s[x] = f(uint8(x))
+	}
+	return &s
+}
+
+// word substitutes each byte.
+func (s *sbox) word(x uint32) uint32 {
+	return uint32(s[x>>24])<<24 | uint32(s[x>>16&255])<<16 | uint32(s[x>>8&255])<<8 | uint32(s[x&255])
+}
