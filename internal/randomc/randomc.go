@@ -20,8 +20,12 @@ static int64_t next(void) {
   state = state * 6364136223846793005u + 1442695040888963407u;
   return (int64_t)(state ^ state >> 29) >> (state >> 62) * 19;
 }
-#define FILL(p, value) for (int j = 0; j < REGION; j++) p[j] = value
-#define MIX(p, scale) for (int j = 0; j < REGION; j++) sum = sum * 31 + (uint64_t)(int64_t)(p[j] * scale)
+#define REGIONS(T, value, scale) \
+  static T r_##T[3][REGION]; \
+  __attribute__((noinline)) static void fill_##T(T *p) { for (int j = 0; j < REGION; j++) p[j] = value; } \
+  __attribute__((noinline)) static void mix_##T(T *p) { \
+    for (int j = 0; j < REGION; j++) sum = sum * 31 + (uint64_t)(int64_t)(p[j] * scale); \
+  }
 static int odd(unsigned x) { return x & 1; }
 static int between(long x, long low, long high) { return low <= x && x <= high; }
 struct pair { int16_t low; uint8_t flag; int32_t high; };
@@ -40,6 +44,13 @@ func program(seed uint64, kernels int, tangled bool) string {
 	random := rand.New(rand.NewPCG(seed, 0))
 	var text strings.Builder
 	text.WriteString(prelude)
+	for _, t := range scalars {
+		if t.isFloat {
+			fmt.Fprintf(&text, "REGIONS(%s, (int8_t)next() * 0.25f, 4)\n", t.name)
+		} else {
+			fmt.Fprintf(&text, "REGIONS(%s, next(), 1)\n", t.name)
+		}
+	}
 	for i := range kernels {
 		k := &kernel{Rand: random, text: &text, tangled: tangled}
 		k.define(i)
@@ -121,11 +132,7 @@ func (k *kernel) define(number int) {
 func (k *kernel) drive(number int) {
 	k.printf("static void test%d(void) {", number)
 	for i, t := range k.arrays {
-		value := "next()"
-		if t.isFloat {
-			value = "(int8_t)next() * 0.25f"
-		}
-		k.printf("static %s r%d[REGION]; FILL(r%[2]d, %s);", t.name, i, value)
+		k.printf("fill_%s(r_%[1]s[%d]);", t.name, i)
 	}
 	for _, n := range []int{k.IntN(3), 3 + k.IntN(30), 33 + k.IntN(105)} {
 		var args []string
@@ -134,16 +141,12 @@ func (k *kernel) drive(number int) {
 			if i > 0 && !k.restricted && t == k.arrays[0] && k.chance(50) {
 				region = 0
 			}
-			args = append(args, fmt.Sprintf("r%d + HALF + %d", region, k.IntN(pick(k.Rand, 4, 64))))
+			args = append(args, fmt.Sprintf("r_%s[%d] + HALF + %d", t.name, region, k.IntN(pick(k.Rand, 4, 64))))
 		}
 		k.printf("sum = sum * 31 + kernel%d(%s, %d, %d, next());", number, strings.Join(args, ", "), n, k.IntN(7)-3)
 	}
 	for i, t := range k.arrays {
-		scale := 1
-		if t.isFloat {
-			scale = 4
-		}
-		k.printf("MIX(r%d, %d);", i, scale)
+		k.printf("mix_%s(r_%[1]s[%d]);", t.name, i)
 	}
 	k.printf("printf(\"%d %%llx\\n\", (unsigned long long)sum); sum = 0;\n}", number)
 }

@@ -36,12 +36,18 @@ func Check(f *Func) error {
 	return nil
 }
 
+// edge packs the IDs of two blocks, so that a list of edges sorts quickly.
+type edge uint64
+
+func edgeOf(from, to *Block) edge { return edge(from.ID)<<32 | edge(to.ID) }
+
+func (e edge) String() string { return fmt.Sprintf("b%d to b%d", uint32(e>>32), uint32(e)) }
+
 func checkEdges(f *Func) error {
 	if len(f.Entry().Preds) > 0 {
 		return errors.New("the entry has a predecessor")
 	}
-	type edge struct{ from, to int }
-	edges := make(map[edge]bool, 2*len(f.Blocks))
+	out, in := make([]edge, 0, 2*len(f.Blocks)), make([]edge, 0, 2*len(f.Blocks))
 	for _, b := range f.Blocks {
 		if b.Term == nil || !b.Term.Op.has(terminator) {
 			return fmt.Errorf("%v: no terminator", b)
@@ -50,22 +56,24 @@ func checkEdges(f *Func) error {
 			return fmt.Errorf("%v: %v with %d successors", b, b.Term.Op, len(b.Succs))
 		}
 		for _, s := range b.Succs {
-			if edges[edge{b.ID, s.ID}] {
-				return fmt.Errorf("%v: two edges to %v", b, s)
-			}
-			edges[edge{b.ID, s.ID}] = true
+			out = append(out, edgeOf(b, s))
 		}
-	}
-	for _, b := range f.Blocks {
 		for _, p := range b.Preds {
-			if !edges[edge{p.ID, b.ID}] {
-				return fmt.Errorf("%v: predecessor %v has no edge to it", b, p)
-			}
-			delete(edges, edge{p.ID, b.ID})
+			in = append(in, edgeOf(p, b))
 		}
 	}
-	for e := range edges {
-		return fmt.Errorf("b%d: successor b%d does not list it as a predecessor", e.from, e.to)
+	slices.Sort(out)
+	slices.Sort(in)
+	for i, e := range out {
+		switch {
+		case i > 0 && e == out[i-1]:
+			return fmt.Errorf("two edges from %v", e)
+		case i == len(in) || e != in[i]:
+			return fmt.Errorf("the lists of successors and predecessors disagree near the edge from %v", e)
+		}
+	}
+	if len(in) > len(out) {
+		return fmt.Errorf("only a list of predecessors has the edge from %v", in[len(out)])
 	}
 	return nil
 }

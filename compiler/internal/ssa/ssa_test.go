@@ -63,8 +63,8 @@ func TestCheckNamesTheFault(t *testing.T) {
 	for want, damage := range map[string]func(f *ssa.Func, loop *ssa.Block){
 		"no terminator":            func(_ *ssa.Func, loop *ssa.Block) { loop.Term = nil },
 		"branch with 1 successors": func(_ *ssa.Func, loop *ssa.Block) { loop.Succs = loop.Succs[:1] },
-		"two edges to b1":          func(_ *ssa.Func, loop *ssa.Block) { loop.Succs[1] = loop },
-		"does not list it":         func(_ *ssa.Func, loop *ssa.Block) { loop.Preds = loop.Preds[:1] },
+		"two edges from b1 to b1":  func(_ *ssa.Func, loop *ssa.Block) { loop.Succs[1] = loop },
+		"disagree near":            func(_ *ssa.Func, loop *ssa.Block) { loop.Preds = loop.Preds[:1] },
 		"unreachable":              func(f *ssa.Func, _ *ssa.Block) { ssa.At(f.NewBlock(), ssa.Pos{}).Return() },
 		"appears twice":            func(_ *ssa.Func, loop *ssa.Block) { loop.Append(loop.Values[2]) },
 		"wrong number of operands": func(_ *ssa.Func, loop *ssa.Block) { loop.Values[0].Args = nil },

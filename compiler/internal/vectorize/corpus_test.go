@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	loopCount = flag.Int("loops", 80, "how many random loops to compare")
+	loopCount = flag.Int("loops", 240, "how many random loops to compare")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random program")
 )
 
@@ -65,9 +65,8 @@ func TestRandomLoopsAgreeWithScalarBuilds(t *testing.T) {
 			source := randomc.Loops(seed, kernels)
 			want := runtest.Run(t, runtest.Build(t, &c, source, compiler.Options{NoVectorize: true}), vstate.Config{}).Stdout
 			elf := runtest.Build(t, &c, source, compiler.Options{Remark: count, FastMath: seed%4 == 3})
-			for _, machine := range machines {
-				require.Equal(t, want, runtest.Run(t, elf, machine).Stdout, "on %+v", machine)
-			}
+			machine := machines[seed%uint64(len(machines))]
+			require.Equal(t, want, runtest.Run(t, elf, machine).Stdout, "on %+v", machine)
 		})
 	}
 	t.Logf("%d loops were vectorised", vectorised)

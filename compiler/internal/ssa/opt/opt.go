@@ -3,7 +3,10 @@ package opt
 
 import (
 	"fmt"
+	"io"
+	"slices"
 
+	"github.com/rvsim/rvsim/compiler/internal/scev"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 	"github.com/rvsim/rvsim/compiler/internal/vectorize"
 )
@@ -14,6 +17,8 @@ type Options struct {
 	Vectorize bool
 	// Remark, if set, is told why each innermost loop was or was not vectorised.
 	Remark func(pos ssa.Pos, text string)
+	// Evolution, if set, receives the scalar evolution of each loop as the vectoriser sees it.
+	Evolution io.Writer
 }
 
 type optimizer struct {
@@ -50,13 +55,11 @@ func (o *optimizer) early() []pass {
 }
 
 // late are the passes that follow all inlining.
-func (o *optimizer) late() []pass {
+func (o *optimizer) late(f *ssa.Func) []pass {
 	if !o.Optimize {
 		return nil
 	}
-	return []pass{
-		{"rotate-loops", rotateLoops},
-		{"simplify", o.simplify},
+	redundancy := []pass{
 		{"number-values", numberValues},
 		{"clean-cfg", cleanCFG},
 		{"forward-loads", forwardLoads},
@@ -67,6 +70,20 @@ func (o *optimizer) late() []pass {
 		{"flatten", flattenChoices},
 		{"simplify", o.simplify},
 		{"clean-cfg", cleanCFG},
+	}
+	finish := []pass{
+		{"drop-wrap-flags", dropWrapFlags},
+		{"share-lengths", shareLengths},
+		{"number-values", numberValues},
+		{"dead-code", removeDeadCode},
+		{"clean-cfg", cleanCFG},
+		{"sink", sink},
+	}
+	if len(f.Loops().Loops) == 0 {
+		return slices.Concat(redundancy, finish)
+	}
+	rotation := []pass{{"rotate-loops", rotateLoops}, {"simplify", o.simplify}}
+	loops := []pass{
 		{"hoist", o.hoistInvariants},
 		{"number-values", numberValues},
 		{"dead-code", removeDeadCode},
@@ -77,19 +94,16 @@ func (o *optimizer) late() []pass {
 		{"reduce-strength", reduceStrength},
 		{"dead-code", removeDeadCode},
 		{"replace-exit-tests", replaceExitTests},
-		{"drop-wrap-flags", dropWrapFlags},
-		{"share-lengths", shareLengths},
 		{"simplify", o.simplify},
-		{"hoist", o.hoistInvariants}, // what the two passes before put in inner preheaders
-		{"number-values", numberValues},
-		{"dead-code", removeDeadCode},
-		{"clean-cfg", cleanCFG},
-		{"sink", sink},
-		{"delay-steps", delaySteps},
+		{"hoist", o.hoistInvariants}, // what the passes above put in inner preheaders
 	}
+	return slices.Concat(rotation, redundancy, loops, finish, []pass{{"delay-steps", delaySteps}})
 }
 
 func (o *optimizer) vectorize(f *ssa.Func) {
+	if o.Evolution != nil {
+		fmt.Fprint(o.Evolution, scev.Describe(f))
+	}
 	if o.Vectorize && vectorize.Func(f, o.Remark) {
 		cleanCFG(f) // drops the scalar loops that need not stay as a fallback
 		removeDeadCode(f)
@@ -115,7 +129,7 @@ func Run(m *ssa.Module, options Options) error {
 	}
 	dropUnused(m)
 	for _, f := range m.Funcs {
-		if err := runPasses(f, o.late()); err != nil {
+		if err := runPasses(f, o.late(f)); err != nil {
 			return err
 		}
 	}

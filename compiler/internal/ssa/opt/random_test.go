@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	programCount = flag.Uint64("programs", 3, "how many random programs to compare")
+	programCount = flag.Uint64("programs", 4, "how many random programs to compare")
 	firstSeed    = flag.Uint64("seed", 0, "the seed of the first random program")
 )
 
