@@ -6,10 +6,13 @@ import (
 	"slices"
 )
 
-// Check reports the first way in which f is not a well-formed function in SSA. Vector registers may
-// be physical; scalar ones, but for Zero, may not.
+// Check reports the first way in which f is not a well-formed function in SSA. Its vector registers
+// are all virtual or all physical. Its scalar ones, but for Zero, are virtual.
 func Check(f *Func) error {
 	if err := CheckForm(f); err != nil {
+		return err
+	}
+	if err := checkVirtual(f); err != nil {
 		return err
 	}
 	return checkSSA(f, Analyze(f))
@@ -121,6 +124,27 @@ func checkPlace(f *Func, b *Block, i int) error {
 	return nil
 }
 
+func checkVirtual(f *Func) error {
+	firstVector := NoReg
+	for _, b := range f.Blocks {
+		for _, in := range b.Insts {
+			for r := range in.Regs() {
+				switch {
+				case r.Bank() != BankV && !r.IsVirtual() && *r != Zero:
+					return f.fault(b, in, fmt.Errorf("%v is physical, and scalars other than zero must be virtual", *r))
+				case r.Bank() != BankV:
+				case firstVector == NoReg:
+					firstVector = *r
+				case firstVector.IsVirtual() != r.IsVirtual():
+					return f.fault(b, in, fmt.Errorf("a function's vector registers are all virtual or all physical, not %s and %s",
+						f.RegName(firstVector), f.RegName(*r)))
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // checkSSA checks that each virtual register has one definition, which dominates its uses.
 func checkSSA(f *Func, flow *Flow) error {
 	type site struct {
@@ -135,11 +159,6 @@ func checkSSA(f *Func, flow *Flow) error {
 					return f.fault(b, in, fmt.Errorf("%s is defined twice; merge values with a phi", f.RegName(r)))
 				}
 				defs[r.Unit()] = site{b, i}
-			}
-			for r := range in.Regs() {
-				if !r.IsVirtual() && r.Bank() != BankV && *r != Zero {
-					return f.fault(b, in, fmt.Errorf("%v is physical, and scalars other than zero must be virtual", *r))
-				}
 			}
 		}
 	}

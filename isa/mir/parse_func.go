@@ -62,9 +62,12 @@ func (p *parser) function() *Func {
 
 func (p *funcParser) statement(file string) {
 	start := p.scanner
-	if token := p.next(); isWordByte(token[0]) && ParseReg(strings.ToLower(token)) == NoReg && p.accept(":") {
-		p.startBlock(token, start.pos())
-		return
+	if token := p.next(); isWordByte(token[0]) && p.accept(":") {
+		// A register's name is a label too, unless a class follows it.
+		if ParseReg(strings.ToLower(token)) == NoReg || p.acceptClass() == 0 {
+			p.startBlock(token, start.pos())
+			return
+		}
 	}
 	if p.scanner = start; p.accept("slot") {
 		p.slot()

@@ -73,7 +73,7 @@ func (p *funcParser) operands(in *parsedInst) {
 		switch {
 		case in.Kind == Call && p.accept("..."):
 			ellipsis = len(in.Args)
-		case in.IsTerminator() && in.Kind != Return && !p.startsWithReg() && (in.Kind == Jump || !p.startsWith(numberStart) || len(in.labels) > 0):
+		case in.Kind == Jump, in.Kind == Switch && len(in.Args) == 1, in.IsBranch() && len(in.Args) == 2:
 			in.labels = append(in.labels, p.label())
 		default:
 			in.Args = append(in.Args, p.operand())
@@ -133,7 +133,9 @@ func (p *funcParser) reg() Reg {
 	name := p.next()
 	pos, class := p.pos(), Class(0)
 	if p.accept(":") {
-		class = p.class()
+		if class = p.acceptClass(); class == 0 {
+			p.expected("a class: x, f16, f32, f64, mask, m1, m2, m4, m8, or a tuple such as m2x3")
+		}
 	}
 	if r := ParseReg(strings.ToLower(name)); r != NoReg {
 		if class != 0 && class.Bank() != r.Bank() {
@@ -155,18 +157,20 @@ func (p *funcParser) reg() Reg {
 	return UnitReg(0, PhysicalUnits+index)
 }
 
-func (p *funcParser) class() Class {
+// acceptClass takes the name of a class, or returns 0.
+func (p *funcParser) acceptClass() Class {
 	classes := []Class{Int, Half, Single, Double, Mask}
 	for lmul := vstate.M1; lmul <= vstate.M8; lmul++ {
 		for fields := 1; fields*lmul.Regs() <= 8; fields++ {
 			classes = append(classes, Tuple(lmul, fields))
 		}
 	}
-	i := slices.IndexFunc(classes, func(c Class) bool { return p.accept(c.String()) })
-	if i < 0 {
-		p.expected("a class: x, f16, f32, f64, mask, m1, m2, m4, m8, or a tuple such as m2x3")
+	for _, c := range classes {
+		if p.accept(c.String()) {
+			return c
+		}
 	}
-	return classes[i]
+	return 0
 }
 
 // inferClasses gives a machine instruction's results, and its physical vector registers, the classes

@@ -121,6 +121,7 @@ func TestErrors(t *testing.T) {
 		{body("%a = vadd.vv %v, %v, v0.t"), "4:22: name the mask in the request, as in [%vl, e32, m1, mask %m]"},
 		{body("%a = vmerge.vim %v, 1 [4, e8, m2]"), "4:1: in f, block entry: vmerge.vim: it needs a mask in its request"},
 		{body("v9 = vid.v [4, e8, m2]"), "4:1: in f, block entry: vid.v: v9 cannot hold a value of class m2"},
+		{body("v8 = vid.v [4, e8, m2]"), "4:1: in f, block entry: vid.v: a function's vector registers are all virtual or all physical, not %v and v8"},
 		{body("%a:m1 = extract %v, 2"), "4:1: in f, block entry: extract: m2 has no part m1 at register 2"},
 		{body("jump nowhere\nnext:"), "4:6: there is no block nowhere in @f"},
 		{body("next:"), `4:1: block entry does not end; write "jump next" to fall through`},

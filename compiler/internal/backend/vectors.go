@@ -13,6 +13,11 @@ import (
 // lowerVectorCalls moves vectors to and from where the calling convention has them.
 func lowerVectorCalls(j *job) error {
 	j.vectorConvention = followsVectorConvention(j.Func)
+	for in := range j.Insts() {
+		if err := checkPhysical(in); err != nil {
+			return err
+		}
+	}
 	j.Rewrite(func(b *mir.Block, in *mir.Inst) {
 		c := builder{j.Func, b, in.Pos}
 		switch in.Kind {
@@ -34,6 +39,32 @@ func lowerVectorCalls(j *job) error {
 			b.Append(in)
 		}
 	})
+	return nil
+}
+
+// checkPhysical refuses hand-allocated code that could be lowered only by moving registers about,
+// which might overwrite others that its author is using.
+func checkPhysical(in *mir.Inst) error {
+	if in.Kind == mir.Machine {
+		return nil
+	}
+	crosses := in.Kind == mir.Params || in.Kind == mir.Call || in.Kind == mir.Return
+	var args []mir.Reg
+	for _, arg := range in.Args {
+		args = append(args, arg.Reg)
+	}
+	for _, list := range [][]mir.Reg{args, in.Defs} {
+		var p placer
+		for _, r := range list {
+			switch {
+			case r.Bank() != mir.BankV || r.IsVirtual():
+			case crosses && p.vector(r.Class()).Unit() != r.Unit():
+				return mir.Errorf(in.Pos, "the calling convention does not put that vector in %v", r)
+			case !crosses && in.Kind != mir.Undef && (in.Kind != mir.Copy || r.Class().Fields() > 1):
+				return mir.Errorf(in.Pos, "this needs virtual vector registers, not %v", r)
+			}
+		}
+	}
 	return nil
 }
 

@@ -2,11 +2,7 @@
 // that have no phis. It works on units, so the parts of a group or tuple live and die separately.
 package live
 
-import (
-	"slices"
-
-	"github.com/rvsim/rvsim/isa/mir"
-)
+import "github.com/rvsim/rvsim/isa/mir"
 
 // File selects the registers that a pass works on.
 type File uint8
@@ -75,16 +71,19 @@ func (info *Info) End() Point { return info.starts[len(info.starts)-1] }
 // findLiveIns walks back from each use until it meets a definition, one unit at a time, so that
 // its cost is the size of its answer.
 func (info *Info) findLiveIns() {
-	exposed, defined := info.scanBlocks()
 	info.liveIn = make([][]int32, info.Func.NumBlocks())
 	// Each holds the last unit that is live into, or defined in, a block. Unit 0 is never tracked.
 	liveMark, defMark := make([]int, len(info.liveIn)), make([]int, len(info.liveIn))
 	var work []*mir.Block
-	for unit, blocks := range exposed {
-		for _, b := range defined[unit] {
-			defMark[b.ID] = unit
+	for unit, mentions := range info.scanBlocks() {
+		for _, m := range mentions {
+			if b := info.Flow.Order[m.block]; m.writes {
+				defMark[b.ID] = unit
+			} else {
+				work = append(work, b)
+			}
 		}
-		for work = append(work, blocks...); len(work) > 0; {
+		for len(work) > 0 {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
 			if liveMark[b.ID] == unit {
@@ -101,30 +100,34 @@ func (info *Info) findLiveIns() {
 	}
 }
 
-// scanBlocks lists, for each unit, the blocks that read it before writing it and those that write it.
-func (info *Info) scanBlocks() (exposed, defined [][]*mir.Block) {
-	units := info.Func.NumUnits()
-	var reads, writes []entry[*mir.Block]
-	seenIn, writtenIn := make([]*mir.Block, units), make([]*mir.Block, units)
-	for _, b := range info.Flow.Order {
-		for _, in := range b.Insts {
-			for r := range in.Uses() {
-				for u, end := info.units(*r); u < end; u++ {
-					if seenIn[u] != b {
-						seenIn[u], reads = b, append(reads, entry[*mir.Block]{u, b})
-					}
-				}
-			}
-			for _, r := range in.Defs {
-				for u, end := info.units(r); u < end; u++ {
-					if writtenIn[u] != b {
-						seenIn[u], writtenIn[u], writes = b, b, append(writes, entry[*mir.Block]{u, b})
-					}
-				}
+// A mention says that a block writes a unit, or else that it reads it before any write.
+type mention struct {
+	unit, block int32 // the block by its position in Flow.Order
+	writes      bool
+}
+
+// scanBlocks returns the mentions of each unit.
+func (info *Info) scanBlocks() [][]mention {
+	all := make([]mention, 0, info.End()/2)
+	last := make([]mention, info.Func.NumUnits())
+	note := func(r mir.Reg, block int, writes bool) {
+		for u, end := info.units(r); u < end; u++ {
+			if m := (mention{int32(u), int32(block), writes}); last[u].unit == 0 || last[u].block != m.block || writes && !last[u].writes {
+				last[u], all = m, append(all, m)
 			}
 		}
 	}
-	return groupByUnit(units, reads), groupByUnit(units, writes)
+	for i, b := range info.Flow.Order {
+		for _, in := range b.Insts {
+			for r := range in.Uses() {
+				note(*r, i, false)
+			}
+			for _, r := range in.Defs {
+				note(r, i, true)
+			}
+		}
+	}
+	return groupByUnit(len(last), len(all), func(i int) (int32, mention) { return all[i].unit, all[i] })
 }
 
 // units returns the range of r's units, which is empty unless r is tracked.
@@ -135,23 +138,20 @@ func (info *Info) units(r mir.Reg) (first, end int) {
 	return r.Unit(), r.Unit() + r.Size()
 }
 
-type entry[T any] struct {
-	unit int
-	item T
-}
-
-// groupByUnit sorts items into one list for each unit, all in one allocation.
-func groupByUnit[T any](units int, entries []entry[T]) [][]T {
+// groupByUnit sorts n items into one list for each unit, all in one allocation.
+func groupByUnit[T any](units, n int, item func(int) (unit int32, item T)) [][]T {
 	counts := make([]int32, units)
-	for _, e := range entries {
-		counts[e.unit]++
+	for i := range n {
+		unit, _ := item(i)
+		counts[unit]++
 	}
-	lists, pool := make([][]T, units), make([]T, len(entries))
-	for unit, n := range counts {
-		lists[unit], pool = slices.Clip(pool[:n])[:0], pool[n:]
+	lists, pool := make([][]T, units), make([]T, n)
+	for unit, count := range counts {
+		lists[unit], pool = pool[:0:count], pool[count:]
 	}
-	for _, e := range entries {
-		lists[e.unit] = append(lists[e.unit], e.item)
+	for i := range n {
+		unit, x := item(i)
+		lists[unit] = append(lists[unit], x)
 	}
 	return lists
 }

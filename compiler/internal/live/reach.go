@@ -35,13 +35,19 @@ const (
 func (info *Info) findHolds() {
 	current := make([]holdID, info.Func.NumUnits())
 	inflow := make([]int, info.Func.NumBlocks()) // where each block's next predecessor is to write
-	inflows, entries := 0, 0
+	inflows, holds := 0, 0
 	for _, b := range info.Flow.Order {
 		inflow[b.ID] = inflows
 		inflows += len(info.liveIn[b.ID]) * len(b.Preds)
-		entries += len(info.liveIn[b.ID])
+		holds += len(info.liveIn[b.ID])
+		for _, in := range b.Insts {
+			for _, r := range in.Defs {
+				first, end := info.units(r)
+				holds += end - first
+			}
+		}
 	}
-	info.inflows, info.holds = make([]holdID, inflows), make([]hold, 0, entries+int(info.End())/2)
+	info.inflows, info.holds = make([]holdID, inflows), make([]hold, 0, holds)
 	inflows = 0
 	for _, b := range info.Flow.Order {
 		span := info.Span(b)
@@ -62,11 +68,7 @@ func (info *Info) findHolds() {
 			inflow[succ.ID]++
 		}
 	}
-	list := make([]entry[holdID], len(info.holds))
-	for id := range info.holds {
-		list[id] = entry[holdID]{int(info.holds[id].unit), holdID(id)}
-	}
-	info.byUnit = groupByUnit(len(current), list)
+	info.byUnit = groupByUnit(len(current), len(info.holds), func(id int) (int32, holdID) { return info.holds[id].unit, holdID(id) })
 }
 
 func (info *Info) add(h hold, at Point) holdID {

@@ -1,0 +1,31 @@
+package backend
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/isa/mir"
+)
+
+// FuzzCompile checks that whatever the reader accepts is compiled or refused in the user's terms.
+func FuzzCompile(f *testing.F) {
+	for _, path := range []string{"testdata/sum.vmir", "../../../isa/mir/testdata/everything.vmir"} {
+		text, err := os.ReadFile(path)
+		require.NoError(f, err)
+		for part := range strings.SplitSeq(string(text), "\n\n") {
+			f.Add("vmir 1\n" + part)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := mir.Parse("t.vmir", []byte(text))
+		if err != nil {
+			return
+		}
+		if _, _, err := CompilePair(m, Options{Debug: true, SiteTable: "sites"}); err != nil {
+			require.IsType(t, new(mir.Error), err, "%v", err)
+		}
+	})
+}
