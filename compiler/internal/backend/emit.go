@@ -60,9 +60,6 @@ func (e *emitter) finish(sites int) string {
 	e.line(`.section .note.GNU-stack,"",@progbits`)
 	body := e.out.String()
 	e.out.Reset()
-	if funcs := e.module.Funcs; len(funcs) > 0 && funcs[len(funcs)-1].Pos.File != "" {
-		e.line(".file %s", quote(funcs[len(funcs)-1].Pos.File))
-	}
 	for _, name := range (e.used &^ isa.GC).Names() {
 		e.line(".option arch, +%s", name)
 	}
