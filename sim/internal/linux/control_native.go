@@ -12,10 +12,28 @@ import (
 
 // hostSyscalls has the calls that are passed to the host much as they are.
 var hostSyscalls = map[uint64]syscallDef{
-	32: call2("flock", (*thread).flock),
-	33: call3("mknodat", (*thread).mknodat),
-	43: call2("statfs", (*thread).statfs),
-	44: call2("fstatfs", (*thread).fstatfs),
+	32:  call2("flock", (*thread).flock),
+	33:  call3("mknodat", (*thread).mknodat),
+	43:  call2("statfs", (*thread).statfs),
+	44:  call2("fstatfs", (*thread).fstatfs),
+	198: call3("socket", (*thread).socket),
+	199: call4("socketpair", (*thread).socketpair),
+	200: call3("bind", (*thread).bind),
+	201: call2("listen", (*thread).listen),
+	202: call3("accept", (*thread).accept),
+	203: call3("connect", (*thread).connect),
+	204: call3("getsockname", (*thread).getsockname),
+	205: call3("getpeername", (*thread).getpeername),
+	206: call6("sendto", (*thread).sendto),
+	207: call6("recvfrom", (*thread).recvfrom),
+	208: call5("setsockopt", (*thread).setsockopt),
+	209: call5("getsockopt", (*thread).getsockopt),
+	210: call2("shutdown", (*thread).shutdown),
+	211: call3("sendmsg", (*thread).sendmsg),
+	212: call3("recvmsg", (*thread).recvmsg),
+	242: call4("accept4", (*thread).accept4),
+	243: always("recvmmsg", ENOSYS),
+	269: always("sendmmsg", ENOSYS),
 }
 
 // terminalRequests gives the size of the argument of each ioctl that is passed on. None holds a

@@ -52,7 +52,12 @@ func (f *hostFile) setAppend(on bool) result {
 
 func (f *hostFile) rawRead(b []byte) result { return f.again(count(unix.Read(f.fd, b)), POLLIN) }
 
-func (f *hostFile) rawWrite(b []byte) result { return f.again(count(unix.Write(f.fd, b)), POLLOUT) }
+func (f *hostFile) rawWrite(b []byte) result {
+	if f.kind&fs.ModeSocket != 0 {
+		return f.again(count(unix.SendmsgN(f.fd, b, nil, nil, unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL)), POLLOUT)
+	}
+	return f.again(count(unix.Write(f.fd, b)), POLLOUT)
+}
 
 func (f *hostFile) rawWriteAt(b []byte, offset int64) result {
 	return count(unix.Pwrite(f.fd, b, offset))

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // hostFile is a file of the host: a regular one, a directory, a pipe, a terminal or a socket.
@@ -16,6 +17,8 @@ type hostFile struct {
 	borrowed bool // the caller closes it
 	consumed uint64
 	listing  listing
+
+	readTimeout, writeTimeout time.Duration // of a socket
 }
 
 func (p *Process) adopt(f *os.File, at target) *hostFile {
@@ -64,7 +67,7 @@ func (f *hostFile) write(b []byte) result {
 	if f.blocks() && f.kind&fs.ModeSocket == 0 {
 		return f.rawWrite(b[:min(len(b), PIPE_BUF)]) // poll promises room for no more
 	}
-	defer f.p.followSizes()
+	defer f.p.followSize(f.File)
 	return f.rawWrite(b)
 }
 
@@ -73,7 +76,7 @@ func (f *hostFile) readAt(b []byte, offset int64) result {
 }
 
 func (f *hostFile) writeAt(b []byte, offset int64) result {
-	defer f.p.followSizes()
+	defer f.p.followSize(f.File)
 	return f.rawWriteAt(b, offset)
 }
 
@@ -143,7 +146,7 @@ func (t *thread) ftruncate(fd int32, size int64) result {
 	if r < 0 {
 		return r
 	}
-	defer t.p.followSizes()
+	defer t.p.followSize(f.File)
 	return failure(f.Truncate(size))
 }
 

@@ -2,6 +2,7 @@ package linux
 
 import (
 	"io"
+	"time"
 
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
@@ -56,7 +57,7 @@ func (t *thread) scatter(vecs []iovec, skip uint64, read func([]byte) result) re
 	}
 	joined := make([]byte, min(size, maxGather))
 	if r = read(joined); r > 0 {
-		joined = joined[:r]
+		joined = joined[:min(int(r), len(joined))] // MSG_TRUNC returns more
 		for _, b := range all {
 			joined = joined[copy(b, joined):]
 		}
@@ -120,12 +121,33 @@ func (t *thread) readFile(fd int32, vecs []iovec) result {
 	if r < 0 || !f.readable() {
 		return EBADF
 	}
-	return t.block(wait{try: whileOpen(f, func() result {
-		if r := t.scatter(vecs, 0, f.read); r != EAGAIN {
+	return t.awaitInput(f, false, func() result { return t.scatter(vecs, 0, f.read) })
+}
+
+// awaitInput waits for as long as read returns EAGAIN.
+func (t *thread) awaitInput(f *openFile, nonblocking bool, read func() result) result {
+	return t.block(wait{deadline: f.deadline(POLLIN), expired: EAGAIN, try: whileOpen(f, func() result {
+		if r := read(); r != EAGAIN {
 			return r
 		}
-		return stalled(f, POLLIN, false)
+		return stalled(f, POLLIN, nonblocking)
 	})})
+}
+
+// deadline returns when a wait for the file should end, if it is a socket with a timeout.
+func (f *openFile) deadline(want events) time.Duration {
+	host, is := f.file.(*hostFile)
+	if !is {
+		return 0
+	}
+	timeout := host.readTimeout
+	if want == POLLOUT {
+		timeout = host.writeTimeout
+	}
+	if timeout == 0 {
+		return 0
+	}
+	return host.p.clock.after(timeout)
 }
 
 func (t *thread) write(fd int32, buf input, n uint64) result {
@@ -164,12 +186,13 @@ func (t *thread) writeAll(f *openFile, vecs []iovec, nonblocking bool, write fun
 		}
 		return r
 	}
-	w := wait{try: whileOpen(f, func() result {
+	deadline := f.deadline(POLLOUT)
+	w := wait{deadline: deadline, expired: EAGAIN, try: whileOpen(f, func() result {
 		for {
 			r, size := t.gather(vecs, uint64(done), write)
 			switch {
 			case r == EAGAIN:
-				return partial(stalled(f, POLLOUT, nonblocking))
+				return partial(stalled(f, POLLOUT, nonblocking || deadline != 0 && t.p.clock.now() >= deadline))
 			case r <= 0:
 				return partial(r)
 			}

@@ -151,6 +151,9 @@ func (p *Process) openHost(at target, flags bits, mode perms) (*hostFile, result
 		return nil, ENOTDIR
 	}
 	opened.settle()
+	if flags&O_TRUNC != 0 {
+		p.followSize(f)
+	}
 	return opened, ok
 }
 
@@ -181,9 +184,6 @@ func (t *thread) openat(dir int32, name cstr, flags bits, mode perms) result {
 			return r
 		}
 		restore()
-		if flags&O_TRUNC != 0 {
-			t.p.followSizes()
-		}
 		return t.install(f, flags|O_LARGEFILE)
 	}})
 }
@@ -335,7 +335,7 @@ func (t *thread) truncate(name cstr, size int64) result {
 			return r
 		}
 		defer f.close()
-		defer t.p.followSizes()
+		defer t.p.followSize(f.File)
 		return f.Truncate(size)
 	})
 }

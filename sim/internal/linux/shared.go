@@ -45,25 +45,27 @@ func (t *thread) mapShared(region mem.Region, f *os.File, path string, writable 
 
 // share returns the one sharedFile for f, which the caller may then close.
 func (p *Process) share(f *os.File, path string, writable bool) (*sharedFile, error) {
-	p.followSizes()
+	p.followSize(f)
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(p.shared, func(s *sharedFile) bool { return os.SameFile(s.info, info) })
-	if i >= 0 && (p.shared[i].writable || !writable) {
-		return p.shared[i], nil
+	s := p.findShared(info)
+	if s != nil && (s.writable || !writable) {
+		return s, nil
 	}
 	if f, err = hostDuplicate(f); err != nil {
 		return nil, err
 	}
-	if i < 0 {
-		i, p.shared = len(p.shared), append(p.shared, new(sharedFile))
+	if s == nil {
+		p.closeUnmapped()
+		s = new(sharedFile)
+		p.shared = append(p.shared, s)
 	} else {
-		p.shared[i].close()
+		s.close()
 	}
-	*p.shared[i] = sharedFile{file: f, info: info, path: path, writable: writable}
-	return p.shared[i], nil
+	*s = sharedFile{file: f, info: info, path: path, writable: writable}
+	return s, nil
 }
 
 // attachShared connects the shared regions between start and end to their files.
@@ -83,29 +85,57 @@ func (s *space) attachShared(start, end uint64) error {
 	return nil
 }
 
-// followSizes attaches again the files that have changed size, and closes those no longer mapped.
-// It must follow whatever may resize a file.
-func (p *Process) followSizes() {
-	if len(p.shared) == 0 {
-		return
-	}
-	resized, mapped := map[*sharedFile]bool{}, map[*sharedFile]bool{}
+// findShared returns the sharedFile for a file, or nil.
+func (p *Process) findShared(info fs.FileInfo) *sharedFile {
 	for _, s := range p.shared {
-		if info, err := s.file.Stat(); err == nil {
-			resized[s] = mem.PageUp(uint64(info.Size())) != mem.PageUp(uint64(s.info.Size()))
-			s.info = info
+		if os.SameFile(s.info, info) {
+			return s
 		}
 	}
+	return nil
+}
+
+// sharedRegions yields the shared regions of every process.
+func (p *Process) sharedRegions(yield func(*space, mem.Region) bool) {
 	for _, g := range p.groups {
 		if g.space == nil {
 			continue
 		}
 		for _, r := range g.space.mem.Regions(0, mem.Size) {
-			s := sharedSource(r)
-			if mapped[s] = true; resized[s] {
-				_ = g.space.attachShared(r.Start, r.End) // a failure leaves zeros
+			if r.Shared && !yield(g.space, r) {
+				return
 			}
 		}
+	}
+}
+
+// followSize attaches the mappings of f again if its size has changed. It must come after whatever
+// may resize a file.
+func (p *Process) followSize(f *os.File) {
+	if len(p.shared) == 0 {
+		return
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return
+	}
+	s := p.findShared(info)
+	if s == nil || mem.PageUp(uint64(info.Size())) == mem.PageUp(uint64(s.info.Size())) {
+		return
+	}
+	s.info = info
+	for space, r := range p.sharedRegions {
+		if sharedSource(r) == s {
+			_ = space.attachShared(r.Start, r.End) // a failure leaves zeros
+		}
+	}
+}
+
+// closeUnmapped closes the files that are no longer mapped.
+func (p *Process) closeUnmapped() {
+	mapped := map[*sharedFile]bool{}
+	for _, r := range p.sharedRegions {
+		mapped[sharedSource(r)] = true
 	}
 	p.shared = slices.DeleteFunc(p.shared, func(s *sharedFile) bool {
 		if !mapped[s] {

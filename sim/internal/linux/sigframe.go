@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
-	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -44,7 +44,6 @@ const (
 	extensionHeaderSize = 8
 	vectorContextSize   = 48
 	stackAlignment      = 16
-	frmShift            = 5
 
 	// trampoline is the page where handlers return. Unwinders know its two instructions.
 	trampoline = mem.Size - mem.PageSize
@@ -67,10 +66,8 @@ func usesVectors(v *vstate.State) bool {
 func (t *thread) enterHandler(s queued) {
 	h, sig := t.hart, s.info.Signo
 	action := t.group.actions[sig]
-	frame := sigframe{
-		Info: s.info, Stack: t.describeAltStack(), Mask: t.mask, Regs: h.X, F: h.F,
-		FCSR: uint32(h.FP.Rounding)<<frmShift | uint32(h.FP.Flags),
-	}
+	fcsr, _ := h.CSR(isa.FCSR)
+	frame := sigframe{Info: s.info, Stack: t.describeAltStack(), Mask: t.mask, Regs: h.X, F: h.F, FCSR: uint32(fcsr)}
 	frame.Regs[0] = h.PC
 	if t.savedMask != nil {
 		frame.Mask, t.savedMask = *t.savedMask, nil
@@ -137,13 +134,8 @@ func (t *thread) noRoomForFrame(s queued, at addr, size uint64) {
 
 func (t *thread) saveVectors(at addr) result {
 	v := &t.hart.V
-	context := vectorContext{
-		VStart: v.VStart, VL: v.VL, VType: v.VType, VCSR: uint64(v.VXRM) << 1, VLENB: uint64(v.VLENB()),
-		Data: at + vectorContextSize,
-	}
-	if v.VXSat {
-		context.VCSR |= 1
-	}
+	context := vectorContext{VStart: v.VStart, VL: v.VL, VType: v.VType, VLENB: uint64(v.VLENB()), Data: at + vectorContextSize}
+	context.VCSR, _ = t.hart.CSR(isa.VCSR)
 	return min(t.store(at, context), t.store(context.Data, v.Regs), t.store(context.Data+addr(len(v.Regs)), extensionHeader{}))
 }
 
@@ -155,8 +147,8 @@ func (t *thread) restoreVectors(at addr) result {
 		return EFAULT
 	}
 	v.SetVL(context.VL, context.VType)
-	v.VStart = context.VStart % uint64(8*v.VLENB())
-	v.VXRM, v.VXSat = vstate.VXRM(context.VCSR>>1&3), context.VCSR&1 != 0
+	t.hart.SetCSR(isa.VStart, context.VStart)
+	t.hart.SetCSR(isa.VCSR, context.VCSR)
 	return ok
 }
 
@@ -171,7 +163,7 @@ func (t *thread) rtSigreturn() result {
 		r = t.restoreVectors(at + sigframeSize)
 	case usesVectors(&h.V):
 		h.V.SetVL(0, vstate.Vill)
-		h.V.VXRM, h.V.VXSat = 0, false
+		h.SetCSR(isa.VCSR, 0)
 		clear(h.V.Regs)
 	}
 	if r < 0 {
@@ -181,7 +173,7 @@ func (t *thread) rtSigreturn() result {
 	}
 	h.PC, h.X, h.F = frame.Regs[0]&^1, frame.Regs, frame.F
 	h.X[0] = 0
-	h.FP.Rounding, h.FP.Flags = softfloat.Rounding(frame.FCSR>>frmShift&7), softfloat.Flags(frame.FCSR%(1<<frmShift))
+	h.SetCSR(isa.FCSR, uint64(frame.FCSR))
 	t.mask = frame.Mask &^ unblockable
 	t.setAltStack(frame.Stack) // Linux too ignores a failure here
 	return noResult

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"slices"
 	"unsafe"
 )
 
@@ -59,17 +58,20 @@ func (m *Memory) Clone() (*Memory, error) {
 	return c, nil
 }
 
-// CopySparse copies src to dst, which must be zeroed and no shorter. It skips pages of zeros, so
-// that the host need not provide them.
+// CopySparse copies src, which must be whole pages of a Memory that are not Shared, to dst, which
+// must be zeroed and no shorter. It skips pages of zeros, so that the host need not provide them.
 func CopySparse(dst, src []byte) {
 	var zeros [PageSize]byte
-	for page := range slices.Chunk(src, PageSize) {
-		if !bytes.Equal(page, zeros[:len(page)]) {
-			copy(dst, page)
+	skip, done := untouched(src)
+	defer done()
+	for i := range len(src) / PageSize {
+		if page := src[i*PageSize:][:PageSize]; !skip(i) && !bytes.Equal(page, zeros[:]) {
+			copy(dst[i*PageSize:], page)
 		}
-		dst = dst[len(page):]
 	}
 }
+
+func never(int) bool { return false }
 
 // Zero clears the backed pages among the n bytes at addr, and detaches any file from them.
 func (m *Memory) Zero(addr, n uint64) {

@@ -1,0 +1,240 @@
+package linux
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/loader"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+const crossGXX = "riscv64-linux-gnu-g++"
+
+func compile(t *testing.T, source string, flags ...string) string {
+	compiler := oracle.GCC
+	if filepath.Ext(source) == ".cc" {
+		compiler = crossGXX
+	}
+	out := filepath.Join(t.TempDir(), "a.out")
+	oracle.Output(t, compiler, append([]string{"-march=rv64gcv", "-w", "-o", out, filepath.Join("testdata", source), "-lm"}, flags...)...)
+	return out
+}
+
+func everything() Host { return Host{Files: HostFiles{}, Clock: true, Processes: true, Network: true} }
+
+// machine is a started program with its output.
+type machine struct {
+	*Process
+	stdout, stderr bytes.Buffer
+}
+
+func start(t *testing.T, opts Options, args ...string) *machine {
+	img, err := loader.Open(args[0])
+	require.NoError(t, err)
+	m := new(machine)
+	opts.Args, opts.Host.Stdout = args, &m.stdout
+	if opts.Host.Stderr == nil {
+		opts.Host.Stderr = &m.stderr
+	}
+	opts.NewEngine = func(m *mem.Memory) hart.Engine { return interp.New(m, interp.Options{}) }
+	m.Process, err = Start(img, opts)
+	require.NoError(t, err)
+	t.Cleanup(m.Close)
+	return m
+}
+
+func (m *machine) finish(t *testing.T) Outcome {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	outcome, err := m.Run(ctx, NoLimit)
+	require.NoError(t, err, "%s%s", &m.stdout, &m.stderr)
+	return outcome
+}
+
+func output(t *testing.T, opts Options, args ...string) string {
+	m := start(t, opts, args...)
+	require.Equal(t, Outcome{Kind: Exited}, m.finish(t), "%s%s", &m.stdout, &m.stderr)
+	return m.stdout.String()
+}
+
+func besideQEMU(t *testing.T, program string, args ...string) {
+	oracle.Need(t, oracle.QEMU)
+	argv := func() []string { return append(append([]string{program}, args...), t.TempDir()) }
+	want := oracle.Output(t, oracle.QEMU, append([]string{"-cpu", oracle.CPU(128), "-L", oracle.Sysroot, "-E", "QEMU=1"}, argv()...)...)
+	assert.NotEmpty(t, want)
+	assert.Equal(t, want, output(t, Options{Host: everything(), Env: os.Environ(), Sysroot: oracle.Sysroot}, argv()...))
+}
+
+func TestProgramsBehaveAsUnderQEMU(t *testing.T) {
+	for _, source := range []string{"files.c", "polling.c", "memory.c", "threads.c", "signals.c", "processes.c", "exceptions.cc"} {
+		for _, linking := range []string{"-static", "-pie"} {
+			t.Run(source+linking, func(t *testing.T) {
+				besideQEMU(t, compile(t, source, linking, "-fnon-call-exceptions"))
+			})
+		}
+	}
+}
+
+func TestProgramsNeedNoGrantsForWhatStaysInside(t *testing.T) {
+	for _, source := range []string{"polling.c", "threads.c", "signals.c"} {
+		t.Run(source, func(t *testing.T) {
+			if !canShare() && source == "threads.c" {
+				t.Skip("this host cannot share memory between processes")
+			}
+			program := compile(t, source, "-static")
+			var retired [2]uint64
+			for i := range retired {
+				m := start(t, Options{}, program)
+				require.Equal(t, Outcome{Kind: Exited}, m.finish(t), m.stderr.String())
+				retired[i] = m.Retired()
+			}
+			assert.Equal(t, retired[0], retired[1])
+		})
+	}
+}
+
+func TestLibraries(t *testing.T) {
+	program, plugin := compile(t, "dlopen.c"), compile(t, "plugin.c", "-shared", "-fPIC", "-g")
+	t.Run("load and unload", func(t *testing.T) { besideQEMU(t, program, plugin, "answer") })
+	t.Run("are symbolized", func(t *testing.T) {
+		m := start(t, Options{Host: everything(), Sysroot: oracle.Sysroot}, program, plugin, "crash")
+		outcome := m.finish(t)
+		require.Equal(t, SIGSEGV, outcome.Signal)
+		assert.EqualValues(t, 16, outcome.Stop.Addr)
+		assert.Regexp(t, `^crash\+0x\w+ \(.*plugin.c:5\)$`, m.Images().Locate(m.Hart().PC).String())
+	})
+	t.Run("need only the sysroot", func(t *testing.T) {
+		assert.Equal(t, "read: ok\nwrite: EROFS\n", output(t, Options{Sysroot: oracle.Sysroot}, compile(t, "probe.c"), "open", "/lib/libm.so.6"))
+	})
+	t.Run("suggest -L", func(t *testing.T) {
+		img, err := loader.Open(program)
+		require.NoError(t, err)
+		_, err = Start(img, Options{NewEngine: func(*mem.Memory) hart.Engine { return nil }})
+		assert.ErrorContains(t, err, `dynamic loader "/lib/ld-linux-riscv64-lp64d.so.1" was not found; give the folder that holds it with -L`)
+	})
+}
+
+func TestGrants(t *testing.T) {
+	probe, dir := compile(t, "probe.c", "-static"), t.TempDir()
+	inside, secret := filepath.Join(dir, "inside"), filepath.Join(dir, "secret")
+	require.NoError(t, os.Mkdir(inside, 0o700))
+	require.NoError(t, os.WriteFile(secret, nil, 0o600))
+	require.NoError(t, os.Symlink(secret, filepath.Join(inside, "link")))
+	require.NoError(t, os.Symlink("/proc/self/mem", filepath.Join(inside, "memory")))
+	root, err := os.OpenRoot(inside)
+	require.NoError(t, err)
+	defer root.Close()
+	const refused = "read: EACCES\nwrite: EACCES\n"
+	files := Options{Host: Host{Files: HostFiles{}}}
+	for name, c := range map[string]struct {
+		opts Options
+		args []string
+		want string
+	}{
+		"no files":              {Options{}, []string{"open", secret}, "read: ENOENT\nwrite: EROFS\n"},
+		"devices without files": {Options{}, []string{"open", "/dev/null"}, "read: ok\nwrite: ok\n"},
+		"one folder":            {Options{Host: Host{Files: root}}, []string{"open", "new", "/new"}, "read: ENOENT\nwrite: ok\nread: ok\nwrite: ok\n"},
+		"out of the folder":     {Options{Host: Host{Files: root}}, []string{"open", "../secret", "link"}, refused + refused},
+		"rvsim's own memory":    {files, []string{"open", "/proc/self/mem", filepath.Join(inside, "memory")}, refused + refused},
+		"no processes":          {files, []string{"exec", "/bin/true"}, "exec: EACCES\n"},
+		"becoming the host's":   {Options{Host: everything()}, []string{"exec", "/bin/echo", "hello"}, "hello\n"},
+		"no network":            {files, []string{"socket"}, "socket: EACCES\n"},
+		"within memory":         {Options{MaxMemory: 8 << 20}, []string{"allocate", "1000000"}, "allocate: ok\n"},
+		"beyond memory":         {Options{MaxMemory: 8 << 20}, []string{"allocate", "9000000"}, "allocate: ENOMEM\n"},
+		"shrinking a mapping":   {files, []string{"truncate", filepath.Join(dir, "mapped")}, "0\n"},
+		"too many mappings":     {files, []string{"fragment"}, "mmap: ENOMEM\n"},
+		"keeping vectors":       {Options{}, []string{"vectors"}, "10\n"},
+		"discarding vectors":    {Options{DiscardVector: true}, []string{"vectors"}, "8000000000000000\n"},
+		"extensions": {
+			Options{Extensions: strings.Fields("i m a f d c zbb zicond")}, []string{"extensions"},
+			"112d 800000013 -1\nrv64imafdc_zbb_zicond\nmmu\t\t: sv39\n\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, c.want, output(t, c.opts, append([]string{probe}, c.args...)...))
+		})
+	}
+}
+
+// writerFunc lets a test act when the guest writes.
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(b []byte) (int, error) {
+	f(b)
+	return len(b), nil
+}
+
+func TestRun(t *testing.T) {
+	probe := compile(t, "probe.c", "-static")
+	t.Run("repeats without grants", func(t *testing.T) {
+		assert.Equal(t, output(t, Options{}, probe, "entropy"), output(t, Options{}, probe, "entropy"))
+	})
+	t.Run("steps", func(t *testing.T) {
+		whole, stepped := start(t, Options{}, probe, "abort"), start(t, Options{}, probe, "abort")
+		assert.Equal(t, Outcome{Kind: Killed, Signal: SIGABRT}, whole.finish(t))
+		var steps uint64
+		for outcome := (Outcome{Kind: LimitReached}); outcome.Kind == LimitReached; steps++ {
+			outcome, _ = stepped.Run(t.Context(), 1)
+		}
+		assert.Equal(t, whole.Retired(), steps)
+	})
+	t.Run("finds a deadlock", func(t *testing.T) {
+		assert.Equal(t, Deadlocked, start(t, Options{}, probe, "pause").finish(t).Kind)
+	})
+	for _, state := range []string{"spin", "pause"} {
+		t.Run("ends a "+state, func(t *testing.T) {
+			signals := make(chan os.Signal, 1)
+			m := start(t, Options{Host: Host{Signals: signals}}, probe, state)
+			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+			defer cancel()
+			_, err := m.Run(ctx, NoLimit)
+			require.ErrorIs(t, err, context.DeadlineExceeded)
+			signals <- syscall.SIGTERM
+			assert.Equal(t, Outcome{Kind: Killed, Signal: SIGTERM}, m.finish(t))
+		})
+	}
+	t.Run("goes on while one thread reads", func(t *testing.T) {
+		r, w := io.Pipe()
+		answer := writerFunc(func(b []byte) {
+			if string(b) == "still not\n" {
+				go func() { _, _ = io.WriteString(w, "typed"); w.Close() }()
+			}
+		})
+		assert.Equal(t, "typed", output(t, Options{Host: Host{Stdin: r, Stderr: answer}}, probe, "copy"))
+	})
+	t.Run("traces, and warns once", func(t *testing.T) {
+		var trace strings.Builder
+		var warnings []string
+		output(t, Options{Strace: &trace, Warn: func(s string) { warnings = append(warnings, s) }}, probe, "unknown")
+		assert.Equal(t, []string{"system call 400 is not implemented; it returns ENOSYS"}, warnings)
+		assert.Contains(t, trace.String(), "syscall_400() = -1 ENOSYS\n")
+		assert.Contains(t, trace.String(), `write(1, "first: ENOSYS\nsecond: ENOSYS\n", 29) = 29`+"\nexit_group(0) = ?\n")
+	})
+}
+
+// The sizes are what sizeof gives with the kernel's headers for riscv64.
+func TestStructuresHaveTheKernelsSizes(t *testing.T) {
+	for _, c := range []struct {
+		v    any
+		size int
+	}{
+		{stat{}, 128}, {statx{}, 256}, {siginfo{}, 128}, {signalRecord{}, 128}, {sigframe{}, 1088}, {sigaction{}, 24},
+		{sigstack{}, 24}, {vectorContext{}, 48}, {rusage{}, 144}, {sysinfo{}, 112}, {epollEvent{}, 16},
+	} {
+		assert.Equal(t, c.size, binary.Size(c.v), "%T", c.v)
+	}
+}

@@ -1,0 +1,267 @@
+//go:build linux && (amd64 || arm64 || riscv64)
+
+package linux
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io/fs"
+	"os"
+	"path"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// A guest's socket is one of the host's that never blocks.
+const (
+	socketFlags     = unix.SOCK_NONBLOCK | unix.SOCK_CLOEXEC
+	maxAddressSize  = 128
+	maxOptionLength = 1024
+)
+
+func (t *thread) adoptSocket(fd int) *hostFile {
+	return t.p.adopt(os.NewFile(uintptr(fd), "socket"), target{})
+}
+
+func (t *thread) socket(family int32, kind bits, protocol int32) result {
+	switch {
+	case !t.p.opts.Host.Network:
+		return EACCES
+	case family != unix.AF_UNIX && family != unix.AF_INET && family != unix.AF_INET6 && family != unix.AF_NETLINK:
+		return EAFNOSUPPORT
+	}
+	fd, err := unix.Socket(int(family), int(kind|socketFlags), int(protocol))
+	if err != nil {
+		return failure(err)
+	}
+	return t.install(t.adoptSocket(fd), kind&socketFlags|O_RDWR)
+}
+
+func (t *thread) socketpair(family int32, kind bits, protocol int32, out addr) result {
+	if family != unix.AF_UNIX {
+		return EOPNOTSUPP
+	}
+	fds, err := unix.Socketpair(int(family), int(kind|socketFlags), int(protocol))
+	if err != nil {
+		return failure(err)
+	}
+	flags := kind&socketFlags | O_RDWR
+	return t.installPair(out, t.adoptSocket(fds[0]), t.adoptSocket(fds[1]), flags, flags)
+}
+
+// socketFile is a descriptor that is known to be a socket.
+type socketFile struct {
+	*hostFile
+	open *openFile
+}
+
+func (t *thread) withSocket(fd int32, use func(socketFile) result) result {
+	open, r := t.file(fd)
+	if r < 0 {
+		return r
+	}
+	if f, is := open.file.(*hostFile); is && f.kind&fs.ModeSocket != 0 {
+		return use(socketFile{hostFile: f, open: open})
+	}
+	return ENOTSOCK
+}
+
+// loadAddress reads an address that the guest wants to reach or take.
+func (t *thread) loadAddress(at addr, size uint32) ([]byte, result) {
+	const familySize = 2
+	switch {
+	case !t.p.opts.Host.Network:
+		return nil, EACCES
+	case size < familySize || size > maxAddressSize:
+		return nil, EINVAL
+	}
+	address := make([]byte, size)
+	if r := t.load(at, address); r < 0 {
+		return nil, r
+	}
+	name, _, _ := bytes.Cut(address[familySize:], []byte{0})
+	if binary.LittleEndian.Uint16(address) != unix.AF_UNIX || len(name) == 0 {
+		return address, ok
+	}
+	if !t.p.files.whole {
+		return nil, EACCES
+	}
+	if hostDir, _ := os.Getwd(); !path.IsAbs(string(name)) && t.group.cwd.path() != hostDir {
+		address = append(address[:familySize], HostFiles{}.path(openTarget(t.group.cwd).join(string(name)).name)...)
+	}
+	return address, ok
+}
+
+// storeSized returns an address or option through a buffer whose length is at sizeAt.
+func (t *thread) storeSized(at, sizeAt addr, value []byte) result {
+	var room int32
+	switch {
+	case at == 0:
+		return ok
+	case t.load(sizeAt, &room) < 0:
+		return EFAULT
+	case room < 0:
+		return EINVAL
+	}
+	return min(t.store(at, value[:min(len(value), int(room))]), t.store(sizeAt, int32(len(value))))
+}
+
+// give makes a call that takes an address.
+func (s socketFile) give(number uintptr, address []byte) result {
+	return raw(unix.Syscall(number, uintptr(s.fd), uintptr(unsafe.Pointer(&address[0])), uintptr(len(address))))
+}
+
+// ask makes a call that returns an address.
+func (s socketFile) ask(number, flags uintptr) ([]byte, result) {
+	address, size := make([]byte, maxAddressSize), uint32(maxAddressSize)
+	r := raw(unix.Syscall6(number, uintptr(s.fd), uintptr(unsafe.Pointer(&address[0])), uintptr(unsafe.Pointer(&size)), flags, 0, 0))
+	return address[:min(size, maxAddressSize)], r
+}
+
+func (t *thread) bind(fd int32, at addr, size uint32) result {
+	return t.withSocket(fd, func(s socketFile) result {
+		address, r := t.loadAddress(at, size)
+		if r < 0 {
+			return r
+		}
+		return s.give(unix.SYS_BIND, address)
+	})
+}
+
+func (t *thread) connect(fd int32, at addr, size uint32) result {
+	return t.withSocket(fd, func(s socketFile) result {
+		address, r := t.loadAddress(at, size)
+		if r < 0 {
+			return r
+		}
+		return t.block(wait{deadline: s.open.deadline(POLLOUT), expired: EINPROGRESS, try: func() result {
+			// Asking again gives the outcome of an attempt that has ended.
+			switch r := s.give(unix.SYS_CONNECT, address); {
+			case s.open.flags&O_NONBLOCK != 0:
+				s.open.writeStalls++
+				return r
+			case r == EAGAIN:
+				t.p.awaited.retry = true
+			case r == EINPROGRESS, r == -result(unix.EALREADY):
+				s.again(EAGAIN, POLLOUT)
+			default:
+				return r
+			}
+			return pending
+		}})
+	})
+}
+
+func (t *thread) listen(fd, backlog int32) result {
+	return t.withSocket(fd, func(s socketFile) result { return failure(unix.Listen(s.fd, int(backlog))) })
+}
+
+func (t *thread) shutdown(fd, how int32) result {
+	return t.withSocket(fd, func(s socketFile) result { return failure(unix.Shutdown(s.fd, int(how))) })
+}
+
+func (t *thread) accept(fd int32, out, sizeAt addr) result { return t.accept4(fd, out, sizeAt, 0) }
+
+func (t *thread) accept4(fd int32, out, sizeAt addr, flags bits) result {
+	if flags&^socketFlags != 0 {
+		return EINVAL
+	}
+	return t.withSocket(fd, func(s socketFile) result {
+		return t.awaitInput(s.open, false, func() result {
+			if s.poll(POLLIN) == 0 && s.borrowed { // it may be a blocking one
+				return EAGAIN
+			}
+			peer, r := s.ask(unix.SYS_ACCEPT4, socketFlags)
+			if r < 0 {
+				return s.again(r, POLLIN)
+			}
+			s.consumed++
+			accepted := t.adoptSocket(int(r))
+			if r := t.storeSized(out, sizeAt, peer); r < 0 {
+				accepted.close()
+				return r
+			}
+			return t.install(accepted, flags|O_RDWR)
+		})
+	})
+}
+
+func (t *thread) getsockname(fd int32, out, sizeAt addr) result {
+	return t.socketAddress(unix.SYS_GETSOCKNAME, fd, out, sizeAt)
+}
+
+func (t *thread) getpeername(fd int32, out, sizeAt addr) result {
+	return t.socketAddress(unix.SYS_GETPEERNAME, fd, out, sizeAt)
+}
+
+func (t *thread) socketAddress(number uintptr, fd int32, out, sizeAt addr) result {
+	return t.withSocket(fd, func(s socketFile) result {
+		address, r := s.ask(number, 0)
+		if r < 0 {
+			return r
+		}
+		return t.storeSized(out, sizeAt, address)
+	})
+}
+
+// plainOption reports whether an option's value is known to hold no pointer or descriptor, which
+// the host would take for its own.
+func plainOption(level, name int32) bool {
+	const firewallOptions = 64 // and up
+	switch level {
+	case unix.SOL_SOCKET:
+		return name <= unix.SO_DOMAIN && name != unix.SO_ATTACH_FILTER
+	case unix.IPPROTO_TCP:
+		return name < unix.TCP_ZEROCOPY_RECEIVE
+	case unix.IPPROTO_IP:
+		return name < firewallOptions
+	case unix.IPPROTO_IPV6:
+		return name < firewallOptions || name == unix.IPV6_RECVTCLASS || name == unix.IPV6_TCLASS
+	}
+	return level == unix.IPPROTO_UDP
+}
+
+func (t *thread) setsockopt(fd, level, name int32, at addr, size uint32) result {
+	return t.withSocket(fd, func(s socketFile) result {
+		value := t.mem().Slice(uint64(at), uint64(size), mem.Read)
+		switch {
+		case !plainOption(level, name):
+			return -result(unix.ENOPROTOOPT)
+		case value == nil:
+			return EFAULT
+		}
+		r := failure(unix.SetsockoptString(s.fd, int(level), int(name), string(value[:min(size, maxOptionLength)])))
+		if r == ok && level == unix.SOL_SOCKET && (name == unix.SO_RCVTIMEO || name == unix.SO_SNDTIMEO) {
+			var span timeval
+			t.load(at, &span)
+			if timeout, _ := span.duration(); name == unix.SO_RCVTIMEO {
+				s.readTimeout = timeout
+			} else {
+				s.writeTimeout = timeout
+			}
+		}
+		return r
+	})
+}
+
+func (t *thread) getsockopt(fd, level, name int32, out, sizeAt addr) result {
+	return t.withSocket(fd, func(s socketFile) result {
+		var size uint32
+		switch {
+		case !plainOption(level, name):
+			return -result(unix.ENOPROTOOPT)
+		case t.load(sizeAt, &size) < 0:
+			return EFAULT
+		}
+		value := make([]byte, maxOptionLength)
+		size = min(size, maxOptionLength)
+		if r := raw(unix.Syscall6(unix.SYS_GETSOCKOPT, uintptr(s.fd), uintptr(level), uintptr(name),
+			uintptr(unsafe.Pointer(&value[0])), uintptr(unsafe.Pointer(&size)), 0)); r < 0 {
+			return r
+		}
+		return t.storeSized(out, sizeAt, value[:min(size, maxOptionLength)])
+	})
+}

@@ -1,0 +1,5 @@
+__thread int calls = 40;
+
+int answer(void) { return ++calls; }
+
+void crash(void) { *(volatile int *)16 = 1; }

@@ -1,0 +1,55 @@
+/* Does the one thing that its first argument names, for a test that looks from outside. */
+#include "check.h"
+#include <sys/auxv.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+
+static void report(const char *what, long result) { printf("%s: %s\n", what, result == -1 ? strerrorname_np(errno) : "ok"); }
+
+static void *copy(void *unused) {
+  for (int c; (c = getchar()) != EOF;) putchar(c);
+  return NULL;
+}
+
+int main(int argc, char **argv) {
+#define ASKED(name) if (!strcmp(argv[1], name))
+  ASKED("open") for (int i = 2; i < argc; i++) report("read", open(argv[i], O_RDONLY)), report("write", creat(argv[i], 0600));
+  ASKED("exec") report("exec", execv(argv[2], argv + 2));
+  ASKED("socket") report("socket", socket(AF_UNIX, SOCK_STREAM, 0));
+  ASKED("allocate") report("allocate", malloc(atol(argv[2])) ? 0 : -1);
+  ASKED("unknown") report("first", syscall(400)), report("second", syscall(400));
+  ASKED("pause") pause();
+  ASKED("spin") for (volatile int i;; i = 0) {}
+  ASKED("abort") abort();
+  ASKED("copy") {
+    pthread_t copier = spawn(copy, NULL);
+    dprintf(2, "not stalled\n"), usleep(1000), dprintf(2, "still not\n"), join(copier);
+  }
+  ASKED("entropy") {
+    long random;
+    CHECK(getrandom(&random, 8, 0) == 8 && sleep(3600) == 0);
+    printf("%lx %lx %ld %d %p\n", random, *(long *)getauxval(AT_RANDOM), time(NULL), getpid(), &random);
+  }
+  ASKED("extensions") {
+    long pairs[] = {4, 0, 999, 0};
+    CHECK(syscall(258, pairs, 2, 0, NULL, 0) == 0);
+    printf("%lx %lx %ld\n%s", getauxval(AT_HWCAP), pairs[1], pairs[2], strstr(slurp("/proc/cpuinfo"), "rv64"));
+  }
+  ASKED("vectors") {
+    long vtype;
+    __asm__ volatile("vsetivli zero, 4, e32, m1, tu, mu; li a7, 172; ecall; csrr %0, vtype" : "=r"(vtype) : : "a0", "a7");
+    printf("%lx\n", vtype);
+  }
+  ASKED("truncate") {
+    int fd = open(argv[2], O_RDWR | O_CREAT, 0600);
+    CHECK(write(fd, "x", 1) == 1);
+    volatile char *p = mmap(NULL, 8192, PROT_READ, MAP_SHARED, fd, 0);
+    CHECK(p[0] == 'x' && ftruncate(fd, 0) == 0);
+    printf("%d\n", p[0] + p[4096]);
+  }
+  ASKED("fragment") {
+    long n = 0;
+    while (mmap(NULL, 4096, PROT_READ, MAP_SHARED, open(argv[0], O_RDONLY), 0) != MAP_FAILED) close(3), n++;
+    report("mmap", -1);
+  }
+}
