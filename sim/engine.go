@@ -7,6 +7,7 @@ import (
 
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/jit"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
@@ -45,6 +46,11 @@ type engine struct {
 func (m *Machine) newEngine(memory *mem.Memory) hart.Engine {
 	e := &engine{m: m, memory: memory}
 	e.interp = interp.New(memory, interp.Options{Count: m.opts.Stats, Observer: &m.watch})
+	if m.opts.Engine != Interpreter {
+		if translator, err := jit.New(memory, jit.Options{Count: m.opts.Stats}); err == nil {
+			e.translator = translator
+		}
+	}
 	m.engines[e] = true
 	return e
 }

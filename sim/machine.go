@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/jit"
 	"github.com/rvsim/rvsim/sim/internal/linux"
 )
 
@@ -23,6 +24,9 @@ type Machine struct {
 
 // New loads a program and leaves it before its first instruction. The caller must Close it.
 func New(p *Program, opts Options) (*Machine, error) {
+	if opts.Engine == Translator && !jit.Available() {
+		return nil, jit.ErrUnavailable
+	}
 	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}}
 	start := opts.linux()
 	start.NewEngine = m.newEngine

@@ -107,6 +107,8 @@ func (a *Assembler) address(modRM byte, m Mem, immSize Size) {
 	base := byte(m.base) & 7
 	var dispSize Size
 	switch {
+	case m.baseless:
+		dispSize = Dword
 	case !fitsImm8(int64(m.disp)):
 		modRM, dispSize = modRM|0x80, Dword
 	case m.disp != 0 || base == byte(RBP):

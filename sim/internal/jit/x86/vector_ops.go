@@ -109,6 +109,8 @@ const (
 	VSHUFPS     Op = map0F | 0xc6
 	VPBLENDD    Op = v3A | 0x02
 	VPBLENDW    Op = v3A | 0x0e
+	VPALIGNR    Op = v3A | 0x0f
+	VPERM2I128  Op = v3A | 0x46
 	VINSERTI128 Op = v3A | 0x38
 	VPINSRB     Op = v3A | 0x20
 	VPINSRW     Op = v0F | 0xc4
@@ -157,8 +159,9 @@ const (
 
 // Operations for V2Imm.
 const (
-	VPSHUFD Op = v0F | 0x70
-	VPERMQ  Op = w1 | v3A | 0x00
+	VROUNDPD Op = v3A | 0x09
+	VPSHUFD  Op = v0F | 0x70
+	VPERMQ   Op = w1 | v3A | 0x00
 )
 
 // Operations for VShift.
@@ -202,5 +205,7 @@ const (
 	LessEqualSignalling = 0x02
 	UnorderedQuiet      = 0x03
 	NotEqualQuiet       = 0x04
+	LessQuiet           = 0x11
+	LessEqualQuiet      = 0x12
 	NotLessQuiet        = 0x15
 )

@@ -43,6 +43,7 @@ type Mem struct {
 	scale       uint8 // logarithm
 	indexed     bool
 	fixed       bool
+	baseless    bool
 }
 
 func (Reg) operand() {}
@@ -54,6 +55,9 @@ func At(base Reg, disp int) Mem { return Mem{base: base, disp: int32(disp)} }
 
 // Fixed is the place at an offset in the same space as Assembler.Origin, reached relative to rip.
 func Fixed(offset int) Mem { return Mem{fixed: true, disp: int32(offset)} }
+
+// Scaled is [r<<shift].
+func Scaled(r Reg, shift int) Mem { return Mem{base: RBP, baseless: true}.Index(r, shift) }
 
 // Plus returns m moved by n bytes.
 func (m Mem) Plus(n int) Mem {
@@ -132,6 +136,9 @@ func (a *Assembler) Reset(origin int) {
 
 // Here returns the offset of the next instruction.
 func (a *Assembler) Here() int { return a.Origin + len(a.code) }
+
+// Patch replaces the byte at an offset.
+func (a *Assembler) Patch(offset int, b byte) { a.code[offset-a.Origin] = b }
 
 // Finish resolves the jumps and returns the code, which is valid until Reset.
 func (a *Assembler) Finish() []byte {

@@ -55,6 +55,7 @@ func TestForms(t *testing.T) {
 		{"movsx r8, word ptr [r13 + 8*r9]", func() { a.Extend(true, Word, R8, m) }},
 		{"movsxd rdx, esi", func() { a.Extend(true, Dword, RDX, RSI) }},
 		{"lea eax, [r13 + 8*r9]", func() { a.Lea(Dword, RAX, m) }},
+		{"lea rax, [4*r9]", func() { a.Lea(Qword, RAX, Scaled(R9, 2)) }},
 		{"sar r8, 63", func() { a.Shift(SAR, Qword, R8, 63) }},
 		{"btc rax, 5", func() { a.Shift(BTC, Qword, RAX, 5) }},
 		{"idiv ecx", func() { a.Unary(IDIV, Dword, RCX) }},

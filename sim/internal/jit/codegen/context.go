@@ -1,0 +1,124 @@
+package codegen
+
+import (
+	"unsafe"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+)
+
+const (
+	// chunkSize is the size in bytes of a host vector register.
+	chunkSize = 32
+	// maxGroupSize is the size of the largest vector operand that is translated. Code grows with
+	// the operand, while the interpreter's overhead matters less.
+	maxGroupSize = 1024
+	// maxVLEN is the largest VLEN at which any vector instruction is translated.
+	maxVLEN = 4096
+)
+
+// context holds all that generated code reads and writes apart from guest memory, so that one
+// register reaches it.
+type context struct {
+	hart hart.Hart
+
+	target uintptr // where to start
+	budget int64   // instructions left; the code returns once it is no longer positive
+	exit   Exit
+
+	hostMXCSR, guestMXCSR uint32
+	staleMXCSR            uint32 // the bits in which the two must agree at the start
+
+	count uint64                      // a number of lanes other than vl
+	bits  [maxGroupSize / 64 * 8]byte // a mask
+	// vectors has the register file, between margins that slides may read. The first margin also
+	// holds results that are built lane by lane.
+	vectors [cacheLine + margin + 32*maxVLEN/8 + margin]byte
+}
+
+const (
+	cacheLine = 64
+	margin    = maxGroupSize + 2*cacheLine
+)
+
+// The host registers with fixed jobs. Besides these, rax, rcx and rdx are scratch.
+const (
+	contextReg = x86.RBP
+	budgetReg  = x86.R14
+	memoryReg  = x86.R15
+
+	// contextBias brings all of x0 to x31 within a one-byte displacement.
+	contextBias = 128
+)
+
+// Where the context's fields are, as displacements from contextReg.
+const (
+	atX           = int(unsafe.Offsetof(context{}.hart.X)) - contextBias
+	atF           = int(unsafe.Offsetof(context{}.hart.F)) - contextBias
+	atPC          = int(unsafe.Offsetof(context{}.hart.PC)) - contextBias
+	atFP          = int(unsafe.Offsetof(context{}.hart.FP)) - contextBias
+	atFRM         = atFP + int(unsafe.Offsetof(context{}.hart.FP.Rounding))
+	atFFlags      = atFP + int(unsafe.Offsetof(context{}.hart.FP.Flags))
+	atV           = int(unsafe.Offsetof(context{}.hart.V)) - contextBias
+	atVL          = atV + int(unsafe.Offsetof(context{}.hart.V.VL))
+	atVType       = atV + int(unsafe.Offsetof(context{}.hart.V.VType))
+	atVXRM        = atV + int(unsafe.Offsetof(context{}.hart.V.VXRM))
+	atVXSat       = atV + int(unsafe.Offsetof(context{}.hart.V.VXSat))
+	atReservation = int(unsafe.Offsetof(context{}.hart.Reservation)) - contextBias
+	atReserved    = atReservation + int(unsafe.Offsetof(context{}.hart.Reservation.Addr))
+	atIsReserved  = atReservation + int(unsafe.Offsetof(context{}.hart.Reservation.Valid))
+	atTarget      = int(unsafe.Offsetof(context{}.target)) - contextBias
+	atBudget      = int(unsafe.Offsetof(context{}.budget)) - contextBias
+	atExit        = int(unsafe.Offsetof(context{}.exit)) - contextBias
+	atHostMXCSR   = int(unsafe.Offsetof(context{}.hostMXCSR)) - contextBias
+	atGuestMXCSR  = int(unsafe.Offsetof(context{}.guestMXCSR)) - contextBias
+	atStaleMXCSR  = int(unsafe.Offsetof(context{}.staleMXCSR)) - contextBias
+	atCount       = int(unsafe.Offsetof(context{}.count)) - contextBias
+	atBits        = int(unsafe.Offsetof(context{}.bits)) - contextBias
+	atVectors     = int(unsafe.Offsetof(context{}.vectors)) - contextBias
+)
+
+// field returns the place in the context at a displacement.
+func field(at int) x86.Mem { return x86.At(contextReg, at) }
+
+// regsIndex returns the index in vectors at which v0 starts, on a cache line.
+func (c *context) regsIndex() int {
+	return margin + int(-uintptr(unsafe.Pointer(&c.vectors))%cacheLine)
+}
+
+// The fields of MXCSR.
+const (
+	mxcsrFlags         = 0x3f
+	mxcsrDenormal      = 0x02 // a flag that RISC-V lacks
+	mxcsrDefault       = 0x1f80
+	mxcsrRoundingShift = 13
+	mxcsrControl       = 0xffc0
+)
+
+// hostRounding returns x86's number for a rounding mode up to RUP.
+func hostRounding(r softfloat.Rounding) int {
+	return [...]int{softfloat.RNE: 0, softfloat.RDN: 1, softfloat.RUP: 2, softfloat.RTZ: 3}[r]
+}
+
+// mxcsrOrder lists the exceptions as MXCSR does.
+var mxcsrOrder = [...]softfloat.Flags{softfloat.NV, 0, softfloat.DZ, softfloat.OF, softfloat.UF, softfloat.NX}
+
+func guestFlags(mxcsr uint32) (flags softfloat.Flags) {
+	for i, f := range mxcsrOrder {
+		flags |= f * softfloat.Flags(mxcsr>>i&1)
+	}
+	return flags
+}
+
+// prepareMXCSR asks for the hart's rounding mode. Loading MXCSR is slow, so it lets the host's
+// value stand if that has no flag that the hart lacks.
+func (c *context) prepareMXCSR() {
+	c.guestMXCSR = mxcsrDefault | uint32(hostRounding(c.hart.FP.Rounding))<<mxcsrRoundingShift
+	c.staleMXCSR = mxcsrControl | mxcsrFlags&^mxcsrDenormal
+	for i, f := range mxcsrOrder {
+		if c.hart.FP.Flags&f != 0 {
+			c.staleMXCSR &^= 1 << i
+		}
+	}
+}

@@ -1,0 +1,218 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/region"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// transfer translates the current instruction if it chooses where to go next.
+func (c *compiler) transfer() bool {
+	switch in := c.in; {
+	case c.info.Unit == isa.Branch:
+		c.unpaid++
+		c.branch()
+	case in.Op == isa.JAL:
+		c.unpaid++
+		c.setRdTo(in.Next())
+		c.goTo(c.node.Edges[0])
+	case in.Op == isa.JALR:
+		c.unpaid++
+		c.jumpIndirect()
+	case region.ReadsAVL(&in.Inst) && vstate.VType(in.Imm).Supported():
+		c.configureFromAVL()
+	default:
+		return false
+	}
+	return true
+}
+
+var branchConds = map[isa.Op]x86.Cond{
+	isa.BEQ: x86.Equal, isa.BNE: x86.NotEqual, isa.BLT: x86.Less, isa.BGE: x86.GreaterEqual,
+	isa.BLTU: x86.Below, isa.BGEU: x86.AboveEqual,
+}
+
+func (c *compiler) branch() {
+	c.compare(c.in.Rs1, c.in.Rs2)
+	cond, other, taken := branchConds[c.in.Op], c.node.Edges[0], c.node.Edges[1]
+	if c.isNext(taken) || taken.To == nil && other.To != nil && !c.isNext(other) {
+		cond, other, taken = cond.Not(), taken, other
+	}
+	c.goToIf(cond, taken)
+	c.goTo(other)
+}
+
+// compare sets the flags from x - y. It may change rax.
+func (c *compiler) compare(x, y uint8) {
+	if v, ok := c.immediateOf(y); ok {
+		c.ArithImm(x86.CMP, x86.Qword, c.x(x), v)
+	} else if r, ok := c.x(y).(x86.Reg); ok {
+		c.Arith(x86.CMP, x86.Qword, c.x(x), r)
+	} else {
+		c.Arith(x86.CMP, x86.Qword, c.inReg(x, x86.RAX), c.x(y))
+	}
+}
+
+// immediateOf returns the value of a register, if it is known and fits an immediate.
+func (c *compiler) immediateOf(r uint8) (int64, bool) {
+	v, known := c.valueOf(r)
+	return int64(v), known && x86.FitsImm32(int64(v))
+}
+
+func (c *compiler) isNext(e region.Edge) bool {
+	next := 0
+	if c.node != nil {
+		next = c.node.Index + 1
+	}
+	return e.To != nil && e.To.Index == next
+}
+
+// arrive tells an edge's node what holds here.
+func (c *compiler) arrive(e region.Edge) {
+	if e.To == nil {
+		return
+	}
+	if p := &c.plans[e.To.Index]; p.facts == nil {
+		p.facts = c.facts.clone()
+	} else {
+		p.facts.meet(c.facts)
+	}
+}
+
+// goTo ends a node's code with an edge.
+func (c *compiler) goTo(e region.Edge) {
+	c.arrive(e)
+	c.follow(e, c.isNext(e))
+}
+
+// goToIf follows an edge if cond holds.
+func (c *compiler) goToIf(cond x86.Cond, e region.Edge) {
+	c.arrive(e)
+	if e.To != nil {
+		if p := &c.plans[e.To.Index]; p.unpaid == c.unpaid && sameCode(c.layout, p.layout) {
+			c.JumpIf(cond, p.label)
+			return
+		}
+	}
+	c.JumpIf(cond, c.later(func() { c.follow(e, false) }))
+}
+
+func (c *compiler) follow(e region.Edge, fallsThrough bool) {
+	if e.To == nil {
+		c.MovImm(x86.RAX, e.PC)
+		c.leaveRegion()
+		c.JumpTo(x86.Fixed(c.cache.link(e.PC)))
+		return
+	}
+	p := &c.plans[e.To.Index]
+	if p.unpaid != c.unpaid {
+		c.Lea(x86.Qword, budgetReg, x86.At(budgetReg, p.unpaid-c.unpaid))
+	}
+	changeLayout(c.Assembler, c.layout, p.layout)
+	if !fallsThrough {
+		c.Jump(p.label)
+	}
+}
+
+// pay takes what has retired from the budget, and sets the flags from what is left.
+func (c *compiler) pay() {
+	c.ArithImm(x86.SUB, x86.Qword, budgetReg, int64(c.unpaid))
+	c.unpaid = 0
+}
+
+// leaveRegion prepares for a jump to the region for the PC in rax.
+func (c *compiler) leaveRegion() {
+	changeLayout(c.Assembler, c.layout, &standardLayout)
+	c.pay()
+	c.JumpIf(x86.LessEqual, c.LabelAt(c.cache.runtime.exits[Left]))
+}
+
+func (c *compiler) jumpIndirect() {
+	in := c.in
+	if base, known := c.valueOf(in.Rs1); known {
+		c.setRdTo(in.Next())
+		c.follow(region.Edge{PC: (base + uint64(in.Imm)) &^ 1}, false)
+		return
+	}
+	c.copyX(x86.RAX, in.Rs1)
+	if in.Imm != 0 {
+		c.ArithImm(x86.ADD, x86.Qword, x86.RAX, in.Imm)
+	}
+	c.ArithImm(x86.AND, x86.Qword, x86.RAX, ^1)
+	c.setRdTo(in.Next())
+	c.leaveRegion()
+
+	// Each jump has its own copy of the look-up, so that the host predicts each on its own.
+	entry := x86.At(x86.RDX, 0).Index(x86.RCX, 3)
+	c.Mov(x86.Dword, x86.RCX, x86.RAX)
+	c.ArithImm(x86.AND, x86.Dword, x86.RCX, 2*(jumpEntries-1))
+	c.Lea(x86.Qword, x86.RDX, x86.Fixed(0))
+	c.Arith(x86.CMP, x86.Qword, x86.RAX, entry)
+	c.JumpIf(x86.NotEqual, c.LabelAt(c.cache.runtime.exits[Left]))
+	c.JumpTo(entry.Plus(8))
+}
+
+// exitPath is the code that the exits to Go of one kind and layout share.
+type exitPath struct {
+	exit   Exit
+	layout *layout
+}
+
+// exit returns to Go.
+func (c *compiler) exit(why Exit, pc uint64) {
+	if c.unpaid != 0 {
+		c.pay()
+	}
+	c.MovImm(x86.RAX, pc)
+	path := exitPath{why, c.layout}
+	if label, ok := c.exitLabels[path]; ok {
+		c.Jump(label)
+		return
+	}
+	c.exitLabels[path] = c.Mark()
+	changeLayout(c.Assembler, c.layout, &standardLayout)
+	c.Jump(c.LabelAt(c.cache.runtime.exits[why]))
+}
+
+// guard goes to the version of a block that fits the vector unit's state.
+func (c *compiler) guard() {
+	edges := c.node.Edges
+	for _, e := range edges[:len(edges)-1] {
+		if e.To == nil {
+			continue
+		}
+		other := c.NewLabel()
+		c.testShape(e.Shape, other)
+		c.arrive(e)
+		c.follow(e, false)
+		c.Bind(other)
+	}
+	if pc := c.node.PC; pc == c.nodes[0].PC {
+		c.exit(Missed, pc) // its link leads back here
+	} else {
+		c.follow(edges[len(edges)-1], false)
+	}
+}
+
+// testShape jumps to other unless the parts of s that are not known yet hold.
+func (c *compiler) testShape(s region.Shape, other x86.Label) {
+	missing := s.Known &^ c.shape.Known
+	if missing&region.VType != 0 {
+		c.MovImm(x86.RAX, uint64(s.VType))
+		c.Arith(x86.CMP, x86.Qword, x86.RAX, field(atVType))
+		c.JumpIf(x86.NotEqual, other)
+	}
+	if missing&region.VL != 0 {
+		c.ArithImm(x86.CMP, x86.Qword, field(atVL), int64(s.MinVL))
+		if s.MinVL == s.MaxVL {
+			c.JumpIf(x86.NotEqual, other)
+		} else {
+			c.JumpIf(x86.Below, other) // a range always ends at VLMAX
+		}
+	}
+	if missing&region.VXRM != 0 {
+		c.ArithImm(x86.CMP, x86.Byte, field(atVXRM), int64(s.VXRM))
+		c.JumpIf(x86.NotEqual, other)
+	}
+}

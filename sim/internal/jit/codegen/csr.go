@@ -1,0 +1,210 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/region"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// system translates fences, and the plain reads and writes of the CSRs that loops use.
+func (c *compiler) system() bool {
+	switch in := c.in; in.Op {
+	case isa.FENCE, isa.FENCE_TSO:
+		return true
+	case isa.CSRRS:
+		return in.Rs1 == 0 && c.readCSR()
+	case isa.CSRRW, isa.CSRRWI:
+		return c.swapCSR()
+	}
+	return false
+}
+
+func (c *compiler) readCSR() bool {
+	switch csr := isa.CSR(c.in.Imm); {
+	case csr == isa.VLENB:
+		c.setRdTo(uint64(c.vlenb()))
+	case csr == isa.VL && c.shape.Known&region.VL != 0 && c.shape.MinVL == c.shape.MaxVL:
+		c.setRdTo(uint64(c.shape.MaxVL))
+	case c.loadCSR(csr):
+		c.setRd(x86.RAX)
+	default:
+		return false
+	}
+	return true
+}
+
+// loadCSR reads a CSR into rax. It may change rdx.
+func (c *compiler) loadCSR(csr isa.CSR) bool {
+	switch csr {
+	case isa.VL:
+		c.Mov(qword, x86.RAX, field(atVL))
+	case isa.VType:
+		c.Mov(qword, x86.RAX, field(atVType))
+	case isa.VXRM:
+		c.Extend(false, x86.Byte, x86.RAX, field(atVXRM))
+	case isa.VXSat:
+		c.Extend(false, x86.Byte, x86.RAX, field(atVXSat))
+	case isa.FRM:
+		c.Extend(false, x86.Byte, x86.RAX, field(atFRM))
+	case isa.FFlags:
+		var table [mxcsrFlags + 1]byte
+		for i := range table {
+			table[i] = byte(guestFlags(uint32(i)))
+		}
+		c.StoreMXCSR(field(atGuestMXCSR))
+		c.Mov(dword, x86.RAX, field(atGuestMXCSR))
+		c.ArithImm(x86.AND, dword, x86.RAX, mxcsrFlags)
+		c.lookUpByte(x86.RAX, table[:])
+		c.Arith(x86.OR, x86.Byte, x86.RAX, field(atFFlags))
+	default:
+		return false
+	}
+	return true
+}
+
+// lookUpByte replaces r with table[r]. It changes rdx.
+func (c *compiler) lookUpByte(r x86.Reg, table []byte) {
+	c.Lea(qword, x86.RDX, x86.Fixed(c.cache.constant(table)))
+	c.Extend(false, x86.Byte, r, x86.At(x86.RDX, 0).Index(r, 0))
+}
+
+func (c *compiler) swapCSR() bool {
+	var at int
+	var bits int64
+	csr := isa.CSR(c.in.Imm)
+	switch csr {
+	case isa.VXRM:
+		at, bits = atVXRM, 3
+	case isa.VXSat:
+		at, bits = atVXSat, 1
+	case isa.FRM:
+		at, bits = atFRM, 7
+	case isa.FFlags:
+		at, bits = atFFlags, 31
+	default:
+		return false
+	}
+	if c.in.Op == isa.CSRRWI {
+		c.MovImm(x86.RCX, uint64(int64(c.in.Rs1)&bits))
+	} else {
+		c.copyX(x86.RCX, c.in.Rs1)
+		c.ArithImm(x86.AND, dword, x86.RCX, bits)
+	}
+	if csr == isa.FRM {
+		c.ArithImm(x86.CMP, dword, x86.RCX, int64(softfloat.RUP))
+		c.JumpIf(x86.Above, c.bail())
+	}
+	if c.in.Rd != 0 {
+		c.loadCSR(csr)
+		c.setRd(x86.RAX)
+	}
+	c.Mov(x86.Byte, field(at), x86.RCX)
+	c.updateMXCSR(csr)
+	return true
+}
+
+// updateMXCSR follows a write of rcx to a CSR.
+func (c *compiler) updateMXCSR(csr isa.CSR) {
+	var stale int64
+	switch csr {
+	case isa.FFlags:
+		stale = mxcsrFlags
+		c.MovImm(x86.RCX, 0)
+	case isa.FRM:
+		stale = 3 << mxcsrRoundingShift
+		var table [softfloat.RUP + 1]byte
+		for r := range table {
+			table[r] = byte(hostRounding(softfloat.Rounding(r)))
+		}
+		c.lookUpByte(x86.RCX, table[:])
+		c.Shift(x86.SHL, dword, x86.RCX, mxcsrRoundingShift)
+	default:
+		return
+	}
+	mxcsr := field(atGuestMXCSR)
+	c.StoreMXCSR(mxcsr)
+	c.ArithImm(x86.AND, dword, mxcsr, ^stale)
+	c.Arith(x86.OR, dword, mxcsr, x86.RCX)
+	c.LoadMXCSR(mxcsr)
+}
+
+// configure translates the forms of vsetvli whose vl does not come from a register.
+func (c *compiler) configure() bool {
+	t := vstate.VType(c.in.Imm)
+	if c.in.Op == isa.VSETVL || !t.Supported() {
+		return false
+	}
+	if c.in.Op == isa.VSETVLI && c.in.Rd == 0 {
+		if old := c.shape.VType; old.Ill() || old.Ratio() != t.Ratio() {
+			return false
+		}
+		c.setVType(t)
+		return true
+	}
+	c.setVType(t)
+	c.setVLTo(c.shape.After(&c.in.Inst, c.cache.config).MaxVL)
+	return true
+}
+
+func (c *compiler) setVType(t vstate.VType) {
+	if c.shape.Known&region.VType == 0 || c.shape.VType != t {
+		c.StoreImm(qword, field(atVType), int64(t))
+	}
+}
+
+func (c *compiler) setVLTo(vl int) {
+	if s := c.shape; s.Known&region.VL == 0 || s.MinVL != vl || s.MaxVL != vl {
+		c.StoreImm(qword, field(atVL), int64(vl))
+		c.forgetVL()
+	}
+	c.setRdTo(uint64(vl))
+}
+
+// configureFromAVL branches on the AVL, so that the usual path has a constant vl.
+func (c *compiler) configureFromAVL() {
+	t, config := vstate.VType(c.in.Imm), c.cache.config
+	vlmax := int64(t.VLMax(config.VLEN))
+	enough := vlmax
+	if config.VLPolicy != vstate.VLMax {
+		enough *= 2
+	}
+	bail, short, edges := c.bail(), c.node.Edges[1], c.node.Edges
+	in, shape := c.in, c.shape
+	c.forgetVL()
+	c.unpaid++
+
+	before := c.facts.clone()
+	c.learn(fact{})
+	c.arrive(short)
+	c.facts = before
+	c.ArithImm(x86.CMP, qword, c.x(in.Rs1), enough)
+	c.JumpIf(x86.Below, c.later(func() {
+		c.in, c.shape = in, shape
+		c.grantShortVL(vlmax, bail)
+		c.setVType(t)
+		c.follow(short, false)
+	}))
+	c.setVType(t)
+	c.setVLTo(int(vlmax))
+	c.goTo(edges[0])
+}
+
+// grantShortVL sets vl and rd for an AVL that may not give VLMAX.
+func (c *compiler) grantShortVL(vlmax int64, bail x86.Label) {
+	vl := c.inReg(c.in.Rs1, x86.RAX)
+	switch c.cache.config.VLPolicy {
+	case vstate.VLHalf:
+		c.Lea(qword, x86.RCX, x86.At(vl, 1))
+		c.Shift(x86.SHR, qword, x86.RCX, 1)
+		c.ArithImm(x86.CMP, qword, vl, vlmax)
+		c.Cmov(x86.BelowEqual, x86.RCX, vl)
+		vl = x86.RCX
+	case vstate.VLRandom:
+		c.ArithImm(x86.CMP, qword, vl, vlmax)
+		c.JumpIf(x86.Above, bail)
+	}
+	c.Mov(qword, field(atVL), vl)
+	c.setRd(vl)
+}

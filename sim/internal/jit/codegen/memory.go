@@ -1,0 +1,174 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/region"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// check is a test of permissions that later accesses near the same base join. Its inline part
+// passes if a whole page's worth of bytes is accessible. If that fails, its cold part tests just
+// the bytes that were used.
+type check struct {
+	window int // the inline part covers a page from base+window on
+	lo, hi int // the bytes used, from base
+	write  bool
+
+	node    *region.Node
+	permsAt int // the offset of the inline part's immediate
+}
+
+func (k *check) permission() (inline, exact mem.Perm) {
+	if k.write {
+		return mem.WriteAhead, mem.Write
+	}
+	return mem.ReadAhead, mem.Read
+}
+
+// access checks n bytes, at most a page, at an offset from guest register r, and returns their
+// place. It may change rax, and the place may use rcx.
+func (c *compiler) access(r uint8, offset, n int, write bool) x86.Mem {
+	base, f := c.inReg(r, x86.RCX), &c.facts.x[r]
+	if !c.join(f.check, f.offset+offset, n, write) {
+		k := &check{lo: offset, hi: offset + n, write: write}
+		if offset < 0 {
+			k.window = -mem.PageSize / 2
+		}
+		if address := f.value + uint64(k.window); f.known && address < mem.Size {
+			c.testPage(k, base, c.cache.pageTable().Plus(int(address>>mem.PageShift)), 0)
+		} else {
+			c.checkAddress(k, base)
+		}
+		f.check, f.offset = k, 0
+	}
+	return guestMemory(base, offset)
+}
+
+// join makes an earlier check cover an access, if it can.
+func (c *compiler) join(k *check, offset, n int, write bool) bool {
+	if k == nil || offset < k.window || offset+n > k.window+mem.PageSize {
+		return false
+	}
+	if write && !k.write {
+		// A store in another node may never run, and then the memory may well be read-only.
+		if k.node != c.node {
+			return false
+		}
+		k.write = true
+		c.Patch(k.permsAt, byte(mem.WriteAhead))
+	}
+	k.lo, k.hi = min(k.lo, offset), max(k.hi, offset+n)
+	return true
+}
+
+// checkAddress emits a check on the address in base. It changes rax.
+func (c *compiler) checkAddress(k *check, base x86.Reg) {
+	start := base
+	if k.window != 0 {
+		start = x86.RAX
+		c.Lea(qword, start, x86.At(base, k.window))
+	}
+	outside := c.NewLabel()
+	c.pageNumber(start, outside)
+	c.testPage(k, base, c.cache.pageTable().Index(x86.RAX, 0), outside)
+}
+
+// pageNumber computes an address's in rax, or jumps if there is no such page.
+func (c *compiler) pageNumber(address x86.Reg, outside x86.Label) {
+	c.BMI(x86.SHRX, qword, x86.RAX, memoryReg, address)
+	c.ArithImm(x86.CMP, qword, x86.RAX, mem.Pages)
+	c.JumpIf(x86.AboveEqual, outside)
+}
+
+// testPage completes a check, and binds any label outside to its cold part.
+func (c *compiler) testPage(k *check, base x86.Reg, perms x86.Mem, outside x86.Label) {
+	inline, _ := k.permission()
+	c.TestImm(x86.Byte, perms, int64(inline))
+	k.node, k.permsAt = c.node, c.Here()-1
+	bail := c.bail()
+	c.detour(x86.Equal, func() {
+		if outside != 0 {
+			c.Bind(outside)
+		}
+		_, exact := k.permission()
+		c.Push(x86.RDX)
+		c.Lea(qword, x86.RAX, x86.At(base, k.lo))
+		c.Lea(qword, x86.RDX, x86.At(base, k.hi-1))
+		c.Call(c.LabelAt(c.cache.runtime.permissions))
+		c.Pop(x86.RDX)
+		c.TestImm(x86.Byte, x86.RAX, int64(exact))
+		c.JumpIf(x86.Equal, bail)
+	})
+}
+
+func (c *compiler) load() bool {
+	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	place := c.access(in.Rs1, int(in.Imm), int(size), false)
+	if c.info.Operands[0].Kind == isa.FReg {
+		c.setFd(c.info.Width, c.box(c.info.Width, c.loadLow(int(size), place)))
+		return true
+	}
+	signed := in.Op != isa.LBU && in.Op != isa.LHU && in.Op != isa.LWU
+	c.Extend(signed, size, c.result(), place)
+	c.setRd(c.result())
+	return true
+}
+
+func (c *compiler) store() bool {
+	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	place := c.access(in.Rs1, int(in.Imm), int(size), true)
+	if c.info.Operands[0].Kind == isa.FReg {
+		c.VStore(int(size), place, c.use(c.rawF(in.Rs2)))
+	} else if imm, ok := c.immediateOf(in.Rs2); ok {
+		c.StoreImm(size, place, imm)
+	} else {
+		c.Mov(size, place, c.inReg(in.Rs2, x86.RAX))
+	}
+	return true
+}
+
+// atomic needs no lock prefix, because the harts of an address space take turns.
+func (c *compiler) atomic() bool {
+	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	c.TestImm(x86.Byte, c.x(in.Rs1), int64(size-1))
+	c.JumpIf(x86.NotEqual, c.bail())
+	place := c.access(in.Rs1, 0, int(size), c.info.Stem != "lr")
+	switch c.info.Stem {
+	case "lr":
+		c.Mov(qword, field(atReserved), c.inReg(in.Rs1, x86.RAX))
+		c.StoreImm(x86.Byte, field(atIsReserved), 1)
+		c.Extend(true, size, x86.RAX, place)
+	case "sc":
+		c.ArithImm(x86.CMP, x86.Byte, field(atIsReserved), 0)
+		c.JumpIf(x86.Equal, c.bail())
+		c.Arith(x86.CMP, qword, field(atReserved), c.inReg(in.Rs1, x86.RAX))
+		c.JumpIf(x86.NotEqual, c.bail())
+		c.Mov(size, place, c.inReg(in.Rs2, x86.RAX))
+		c.StoreImm(x86.Byte, field(atIsReserved), 0)
+		c.StoreImm(qword, field(atReserved), 0)
+		c.MovImm(x86.RAX, 0)
+	default:
+		c.Extend(true, size, x86.RAX, place)
+		c.copyX(x86.RDX, in.Rs2)
+		c.combineAtomic(size)
+		c.Mov(size, place, x86.RDX)
+	}
+	c.setRd(x86.RAX)
+	return true
+}
+
+var (
+	atomicArith = map[string]x86.Arith{"amoadd": x86.ADD, "amoxor": x86.XOR, "amoand": x86.AND, "amoor": x86.OR}
+	atomicKeeps = map[string]x86.Cond{"amomin": x86.Less, "amomax": x86.Greater, "amominu": x86.Below, "amomaxu": x86.Above}
+)
+
+// combineAtomic turns the operand in rdx into what is stored, given the old value in rax.
+func (c *compiler) combineAtomic(size x86.Size) {
+	if op, ok := atomicArith[c.info.Stem]; ok {
+		c.Arith(op, size, x86.RDX, x86.RAX)
+	} else if cond, ok := atomicKeeps[c.info.Stem]; ok {
+		c.Arith(x86.CMP, size, x86.RAX, x86.RDX)
+		c.Cmov(cond, x86.RDX, x86.RAX)
+	}
+}

@@ -1,0 +1,109 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// runtime has the offsets of the routines that all regions share.
+type runtime struct {
+	// enter is called from Go with the context in rax.
+	enter int
+	// exits return to Go. They take the PC in rax, and registers in the standard layout.
+	exits [Missed + 1]int
+	// permissions returns in al what the pages of the addresses in rax and rdx both permit.
+	permissions int
+}
+
+// memoryBias is added to memoryReg. Its low bits then make it a shift count that turns an address
+// into a page number, without a copy.
+const memoryBias = mem.PageShift
+
+// guestMemory returns the place of a guest address that has been checked.
+func guestMemory(base x86.Reg, offset int) x86.Mem {
+	return x86.At(memoryReg, offset-memoryBias).Index(base, 0)
+}
+
+// pageTable returns the place of the permissions of page zero.
+func (c *Cache) pageTable() x86.Mem {
+	return x86.At(memoryReg, int(c.memory.Table()-c.memory.Base())-memoryBias)
+}
+
+func (c *Cache) emitRuntime() (r runtime) {
+	r.enter = c.asm.Here()
+	c.emitEnter()
+
+	leave := c.asm.NewLabel()
+	for _, exit := range []Exit{Missed, Interpret, Left} {
+		r.exits[exit] = c.asm.Here()
+		c.asm.StoreImm(x86.Byte, field(atExit), int64(exit))
+		c.asm.Jump(leave)
+	}
+	c.asm.Bind(leave)
+	c.emitLeave()
+
+	r.permissions = c.asm.Here()
+	c.emitPermissions()
+	return r
+}
+
+func (c *Cache) emitEnter() {
+	a := &c.asm
+	a.Push(contextReg)
+	a.Lea(x86.Qword, contextReg, x86.At(x86.RAX, contextBias))
+	a.MovImm(memoryReg, uint64(c.memory.Base())+memoryBias)
+	a.Mov(x86.Qword, budgetReg, field(atBudget))
+	for i, r := range standardLayout.guests {
+		a.Mov(x86.Qword, hostRegs[i], homeOfX(r))
+	}
+	ready := a.NewLabel()
+	a.StoreMXCSR(field(atHostMXCSR))
+	c.compareMXCSR()
+	a.Binary(x86.TEST, x86.Dword, x86.RAX, field(atStaleMXCSR))
+	a.JumpIf(x86.Equal, ready)
+	a.LoadMXCSR(field(atGuestMXCSR))
+	a.Bind(ready)
+	a.JumpTo(field(atTarget))
+}
+
+// emitLeave restores Go's rounding mode. Go never reads the flags, so they may stay.
+func (c *Cache) emitLeave() {
+	a := &c.asm
+	a.Mov(x86.Qword, field(atPC), x86.RAX)
+	a.Mov(x86.Qword, field(atBudget), budgetReg)
+	for i, r := range standardLayout.guests {
+		a.Mov(x86.Qword, homeOfX(r), hostRegs[i])
+	}
+	restored := a.NewLabel()
+	a.StoreMXCSR(field(atGuestMXCSR))
+	c.compareMXCSR()
+	a.TestImm(x86.Dword, x86.RAX, mxcsrControl)
+	a.JumpIf(x86.Equal, restored)
+	a.LoadMXCSR(field(atHostMXCSR))
+	a.Bind(restored)
+	a.VZeroUpper()
+	a.Pop(contextReg)
+	a.Ret()
+}
+
+// compareMXCSR leaves in eax the bits in which the host's and the guest's values differ.
+func (c *Cache) compareMXCSR() {
+	c.asm.Mov(x86.Dword, x86.RAX, field(atHostMXCSR))
+	c.asm.Arith(x86.XOR, x86.Dword, x86.RAX, field(atGuestMXCSR))
+}
+
+func (c *Cache) emitPermissions() {
+	a := &c.asm
+	outside := a.NewLabel()
+	for _, r := range []x86.Reg{x86.RAX, x86.RDX} {
+		a.Shift(x86.SHR, x86.Qword, r, mem.PageShift)
+		a.ArithImm(x86.CMP, x86.Qword, r, mem.Pages)
+		a.JumpIf(x86.AboveEqual, outside)
+		a.Extend(false, x86.Byte, r, c.pageTable().Index(r, 0))
+	}
+	a.Arith(x86.AND, x86.Dword, x86.RAX, x86.RDX)
+	a.Ret()
+	a.Bind(outside)
+	a.MovImm(x86.RAX, 0)
+	a.Ret()
+}

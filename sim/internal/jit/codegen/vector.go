@@ -1,0 +1,249 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// A kernel is an instruction's arithmetic on one step. It may leave anything in the lanes that are
+// not active: write owns the mask and the tail.
+type kernel func(s step) vec
+
+func (c *compiler) vlenb() int { return c.cache.config.VLEN / 8 }
+
+func (c *compiler) homeOfV(r uint8) int {
+	return atVectors + c.cache.context.regsIndex() + int(r)*c.vlenb()
+}
+
+// staging returns where a result is built lane by lane.
+func (c *compiler) staging() int { return c.homeOfV(0) - margin }
+
+func (c *compiler) group(o *isa.Operand) vstate.Group { return c.in.Group(o, c.shape.VType) }
+
+func (c *compiler) groupSize(g vstate.Group) int { return g.Regs() * c.vlenb() }
+
+// dest returns the destination, or the data of a store.
+func (c *compiler) dest() vstate.Group { return c.group(&c.info.Operands[0]) }
+
+func (c *compiler) vlmax() int { return c.shape.VType.VLMax(c.cache.config.VLEN) }
+
+func (c *compiler) vl() count { return count{c.shape.MinVL, c.shape.MaxVL, atVL} }
+
+// body describes the lanes that the instruction works on, for steps to start from.
+func (c *compiler) body() step { return step{compiler: c, body: c.vl(), masked: c.in.Masked} }
+
+// fills reports whether lanes under a policy become ones.
+func (c *compiler) fills(agnostic bool) bool {
+	return agnostic && c.cache.config.Agnostic == vstate.FillOnes
+}
+
+func (c *compiler) vector() bool {
+	if !c.canTranslateVector() {
+		return false
+	}
+	switch c.info.Lanes {
+	case isa.WholeMemory, isa.WholeMove:
+		return c.wholeRegisters()
+	case isa.ScalarExtract:
+		return c.extractScalar()
+	case isa.MaskCount:
+		return c.countMask()
+	}
+	if c.shape.MaxVL == 0 {
+		return true
+	}
+	if o := c.srcOperand(); o != nil && o.Kind == isa.FReg {
+		c.needBox(c.in.Rs1, c.shape.VType.SEW())
+	}
+	switch c.info.Lanes {
+	case isa.Elementwise:
+		return c.elementwise()
+	case isa.Reduction:
+		return c.reduce()
+	case isa.MaskScan:
+		return c.scanMask()
+	case isa.UnitStride, isa.Strided, isa.Indexed, isa.MaskMemory:
+		return c.vectorMemory()
+	}
+	return c.permute()
+}
+
+func (c *compiler) canTranslateVector() bool {
+	config, info := c.cache.config, c.info
+	if config.VLEN > maxVLEN || c.in.Check(c.shape.VType) != nil {
+		return false
+	}
+	if info.NeedsVType() && c.shape.MaxVL > min(c.vlmax(), maxGroupSize) {
+		return false
+	}
+	for i := range info.Operands {
+		switch o := &info.Operands[i]; {
+		case o.Type == isa.BFloat:
+			return false
+		case o.Kind != isa.VReg:
+		case o.Fields*c.groupSize(c.group(o)) > maxGroupSize:
+			return false
+		case o.Write && o.Shape != isa.Whole && config.Agnostic == vstate.FillRandom:
+			return false
+		}
+	}
+	return true
+}
+
+// over yields the steps that cover size bytes of lanes of width e. Each begins with a fresh pool.
+func (s step) over(size int, e vstate.SEW) func(yield func(step) bool) {
+	return func(yield func(step) bool) {
+		for s.e, s.first, s.n = e, 0, min(size, chunkSize)>>e; s.first<<e < size; s.first += s.n {
+			s.pool.beginStep()
+			if !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// write computes a destination's body and settles its other lanes. It goes upward, which the
+// overlap rules make safe, and itself uses no general registers.
+func (s step) write(g vstate.Group, k kernel) {
+	s.writeWithPolicy(g, s.shape.VType.TailAgnostic(), k)
+}
+
+func (s step) writeWithPolicy(g vstate.Group, tailAgnostic bool, k kernel) {
+	home, fillsTail := s.homeOfV(g.Reg), s.fills(tailAgnostic)
+	for s := range s.over(s.groupSize(g), g.EEW) {
+		at := home + s.first<<s.e
+		if s.first >= s.body.max {
+			if fillsTail {
+				s.setBytes(at, s.size(), s.value(s.allOnes()))
+			}
+			continue
+		}
+		v := s.scoped(func() vec { return k(s.trimmed()) })
+		if s.masked {
+			v = s.maskOff(home, v)
+		}
+		switch body := s.below(s.body); {
+		case body == nil:
+		case !fillsTail:
+			v = s.choose(body, v, s.chunk(home))
+		case s.body.exact():
+			v = s.or(v, s.maskOf(func(lane int) bool { return lane >= s.body.max }))
+		default:
+			v = s.choose(body, v, s.allOnes())
+		}
+		s.setBytes(at, s.size(), v)
+	}
+}
+
+// writeAll writes a destination whose steps all have the same value.
+func (s step) writeAll(g vstate.Group, v vec) {
+	s.pool.kept = 1 << s.use(v)
+	s.write(g, func(step) vec { return v })
+	s.pool.kept = 0
+}
+
+// maskOff settles the lanes of a result that v0 masks off, given the destination's place.
+func (s step) maskOff(home int, v vec) vec {
+	if s.fills(s.shape.VType.MaskAgnostic()) {
+		return s.choose(s.v0(), v, s.allOnes())
+	}
+	return s.choose(s.v0(), v, s.chunk(home))
+}
+
+// writeStaged writes a result that code has built at a place in the staging area.
+func (s step) writeStaged(g vstate.Group, at int) {
+	s.forget(s.staging(), margin)
+	s.write(g, func(s step) vec { return s.chunk(at) })
+}
+
+// widest returns the width of the instruction's widest elements.
+func (c *compiler) widest() (e vstate.SEW) {
+	for i := range c.info.Operands {
+		if o := &c.info.Operands[i]; o.Kind == isa.VReg {
+			e = max(e, c.group(o).EEW)
+		}
+	}
+	return e
+}
+
+func (c *compiler) elementwise() bool {
+	d, e := c.dest(), c.widest()
+	switch {
+	case c.info.Unit == isa.VectorMask:
+		return c.maskLogic()
+	case c.info.Unit == isa.VectorFloat || c.info.Unit == isa.VectorFloatDiv:
+		return c.vectorFloat()
+	case d.Mask:
+		c.body().writeMask(e, integerPredicates[c.info.Stem])
+		return true
+	}
+	k := integerKernels[c.info.Stem]
+	if k == nil {
+		k = fixedPointKernels[c.info.Stem]
+	}
+	if k == nil || c.info.Stem == "vsmul" && e == e64 {
+		return false
+	}
+	c.body().write(d, narrowed(e, k, step.packIntegers))
+	return true
+}
+
+// A packer narrows the lanes of two values to the step's width. They are the same value if it
+// has all the lanes.
+type packer func(s step, lo, hi vec) vec
+
+func (s step) packIntegers(lo, hi vec) vec { return s.truncate(s.e, lo, hi) }
+
+// narrowed returns a kernel that runs k at width e, however narrow its own steps are.
+func narrowed(e vstate.SEW, k kernel, pack packer) kernel {
+	return func(s step) vec {
+		if s.e == e {
+			return k(s)
+		}
+		half := func(s step) vec { return s.scoped(func() vec { return narrowed(e, k, pack)(s.trimmed()) }) }
+		wide := s.at(s.e + 1)
+		if wide.size() <= chunkSize {
+			v := half(wide)
+			return pack(s, v, v)
+		}
+		wide.n /= 2
+		lo := s.hold(half(wide))
+		wide.first += wide.n
+		return pack(s, lo, half(wide))
+	}
+}
+
+// eachLane emits a run-time loop over the active lanes, with the lane in rcx. The body may change
+// rax and rdx, and must not use the pool. There must be at least one lane.
+func (s step) eachLane(body func()) {
+	next := s.NewLabel()
+	s.Arith(x86.XOR, dword, x86.RCX, x86.RCX)
+	loop := s.Mark()
+	if s.masked {
+		s.testLaneBit(0)
+		s.JumpIf(x86.AboveEqual, next)
+	}
+	body()
+	s.Bind(next)
+	s.ArithImm(x86.ADD, dword, x86.RCX, 1)
+	if s.body.exact() {
+		s.ArithImm(x86.CMP, dword, x86.RCX, int64(s.body.max))
+	} else {
+		s.Arith(x86.CMP, dword, x86.RCX, field(s.body.at))
+	}
+	s.JumpIf(x86.Below, loop)
+}
+
+// testLaneBit copies bit rcx of a mask register to the carry flag. It changes rax.
+func (c *compiler) testLaneBit(reg uint8) {
+	c.Mov(dword, x86.RAX, x86.RCX)
+	c.Shift(x86.SHR, dword, x86.RAX, 6)
+	c.Mov(qword, x86.RAX, field(c.homeOfV(reg)).Index(x86.RAX, 3))
+	c.Binary(x86.BTReg, qword, x86.RCX, x86.RAX)
+}
+
+// lane returns the place of element rcx of the group at a place in the context.
+func lane(at int, e vstate.SEW) x86.Mem { return field(at).Index(x86.RCX, int(e)) }
+
+func sizeOf(e vstate.SEW) x86.Size { return x86.Size(e.Bytes()) }

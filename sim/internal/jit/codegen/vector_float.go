@@ -1,0 +1,249 @@
+package codegen
+
+import (
+	"math"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Vectors meet NaNs often, since a lane of ones is one, so here they are handled inline.
+
+// floatKernels has the kernels that compute, by stem without its "vf" or "vfw".
+var floatKernels = map[string]kernel{
+	"add": binaryKernel(floating(x86.VADDPS)), "mul": binaryKernel(floating(x86.VMULPS)),
+	"sub": binaryKernel(floating(x86.VSUBPS)), "rsub": swapped(floating(x86.VSUBPS)),
+	"div": binaryKernel(step.quotient), "rdiv": swapped(step.quotient),
+	"min": binaryKernel(step.minFloat), "max": binaryKernel(step.maxFloat),
+	"sqrt": func(s step) vec { return s.canonical(s.op1At(s.length(), s.packed(x86.VSQRTPS), s.vs2())) },
+
+	"macc": addingToVd(x86.VFMADD231PS), "nmacc": addingToVd(x86.VFNMSUB231PS),
+	"msac": addingToVd(x86.VFMSUB231PS), "nmsac": addingToVd(x86.VFNMADD231PS),
+	"madd": multiplyingVd(x86.VFMADD231PS), "nmadd": multiplyingVd(x86.VFNMSUB231PS),
+	"msub": multiplyingVd(x86.VFMSUB231PS), "nmsub": multiplyingVd(x86.VFNMADD231PS),
+}
+
+var floatPredicateKernels = map[string]kernel{
+	"vmfeq": binaryKernel(comparing(x86.EqualQuiet)), "vmfne": binaryKernel(comparing(x86.NotEqualQuiet)),
+	"vmflt": binaryKernel(comparing(x86.LessSignalling)), "vmfle": binaryKernel(comparing(x86.LessEqualSignalling)),
+	"vmfgt": swapped(comparing(x86.LessSignalling)), "vmfge": swapped(comparing(x86.LessEqualSignalling)),
+}
+
+func (c *compiler) vectorFloat() bool {
+	s, d, stem := c.body(), c.dest(), c.info.Stem
+	switch stem {
+	case "vfmv":
+		s.write(d, step.src)
+		return true
+	case "vfmerge":
+		s.write(d, step.merge)
+		return true
+	case "vfsgnj", "vfsgnjn", "vfsgnjx":
+		s.write(d, func(s step) vec { return s.injectSign(stem, s.splatOf(signBit(s.e)), s.vs2(), s.src()) })
+		return true
+	}
+	s.raises = true
+	e := max(c.widest(), e32)
+	if strings.HasSuffix(stem, "cvt") {
+		return s.convertVector(d, e)
+	}
+	if d.Mask {
+		s.writeMask(e, floatPredicateKernels[stem])
+		return true
+	}
+	k := floatKernels[strings.TrimPrefix(strings.TrimPrefix(stem, "vf"), "w")]
+	if k == nil {
+		return false
+	}
+	if d.EEW == e16 && c.info.Operands[0].Read {
+		// A fused result is exact in double precision, or else too near its addend to round amiss.
+		e = e64
+	}
+	s.write(d, narrowed(e, k, step.packFloats))
+	return true
+}
+
+// packed returns the form of an operation for the step's lanes.
+func (s step) packed(op x86.Op) x86.Op { return op.Float(s.e == e64, false) }
+
+func (s step) floatOp(op x86.Op, x, y x86.Operand) vec { return s.opAt(s.length(), s.packed(op), x, y) }
+
+func (s step) compareFloats(predicate int, x, y x86.Operand) vec {
+	return s.opImmAt(s.length(), s.packed(x86.VCMPPS), x, y, predicate)
+}
+
+func (s step) isNaN(x x86.Operand) vec { return s.compareFloats(x86.UnorderedQuiet, x, x) }
+
+func canonicalNaN(e vstate.SEW) uint64 {
+	return pick(e == e64, softfloat.CanonicalNaN[uint64](), uint64(softfloat.CanonicalNaN[uint32]()))
+}
+
+func (s step) canonical(x vec) vec {
+	return s.chooseAt(s.length(), s.isNaN(x), s.splatOf(canonicalNaN(s.e)), x)
+}
+
+func floating(op x86.Op) binaryOp {
+	return func(s step, x, y x86.Operand) vec { return s.canonical(s.floatOp(op, x, y)) }
+}
+
+func comparing(predicate int) binaryOp {
+	return func(s step, x, y x86.Operand) vec { return s.compareFloats(predicate, x, y) }
+}
+
+func (s step) quotient(x, y x86.Operand) vec {
+	return s.canonical(s.floatOp(x86.VDIVPS, x, s.orElse(s.value(y), floatBits(s.e, 1))))
+}
+
+// numbers replaces a NaN with the other operand.
+func (s step) numbers(x, y x86.Operand) (vec, vec) {
+	a := s.choose(s.isNaN(x), y, x)
+	return a, s.choose(s.isNaN(y), a, y)
+}
+
+// minFloat and maxFloat merge equal operands, which may be zeros of either sign.
+
+func (s step) minFloat(x, y x86.Operand) vec {
+	a, b := s.numbers(x, y)
+	tie := s.and(a, s.compareFloats(x86.EqualQuiet, a, b))
+	return s.canonical(s.or(tie, s.choose(s.compareFloats(x86.LessQuiet, a, b), a, b)))
+}
+
+func (s step) maxFloat(x, y x86.Operand) vec {
+	a, b := s.numbers(x, y)
+	tie := s.andNot(s.compareFloats(x86.EqualQuiet, a, b), a)
+	return s.canonical(s.andNot(s.choose(s.compareFloats(x86.LessQuiet, b, a), a, b), tie))
+}
+
+func addingToVd(op x86.Op) kernel {
+	return func(s step) vec { return s.fused(op, s.src(), s.vs2(), s.vd()) }
+}
+
+func multiplyingVd(op x86.Op) kernel {
+	return func(s step) vec { return s.fused(op, s.src(), s.vd(), s.vs2()) }
+}
+
+func (s step) fused(op x86.Op, x, y, addend vec) vec {
+	l, compare := s.length(), s.packed(x86.VCMPPS)
+	v := s.fuse(l, s.packed(op), x, y, addend)
+	s.V3Imm(compare, l, scratch0, v.Vec, v.Vec, x86.UnorderedQuiet)
+	s.VToReg(x86.VMOVMSKPS, l, x86.RAX, scratch0)
+	s.Binary(x86.TEST, dword, x86.RAX, x86.RAX)
+	s.detour(x86.NotEqual, func() {
+		s.VBlend(l, v.Vec, v.Vec, s.splatOf(canonicalNaN(s.e)).Mem, scratch0)
+		// Zero times infinity is invalid even beside a quiet NaN, which x86 lets pass. So multiply
+		// the lanes that have a zero, which raises nothing else.
+		zero := s.splatOf(0).Mem
+		s.V3Imm(compare, l, scratch0, x.Vec, zero, x86.EqualQuiet)
+		s.V3Imm(compare, l, scratch1, y.Vec, zero, x86.EqualQuiet)
+		s.V3(x86.VPOR, l, scratch0, scratch0, scratch1)
+		s.V3(x86.VPAND, l, scratch1, scratch0, x.Vec)
+		s.V3(x86.VPAND, l, scratch0, scratch0, y.Vec)
+		s.V3(s.packed(x86.VMULPS), l, scratch0, scratch0, scratch1)
+	})
+	return v
+}
+
+// widenFloat converts lanes to the step's width.
+func (s step) widenFloat(from vstate.SEW, v vec) vec {
+	if from == e16 && s.e > e16 {
+		v = s.op1At(s.at(e32).length(), x86.VCVTPH2PS, v)
+	}
+	if from < e64 && s.e == e64 {
+		v = s.op1At(s.length(), x86.VCVTPS2PD, v)
+	}
+	return v
+}
+
+func (s step) packFloats(lo, hi vec) vec {
+	// The upper half of a trimmed value is zero.
+	narrow := func(v vec) vec {
+		if s.e == e16 {
+			return s.extract(x86.Y, x86.VCVTPS2PH, v, byMXCSR)
+		}
+		if s.dest().EEW == e16 {
+			v = s.roundToOddSingle(v)
+		}
+		return s.op1(x86.VCVTPD2PS, v)
+	}
+	if lo == hi {
+		return narrow(lo)
+	}
+	s.hold(hi)
+	return s.concat(narrow(lo), narrow(hi))
+}
+
+// roundToOddSingle makes doubles exact as singles, so that rounding them further is done just once.
+func (s step) roundToOddSingle(v vec) vec {
+	const extraBits = 52 - 23
+	wide := s.at(e64)
+	extra := wide.splatOf(1<<extraBits - 1)
+	return s.andNot(s.or(v, wide.plus(s.and(v, extra), extra)), extra)
+}
+
+// convertVector translates the conversions, working at width e.
+func (s step) convertVector(d vstate.Group, e vstate.SEW) bool {
+	to, from := s.info.Operands[0].Type, s.info.Operand(isa.SlotRs2).Type
+	switch {
+	case s.info.Has(isa.RoundsToOdd):
+		return false
+	case to != isa.Float:
+		s.needInRange(d.EEW, e, to == isa.Signed)
+		s.write(d, narrowed(e, step.toInteger, step.packIntegers))
+	case from == isa.Float:
+		s.write(d, narrowed(e, func(s step) vec { return s.canonical(s.vs2()) }, step.packFloats))
+	case e == e64 && d.EEW < e64:
+		return false // it would round twice
+	default:
+		s.write(d, narrowed(e, func(s step) vec { return s.toFloat(s.vs2(), from == isa.Signed) }, step.packFloats))
+	}
+	return true
+}
+
+// needInRange bails out unless toInteger can convert all active lanes, and none saturates.
+func (s step) needInRange(to, e vstate.SEW, signed bool) {
+	limit := float64(min(ones(to)>>pick(signed, 1, 0), pick[uint64](e == e64, 1<<51, 1<<31-128)))
+	for s := range s.over(roundUp(s.body.max<<e, chunkSize/2), e) {
+		s = s.trimmed()
+		magnitude := s.vs2()
+		if signed {
+			magnitude = s.and(magnitude, s.splatOf(signBit(e)-1))
+		}
+		// Magnitudes compare as integers, and a negative number or a NaN then counts as huge.
+		outside := s.above(magnitude, s.splatOf(floatBits(e, limit)))
+		s.V2(x86.VPTEST, s.length(), outside.Vec, outside.Vec)
+		s.JumpIf(x86.NotEqual, s.bail())
+	}
+}
+
+func (s step) toInteger() vec {
+	x, truncates := s.vs2(), s.info.Has(isa.RoundsToZero)
+	if s.e == e32 {
+		return s.op1At(s.length(), pick(truncates, x86.VCVTTPS2DQ, x86.VCVTPS2DQ), x)
+	}
+	// Adding this to a small integer leaves it in the low bits.
+	magic := s.splatOf(math.Float64bits(3 << 51))
+	whole := s.op1ImmAt(s.length(), x86.VROUNDPD, x, pick(truncates, hostRounding(softfloat.RTZ), byMXCSR))
+	return s.minus(s.floatOp(x86.VADDPS, whole, magic), magic)
+}
+
+// toFloat converts what x86 cannot in two exact halves, whose sum rounds once.
+func (s step) toFloat(x vec, signed bool) vec {
+	if s.e == e32 {
+		convert := func(v vec) vec { return s.op1At(s.length(), x86.VCVTDQ2PS, v) }
+		if signed {
+			return convert(x)
+		}
+		high, low := convert(s.upperHalves(x)), convert(s.and(x, s.splatOf(ones(e16))))
+		return s.fuse(s.length(), x86.VFMADD231PS, high, s.value(s.splatOf(floatBits(e32, 1<<16))), low)
+	}
+	// Each half goes in the low bits of a double whose last bit has the half's weight.
+	bias := pick[uint64](signed, 1<<31, 0)
+	high := s.xor(s.upperHalves(x), s.splatOf(math.Float64bits(1<<84)|bias))
+	high = s.floatOp(x86.VSUBPS, high, s.splatOf(math.Float64bits(1<<84+1<<52)|bias))
+	low := s.opImmAt(x86.Y, x86.VPBLENDD, x, s.splatOf(math.Float64bits(1<<52)), 0b10101010)
+	sum := s.floatOp(x86.VADDPS, high, low)
+	return s.andNot(sum, s.equal(x, s.splatOf(0))) // rounding down would make it -0
+}

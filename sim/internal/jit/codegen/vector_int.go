@@ -1,0 +1,263 @@
+package codegen
+
+import (
+	"math/bits"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+)
+
+// integerKernels has the kernels by stem. Operands arrive at the width of the widest, so a widening
+// or narrowing instruction shares the kernel of its plain kin.
+var integerKernels = map[string]kernel{
+	"vadd": binaryKernel(step.plus), "vwadd": binaryKernel(step.plus), "vwaddu": binaryKernel(step.plus),
+	"vsub": binaryKernel(step.minus), "vwsub": binaryKernel(step.minus), "vwsubu": binaryKernel(step.minus),
+	"vrsub": swapped(step.minus),
+	"vadc":  func(s step) vec { return s.minus(s.plus(s.vs2(), s.src()), s.v0()) },
+	"vsbc":  func(s step) vec { return s.plus(s.minus(s.vs2(), s.src()), s.v0()) },
+	"vand":  binaryKernel(step.and), "vor": binaryKernel(step.or), "vxor": binaryKernel(step.xor),
+	"vandn": binaryKernel(step.andNot),
+	"vmin":  binaryKernel(step.minSigned), "vminu": binaryKernel(step.minUnsigned),
+	"vmax": binaryKernel(step.maxSigned), "vmaxu": binaryKernel(step.maxUnsigned),
+
+	"vmv": step.src, "vzext": step.vs2, "vsext": step.vs2, "vmerge": step.merge,
+	"vid": func(s step) vec { return s.value(s.indices()) },
+
+	"vsll": shifting(left), "vwsll": shifting(left), "vsrl": shifting(right), "vnsrl": shifting(right),
+	"vsra": shifting(rightSigned), "vnsra": shifting(rightSigned),
+	"vrol": rotating(left, right), "vror": rotating(right, left),
+
+	"vmul": step.product, "vwmul": step.product, "vwmulu": step.product, "vwmulsu": step.product,
+	"vmulh": step.productHigh, "vmulhu": step.productHigh, "vmulhsu": step.productHigh,
+	"vmacc": step.accumulate, "vwmacc": step.accumulate, "vwmaccu": step.accumulate,
+	"vwmaccsu": step.accumulate, "vwmaccus": step.accumulate,
+	"vnmsac": func(s step) vec { return s.minus(s.vd(), s.product()) },
+	"vmadd":  func(s step) vec { return s.plus(s.vs2(), s.times(s.vd(), s.src())) },
+	"vnmsub": func(s step) vec { return s.minus(s.vs2(), s.times(s.vd(), s.src())) },
+
+	"vrev8":  func(s step) vec { return s.reverseBytes(s.vs2()) },
+	"vbrev8": func(s step) vec { return s.reverseBits(s.vs2()) },
+	"vbrev":  func(s step) vec { return s.reverseBytes(s.reverseBits(s.vs2())) },
+	"vcpop":  func(s step) vec { return s.countOnes(s.vs2()) },
+	"vctz":   func(s step) vec { return s.trailingZeros(s.vs2()) },
+	"vclz":   func(s step) vec { return s.trailingZeros(s.hold(s.reverseBytes(s.reverseBits(s.vs2())))) },
+}
+
+// integerPredicates has the kernels whose lanes are all ones or all zeros, for a mask.
+var integerPredicates = map[string]kernel{
+	"vmseq": binaryKernel(step.equal), "vmsne": inverted(binaryKernel(step.equal)),
+	"vmsgt": binaryKernel(step.greater), "vmsle": inverted(binaryKernel(step.greater)), "vmslt": swapped(step.greater),
+	"vmsgtu": binaryKernel(step.above), "vmsleu": binaryKernel(step.atMost), "vmsltu": swapped(step.above),
+	"vmadc": step.carryOut, "vmsbc": step.borrowOut,
+}
+
+// A binaryOp combines two operands lane by lane.
+type binaryOp func(s step, x, y x86.Operand) vec
+
+func binaryKernel(f binaryOp) kernel { return func(s step) vec { return f(s, s.vs2(), s.src()) } }
+func swapped(f binaryOp) kernel      { return func(s step) vec { return f(s, s.src(), s.vs2()) } }
+func inverted(k kernel) kernel       { return func(s step) vec { return s.not(k(s)) } }
+
+func (s step) plus(x, y x86.Operand) vec {
+	return s.op(byWidth{x86.VPADDB, x86.VPADDW, x86.VPADDD, x86.VPADDQ}[s.e], x, y)
+}
+
+func (s step) minus(x, y x86.Operand) vec {
+	return s.op(byWidth{x86.VPSUBB, x86.VPSUBW, x86.VPSUBD, x86.VPSUBQ}[s.e], x, y)
+}
+
+func (s step) equal(x, y x86.Operand) vec {
+	return s.op(byWidth{x86.VPCMPEQB, x86.VPCMPEQW, x86.VPCMPEQD, x86.VPCMPEQQ}[s.e], x, y)
+}
+
+func (s step) greater(x, y x86.Operand) vec {
+	return s.op(byWidth{x86.VPCMPGTB, x86.VPCMPGTW, x86.VPCMPGTD, x86.VPCMPGTQ}[s.e], x, y)
+}
+
+func (s step) negative(x vec) vec { return s.greater(s.splatOf(0), x) }
+
+// above is greater for unsigned lanes.
+func (s step) above(x, y x86.Operand) vec {
+	sign := s.splatOf(signBit(s.e))
+	return s.greater(s.xor(x, sign), s.xor(y, sign))
+}
+
+// atMost is the opposite of above.
+func (s step) atMost(x, y x86.Operand) vec {
+	if s.e == e64 {
+		return s.not(s.above(x, y))
+	}
+	return s.equal(x, s.minUnsigned(x, y))
+}
+
+func (s step) minSigned(x, y x86.Operand) vec {
+	if s.e == e64 {
+		return s.choose(s.greater(x, y), y, x)
+	}
+	return s.op(byWidth{x86.VPMINSB, x86.VPMINSW, x86.VPMINSD}[s.e], x, y)
+}
+
+func (s step) maxSigned(x, y x86.Operand) vec {
+	if s.e == e64 {
+		return s.choose(s.greater(x, y), x, y)
+	}
+	return s.op(byWidth{x86.VPMAXSB, x86.VPMAXSW, x86.VPMAXSD}[s.e], x, y)
+}
+
+func (s step) minUnsigned(x, y x86.Operand) vec {
+	if s.e == e64 {
+		return s.choose(s.above(x, y), y, x)
+	}
+	return s.op(byWidth{x86.VPMINUB, x86.VPMINUW, x86.VPMINUD}[s.e], x, y)
+}
+
+func (s step) maxUnsigned(x, y x86.Operand) vec {
+	if s.e == e64 {
+		return s.choose(s.above(x, y), x, y)
+	}
+	return s.op(byWidth{x86.VPMAXUB, x86.VPMAXUW, x86.VPMAXUD}[s.e], x, y)
+}
+
+func (s step) merge() vec {
+	no, yes := s.vs2(), s.src()
+	return s.choose(s.v0(), yes, no)
+}
+
+func (s step) carryOut() vec {
+	x, y := s.vs2(), s.src()
+	sum := s.plus(x, y)
+	if s.info.ReadsV0() {
+		sum = s.minus(sum, s.v0())
+	}
+	return s.negative(s.or(s.andNot(s.or(x, y), sum), s.and(x, y)))
+}
+
+func (s step) borrowOut() vec {
+	x, y := s.vs2(), s.src()
+	if s.info.ReadsV0() {
+		return s.or(s.above(y, x), s.and(s.equal(x, y), s.v0()))
+	}
+	return s.above(y, x)
+}
+
+// signs reports whether vs2 and src are signed.
+func (c *compiler) signs() (vs2, src bool) {
+	return c.info.Operand(isa.SlotRs2).Type == isa.Signed, c.srcOperand().Type == isa.Signed
+}
+
+func (s step) accumulate() vec { return s.plus(s.vd(), s.product()) }
+
+func (s step) product() vec {
+	x, y := s.vs2(), s.src()
+	if xSigned, ySigned := s.signs(); s.e > s.shape.VType.SEW() && xSigned == ySigned {
+		return s.timesExtended(xSigned, x, y)
+	}
+	return s.times(x, y)
+}
+
+// timesExtended multiplies lanes that were extended from half their width.
+func (s step) timesExtended(signed bool, x, y vec) vec {
+	switch {
+	case s.e < e64:
+		return s.times(x, y)
+	case signed:
+		return s.op(x86.VPMULDQ, x, y)
+	}
+	return s.op(x86.VPMULUDQ, x, y)
+}
+
+func (s step) times(x, y vec) vec {
+	switch s.e {
+	case e8:
+		return s.inPairs(false, x, y, step.times)
+	case e16:
+		return s.op(x86.VPMULLW, x, y)
+	case e32:
+		return s.op(x86.VPMULLD, x, y)
+	}
+	cross := s.plus(s.op(x86.VPMULUDQ, s.upperHalves(x), y), s.op(x86.VPMULUDQ, s.upperHalves(y), x))
+	return s.plus(s.op(x86.VPMULUDQ, x, y), s.shiftImm(x86.VPSLLQ, cross, 32))
+}
+
+func (s step) upperHalves(x vec) vec { return s.shiftBy(right, x, s.e.Bits()/2) }
+
+// inPairs runs f at twice the width, on the even lanes and then on the odd ones, and keeps the low
+// halves of its results. The operands must be held.
+func (s step) inPairs(signed bool, x, y vec, f func(wide step, x, y vec) vec) vec {
+	wide, n := s.at(s.e+1), s.e.Bits()
+	low := wide.splatOf(ones(s.e))
+	odd := wide.upperHalves
+	even := func(v vec) vec { return s.and(v, low) }
+	if signed {
+		odd = func(v vec) vec { return wide.shiftBy(rightSigned, v, n) }
+		even = func(v vec) vec { return odd(wide.shiftBy(left, v, n)) }
+	}
+	lo := s.hold(s.scoped(func() vec { return s.and(f(wide, even(x), even(y)), low) }))
+	return s.or(lo, wide.shiftBy(left, f(wide, odd(x), odd(y)), n))
+}
+
+func (s step) productHigh() vec {
+	x, y := s.vs2(), s.src()
+	xSigned, ySigned := s.signs()
+	both := xSigned && ySigned
+	var high vec
+	switch s.e {
+	case e8:
+		high = s.inPairs(both, x, y, func(wide step, x, y vec) vec { return wide.upperHalves(wide.times(x, y)) })
+	case e16:
+		high = s.op(pick(both, x86.VPMULHW, x86.VPMULHUW), x, y)
+	case e32:
+		wide := s.at(e64)
+		odd := wide.timesExtended(both, wide.upperHalves(x), wide.upperHalves(y))
+		high = s.opImmAt(x86.Y, x86.VPBLENDD, wide.upperHalves(wide.timesExtended(both, x, y)), odd, 0b10101010)
+	default:
+		if high = s.timesHigh64(x, y); both {
+			high = s.minus(s.minus(high, s.and(s.negative(y), x)), s.and(s.negative(x), y))
+		}
+	}
+	if xSigned && !ySigned {
+		return s.minus(high, s.and(s.negative(x), y))
+	}
+	return high
+}
+
+func (s step) timesHigh64(x, y vec) vec {
+	xHigh, yHigh := s.hold(s.upperHalves(x)), s.hold(s.upperHalves(y))
+	t := s.plus(s.upperHalves(s.op(x86.VPMULUDQ, x, y)), s.op(x86.VPMULUDQ, xHigh, y))
+	high := s.hold(s.plus(s.upperHalves(t), s.op(x86.VPMULUDQ, xHigh, yHigh)))
+	u := s.plus(s.and(t, s.splatOf(ones(e32))), s.op(x86.VPMULUDQ, x, yHigh))
+	return s.plus(high, s.upperHalves(u))
+}
+
+func pick[T any](cond bool, yes, no T) T {
+	if cond {
+		return yes
+	}
+	return no
+}
+
+func (s step) reverseBytes(x vec) vec {
+	return s.op(x86.VPSHUFB, x, s.lanes(e8, func(i int) uint64 { return uint64(i%16 ^ (s.e.Bytes() - 1)) }))
+}
+
+// byNibbles adds up f of each byte's low and high nibble, the latter left in place.
+func (s step) byNibbles(x vec, f func(uint8) uint8) vec {
+	b := s.at(e8)
+	table := func(shift int) constant {
+		return s.lanes(e8, func(i int) uint64 { return uint64(f(uint8(i % 16 << shift))) })
+	}
+	lo, hi := s.and(x, b.splatOf(15)), b.upperHalves(x)
+	return b.plus(s.op(x86.VPSHUFB, table(0), lo), s.op(x86.VPSHUFB, table(4), hi))
+}
+
+func (s step) reverseBits(x vec) vec { return s.byNibbles(x, bits.Reverse8) }
+
+func (s step) countOnes(x vec) vec {
+	n := s.byNibbles(x, func(b uint8) uint8 { return uint8(bits.OnesCount8(b)) })
+	for half := s.e.Bits() / 2; half >= 8; half /= 2 {
+		n = s.plus(n, s.shiftBy(right, n, half))
+	}
+	return s.and(n, s.splatOf(0xff))
+}
+
+func (s step) trailingZeros(x vec) vec { return s.countOnes(s.andNot(s.plus(x, s.allOnes()), x)) }

@@ -1,0 +1,294 @@
+package codegen
+
+import (
+	"math/bits"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func (c *compiler) permute() bool {
+	s, d := c.body(), c.dest()
+	switch lanes, byOne := c.info.Lanes, c.info.Stem != "vslideup" && c.info.Stem != "vslidedown"; {
+	case lanes == isa.ScalarInsert:
+		s.body = exactly(1)
+		s.write(d, step.src)
+	case lanes == isa.SlideUp && byOne:
+		s.write(d, step.slide1Up)
+	case lanes == isa.SlideDown && byOne:
+		s.slide1Down(d)
+	case lanes == isa.SlideUp:
+		s.slideUp(d)
+	case lanes == isa.SlideDown:
+		s.slideDown(d)
+	case lanes == isa.Gather:
+		s.gather(d)
+	case lanes == isa.Compress:
+		s.compress(d)
+	default:
+		return false
+	}
+	return true
+}
+
+func (c *compiler) extractScalar() bool {
+	at, e := c.homeOfV(c.in.Rs2), c.shape.VType.SEW()
+	if c.info.Operands[0].Kind == isa.FReg {
+		c.setFd(e, c.box(e, c.bytes(at, 8)))
+	} else {
+		c.moveToRd(at, e)
+	}
+	return true
+}
+
+// distance returns the offset of a slide, cut to VLMAX. If it is not
+// known, it is left in rdx and in the context.
+func (c *compiler) distance() count {
+	vlmax := uint64(c.vlmax())
+	if n, known := c.srcConstant(); known {
+		return exactly(int(min(n, vlmax)))
+	}
+	c.MovImm(x86.RDX, vlmax)
+	c.Arith(x86.CMP, qword, x86.RDX, c.x(c.in.Rs1))
+	c.Cmov(x86.Above, x86.RDX, c.x(c.in.Rs1))
+	return c.setCount(x86.RDX, c.vlmax())
+}
+
+// setCount keeps a number of lanes, at most limit, in the context.
+func (c *compiler) setCount(r x86.Reg, limit int) count {
+	c.Mov(qword, field(atCount), r)
+	c.forget(atCount, 8)
+	return count{max: limit, at: atCount}
+}
+
+// displaced returns the lanes of vs2 that are n further on, or those that rdx says if it is not
+// exact. What lies outside the group is arbitrary.
+func (s step) displaced(n count) vec {
+	home := s.homeOfV(s.in.Rs2)
+	if !n.exact() {
+		return s.loadLow(s.size(), field(home+s.first<<s.e).Index(x86.RDX, int(s.e)))
+	}
+	// A load across two recent stores would wait for both, so join them in registers.
+	size := s.groupSize(s.dest())
+	unit, offset := min(size, chunkSize), (s.first+n.max)<<s.e
+	start, skip := offset&-unit, offset&(unit-1)
+	part := func(at int) vec { return s.bytes(home+max(min(at, size-unit), 0), unit) }
+	lo := part(start)
+	if skip == 0 {
+		return lo
+	}
+	hi := part(start + unit)
+	if unit == chunkSize {
+		middle := s.opImmAt(x86.Y, x86.VPERM2I128, lo, hi, 0x21)
+		if skip < 16 {
+			hi = middle
+		} else {
+			lo = middle
+		}
+	}
+	return s.opImmAt(x86.Y, x86.VPALIGNR, hi, lo, skip%16)
+}
+
+// splice takes the lanes under n from lo, and the others from hi.
+func (s step) splice(n count, lo, hi func() vec) vec {
+	if s.first >= n.max {
+		return hi()
+	}
+	under := s.below(n)
+	if under == nil {
+		return lo()
+	}
+	if v, ok := under.(vec); ok {
+		s.hold(v)
+	}
+	return s.choose(under, s.hold(lo()), hi())
+}
+
+func (s step) slide1Up() vec {
+	return s.splice(exactly(1), s.src, func() vec { return s.displaced(exactly(-1)) })
+}
+
+func (s step) slide1Down(d vstate.Group) {
+	last := exactly(s.body.max - 1)
+	if !s.body.exact() {
+		s.Mov(dword, x86.RAX, field(s.body.at))
+		s.ArithImm(x86.SUB, dword, x86.RAX, 1)
+		last = s.setCount(x86.RAX, last.max)
+	}
+	s.write(d, func(s step) vec { return s.splice(last, func() vec { return s.displaced(exactly(1)) }, s.src) })
+}
+
+// slideUp keeps the lanes under the offset, even those that are masked off.
+func (s step) slideUp(d vstate.Group) {
+	offset, home, masked := s.distance(), s.homeOfV(d.Reg), s.masked
+	back := exactly(-offset.max)
+	if !offset.exact() {
+		back = offset
+		s.Unary(x86.NEG, qword, x86.RDX)
+	}
+	s.masked = false
+	s.write(d, func(s step) vec {
+		return s.splice(offset, func() vec { return s.chunk(home) }, func() vec {
+			if masked {
+				return s.maskOff(home, s.displaced(back))
+			}
+			return s.displaced(back)
+		})
+	})
+}
+
+func (s step) slideDown(d vstate.Group) {
+	offset := s.distance()
+	inside := exactly(s.vlmax() - offset.max)
+	if !offset.exact() {
+		s.MovImm(x86.RAX, uint64(s.vlmax()))
+		s.Arith(x86.SUB, dword, x86.RAX, x86.RDX)
+		inside = s.setCount(x86.RAX, s.vlmax())
+	}
+	s.write(d, func(s step) vec {
+		return s.splice(inside, func() vec { return s.displaced(offset) }, func() vec { return s.value(s.splatOf(0)) })
+	})
+}
+
+// maxShuffles is how many pieces a gather's table may have before a loop is quicker.
+const maxShuffles = 8
+
+func (s step) gather(d vstate.Group) {
+	table, index := s.homeOfV(s.in.Rs2), s.srcOperand()
+	size := s.vlmax() << d.EEW
+	switch {
+	case index.Kind != isa.VReg:
+		s.gatherOne(d)
+	case d.EEW >= e32 && size <= maxShuffles*chunkSize:
+		s.write(d, func(s step) vec { return s.gatherDwords(table, size) })
+	case s.group(index).EEW == d.EEW && size <= maxShuffles*16:
+		s.write(d, func(s step) vec { return s.gatherBytes(table, size) })
+	default:
+		g := s.group(index)
+		s.eachLane(func() {
+			s.Extend(false, sizeOf(g.EEW), x86.RDX, lane(s.homeOfV(g.Reg), g.EEW))
+			s.fetchElement(d.EEW)
+			s.Mov(sizeOf(d.EEW), lane(s.staging(), d.EEW), x86.RAX)
+		})
+		s.writeStaged(d, s.staging())
+	}
+}
+
+// fetchElement loads element rdx of vs2 into rax, or zero if that is past VLMAX.
+func (c *compiler) fetchElement(e vstate.SEW) {
+	c.ArithImm(x86.CMP, qword, x86.RDX, int64(c.vlmax()))
+	c.Cmov(x86.AboveEqual, x86.RDX, homeOfX(0))
+	c.Extend(false, sizeOf(e), x86.RAX, field(c.homeOfV(c.in.Rs2)).Index(x86.RDX, int(e)))
+	c.Cmov(x86.AboveEqual, x86.RAX, homeOfX(0))
+}
+
+func (s step) gatherOne(d vstate.Group) {
+	var v vec
+	switch i, known := s.srcConstant(); {
+	case !known:
+		s.copyX(x86.RDX, s.in.Rs1)
+		s.fetchElement(d.EEW)
+		v = s.op1(broadcastOps[d.EEW], s.loadLow(8, x86.RAX))
+	case i < uint64(s.vlmax()):
+		v = s.broadcast(s.homeOfV(s.in.Rs2)+int(i)<<d.EEW, d.EEW)
+	default:
+		v = s.value(s.splatOf(0))
+	}
+	s.writeAll(d, v)
+}
+
+// inRange clears the lanes of v whose index is past VLMAX.
+func (s step) inRange(v, index vec) vec {
+	return s.and(v, s.atMost(index, s.splatOf(uint64(s.vlmax()-1))))
+}
+
+func (s step) gatherDwords(table, size int) vec {
+	index := s.src()
+	dwords, words := index, s.at(e32)
+	if s.e == e64 {
+		twice := s.op1ImmAt(x86.Y, x86.VPSHUFD, s.plus(index, index), 0b10_10_00_00)
+		dwords = s.hold(s.or(twice, s.splatOf(1<<32)))
+	}
+	piece := func(at int) vec { return s.op(x86.VPERMD, dwords, s.bytes(table+at, min(size, chunkSize))) }
+	v := piece(0)
+	for at := chunkSize; at < size; at += chunkSize {
+		v = s.choose(words.greater(dwords, words.splatOf(uint64(at/4-1))), piece(at), v)
+	}
+	return s.inRange(v, index)
+}
+
+func (s step) gatherBytes(table, size int) vec {
+	index := s.src()
+	bytes, b := index, s.at(e8)
+	if s.e == e16 {
+		bytes = s.hold(s.plus(s.op(x86.VPMULLW, index, s.splatOf(0x0202)), s.splatOf(0x0100)))
+	}
+	var v vec
+	for at := 0; at < size; at += 16 {
+		// An index in another piece ends up with its top bit set, which selects zero.
+		local := bytes
+		if at > 0 {
+			local = s.xor(bytes, b.splatOf(uint64(at)))
+		}
+		piece := s.cached(recipe{kind: ofSplat, at: table + at, size: 16}, func() vec {
+			return s.op1(x86.VBROADCASTI128, field(table+at))
+		})
+		found := s.op(x86.VPSHUFB, piece, s.op(x86.VPADDUSB, local, b.splatOf(0x70)))
+		if at > 0 {
+			found = s.or(found, v)
+		}
+		v = found
+	}
+	if s.e == e8 && size >= 16 {
+		return v
+	}
+	return s.inRange(v, index)
+}
+
+// compress packs a few lanes at a time, with a shuffle that their mask bits look up.
+func (s step) compress(d vstate.Group) {
+	for w := range s.words() {
+		s.activeBits(x86.RAX, s.in.Rs1, w)
+		s.Mov(qword, field(atBits+8*w), x86.RAX)
+	}
+	// A shuffle moves eight bytes or eight dwords, of which a lane has one or two.
+	e, parts := d.EEW, 1+int(d.EEW)%2
+	s.e, s.n = e, 8/parts
+	s.Lea(qword, x86.RDX, x86.Fixed(s.cache.compressTable(parts)))
+	s.MovImm(x86.RCX, 0)
+	for s.first = 0; s.first < s.body.max; s.first += s.n {
+		s.pool.beginStep()
+		s.Extend(false, x86.Byte, x86.RAX, field(atBits+s.first/8))
+		if parts == 2 {
+			s.Shift(x86.SHR, dword, x86.RAX, s.first%8)
+			s.ArithImm(x86.AND, dword, x86.RAX, 15)
+		}
+		lanes := s.bytes(s.homeOfV(s.in.Rs2)+s.first<<e, min(s.size(), s.groupSize(d)))
+		shuffle := x86.At(x86.RDX, 0).Index(x86.RAX, 3)
+		if e >= e32 {
+			lanes = s.op(x86.VPERMD, s.op1(x86.VPMOVZXBD, shuffle), lanes)
+		} else {
+			lanes = s.opAt(x86.X, x86.VPSHUFB, lanes, s.loadLow(8, shuffle))
+		}
+		s.VStore(s.size(), lane(s.staging(), e), lanes.Vec)
+		s.Binary(x86.POPCNT, dword, x86.RAX, x86.RAX)
+		s.Arith(x86.ADD, dword, x86.RCX, x86.RAX)
+	}
+	s.body = s.setCount(x86.RCX, s.body.max)
+	s.writeStaged(d, s.staging())
+}
+
+// compressTable returns a table that lists, for each mask, the parts of the lanes that it selects.
+func (c *Cache) compressTable(parts int) int {
+	table := make([]byte, 8<<(8/parts))
+	for mask := range len(table) / 8 {
+		row := table[8*mask:][:0]
+		for rest := uint(mask); rest != 0; rest &= rest - 1 {
+			for part := range parts {
+				row = append(row, byte(bits.TrailingZeros(rest)*parts+part))
+			}
+		}
+	}
+	return c.constant(table)
+}

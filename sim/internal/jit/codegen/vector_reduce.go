@@ -1,0 +1,96 @@
+package codegen
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// reduction is an operation whose order does not matter, and the element that leaves it unmoved.
+type reduction struct {
+	op       binaryOp
+	identity func(vstate.SEW) uint64
+}
+
+func zero(vstate.SEW) uint64 { return 0 }
+
+var reductions = map[string]reduction{
+	"vredsum": {step.plus, zero}, "vwredsum": {step.plus, zero}, "vwredsumu": {step.plus, zero},
+	"vredand": {step.and, ones}, "vredor": {step.or, zero}, "vredxor": {step.xor, zero},
+	"vredminu": {step.minUnsigned, ones}, "vredmaxu": {step.maxUnsigned, zero},
+	"vredmin": {step.minSigned, func(e vstate.SEW) uint64 { return signBit(e) - 1 }}, "vredmax": {step.maxSigned, signBit},
+	"vfredmin": {step.minFloat, canonicalNaN}, "vfredmax": {step.maxFloat, canonicalNaN},
+}
+
+// ceilPow2 returns the least power of two that is at least n.
+func ceilPow2(n int) int { return 1 << bits.Len(uint(n-1)) }
+
+func (c *compiler) reduce() bool {
+	s, d := c.body().at(c.dest().EEW), c.dest()
+	if c.info.Operands[0].Type == isa.Float {
+		if c.shape.VType.SEW() == e16 {
+			return false
+		}
+		if s.masked {
+			s.needNumberAtStart()
+		}
+	}
+	var result vec
+	if r, ok := reductions[c.info.Stem]; ok {
+		result = s.fold(r)
+	} else {
+		result = s.sumInOrder()
+	}
+	step{compiler: c, body: exactly(1)}.writeAll(d, result)
+	return true
+}
+
+// needNumberAtStart bails out if vs1[0] is a NaN, which is kept as it is if no lane is active.
+func (s step) needNumberAtStart() {
+	s.Extend(false, sizeOf(s.e), x86.RAX, field(s.homeOfV(s.in.Rs1)))
+	s.Shift(x86.BTR, qword, x86.RAX, s.e.Bits()-1)
+	s.Arith(x86.CMP, qword, x86.RAX, s.repeated(e64, floatBits(s.e, math.Inf(1))).Mem)
+	s.JumpIf(x86.Above, s.bail())
+}
+
+func (s step) fold(r reduction) vec {
+	used := min(ceilPow2(s.body.max<<s.e), chunkSize)
+	s.n = max(used, chunkSize/2) >> s.e
+	next := func() vec { return s.orElse(s.vs2(), r.identity(s.e)) }
+	acc := s.scoped(next)
+	for s.first = s.n; s.first < s.body.max; s.first += s.n {
+		acc = s.scoped(func() vec { return r.op(s, s.hold(acc), s.hold(next())) })
+	}
+	for half := used / 2; half >= s.e.Bytes(); half /= 2 {
+		acc = r.op(s, acc, s.shiftDown(acc, half))
+	}
+	return r.op(s, acc, s.broadcast(s.homeOfV(s.in.Rs1), s.e))
+}
+
+// maxUnrolled is the most lanes that get code of their own, where a loop would do.
+const maxUnrolled = 64
+
+// sumInOrder also serves unordered sums, as the interpreter's order does.
+func (s step) sumInOrder() vec {
+	sew, home := s.shape.VType.SEW(), s.homeOfV(s.in.Rs2)
+	sum := s.loadLow(s.e.Bytes(), field(s.homeOfV(s.in.Rs1)))
+	add := func(element x86.Operand) {
+		if sew < s.e {
+			s.V3(x86.VCVTSS2SD, x86.X, scratch0, sum.Vec, element)
+			element = scratch0
+		}
+		s.V3(scalarOp(x86.VADDPS, s.e), x86.X, sum.Vec, sum.Vec, element)
+	}
+	if s.body.exact() && !s.masked && s.body.max <= maxUnrolled {
+		for i := range s.body.max {
+			add(field(home + i<<sew))
+		}
+	} else {
+		s.eachLane(func() { add(lane(home, sew)) })
+	}
+	s.n = chunkSize / 2 >> s.e
+	return s.canonical(sum)
+}

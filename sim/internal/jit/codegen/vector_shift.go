@@ -1,0 +1,91 @@
+package codegen
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+)
+
+type direction uint8
+
+const (
+	left direction = iota
+	right
+	rightSigned
+)
+
+// amount is how far to shift, less than the element's width: n if it is known, or else lanes.
+type amount struct {
+	known   bool
+	n       int
+	lanes   vec
+	uniform bool // all lanes are alike
+}
+
+// amount returns src as a shift amount.
+func (s step) amount() amount {
+	mask := uint64(s.e.Bits() - 1)
+	if n, known := s.srcConstant(); known {
+		return amount{known: true, n: int(n & mask)}
+	}
+	lanes := s.scoped(func() vec { return s.and(s.src(), s.splatOf(mask)) })
+	return amount{lanes: s.hold(lanes), uniform: s.srcOperand().Kind == isa.XReg}
+}
+
+func shifting(dir direction) kernel {
+	return func(s step) vec { return s.shifted(dir, s.vs2(), s.amount()) }
+}
+
+func rotating(dir, back direction) kernel {
+	return func(s step) vec {
+		x, by, mask := s.vs2(), s.amount(), s.e.Bits()-1
+		rest := by
+		if rest.n = -by.n & mask; !by.known {
+			rest.lanes = s.hold(s.and(s.minus(s.splatOf(0), by.lanes), s.splatOf(uint64(mask))))
+		}
+		return s.or(s.hold(s.shifted(dir, x, by)), s.shifted(back, x, rest))
+	}
+}
+
+func (s step) shiftBy(dir direction, x vec, n int) vec {
+	ops := [...]byWidth{
+		left:        {x86.VPSLLW, x86.VPSLLW, x86.VPSLLD, x86.VPSLLQ},
+		right:       {x86.VPSRLW, x86.VPSRLW, x86.VPSRLD, x86.VPSRLQ},
+		rightSigned: {e16: x86.VPSRAW, e32: x86.VPSRAD},
+	}
+	switch op := ops[dir][s.e]; {
+	case n == 0:
+		return x
+	case op == 0:
+		return s.signExtendFrom(s.shiftBy(right, x, n), s.splatOf(signBit(s.e)>>n))
+	case s.e == e8:
+		return s.and(s.shiftImm(op, x, n), s.splatOf(pick(dir == left, uint64(0xff)<<n, 0xff>>n)))
+	default:
+		return s.shiftImm(op, x, n)
+	}
+}
+
+// signExtendFrom copies the bit that sign marks to the zeros above it.
+func (s step) signExtendFrom(x vec, sign x86.Operand) vec { return s.minus(s.xor(x, sign), sign) }
+
+func (s step) shifted(dir direction, x vec, by amount) vec {
+	switch {
+	case by.known:
+		return s.shiftBy(dir, x, by.n)
+	case s.e == e32:
+		return s.op([...]x86.Op{x86.VPSLLVD, x86.VPSRLVD, x86.VPSRAVD}[dir], x, by.lanes)
+	case s.e == e64 && dir == rightSigned:
+		return s.signExtendFrom(s.shifted(right, x, by), s.op(x86.VPSRLVQ, s.splatOf(signBit(e64)), by.lanes))
+	case s.e == e64:
+		return s.op([...]x86.Op{x86.VPSLLVQ, x86.VPSRLVQ}[dir], x, by.lanes)
+	case s.e == e16 && by.uniform:
+		n := s.and(by.lanes, s.repeated(e64, ones(e16)))
+		return s.op([...]x86.Op{x86.VPSLLWBy, x86.VPSRLWBy, x86.VPSRAWBy}[dir], x, n)
+	}
+	// x86 has no such shift, so each bit of the amount takes its turn.
+	for n := 1; n < s.e.Bits(); n *= 2 {
+		bit := s.splatOf(uint64(n))
+		further := s.shiftBy(dir, x, n)
+		x = s.choose(s.equal(s.and(by.lanes, bit), bit), further, x)
+	}
+	return x
+}

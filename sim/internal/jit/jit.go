@@ -1,0 +1,238 @@
+// Package jit is the engine that translates hot code to x86-64. It interprets the rest, and
+// whatever the translation leaves undone. docs/speed.md describes how it works.
+package jit
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/jit/codegen"
+	"github.com/rvsim/rvsim/sim/internal/jit/native"
+	"github.com/rvsim/rvsim/sim/internal/jit/region"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options configures an engine. The zero value is the default.
+type Options struct {
+	// Count makes Counts report how often each instruction has retired.
+	Count bool
+	// Threshold is the visit to a block at which it is translated: 1 translates at once.
+	Threshold int
+
+	cacheSize int
+}
+
+const (
+	defaultThreshold = 64
+	// defaultCacheSize bounds the generated code. A full cache is emptied.
+	defaultCacheSize = 64 << 20
+	// quantum is how many instructions run before a return to Go, which cannot preempt them.
+	quantum = 1 << 16
+)
+
+// ErrUnavailable is the only error of New.
+var ErrUnavailable = errors.New("the translator needs Linux on x86-64 with AVX2, FMA, BMI2 and F16C")
+
+// Available reports whether this host can run the translator.
+func Available() bool { return native.Available() }
+
+// New returns an engine for an address space. It allocates little until some code is hot.
+func New(m *mem.Memory, opts Options) (hart.Engine, error) {
+	if !Available() {
+		return nil, ErrUnavailable
+	}
+	opts.Threshold = cmp.Or(opts.Threshold, defaultThreshold)
+	opts.cacheSize = cmp.Or(opts.cacheSize, defaultCacheSize)
+	return &engine{
+		memory: m, opts: opts, interp: interp.New(m, interp.Options{Count: opts.Count}),
+		sites: map[uint64]*site{}, counts: map[counted]uint64{},
+	}, nil
+}
+
+type engine struct {
+	memory *mem.Memory
+	opts   Options
+	interp *interp.Engine
+
+	// What is known of the code, and the state for which it holds.
+	sites       map[uint64]*site
+	last        *site
+	cache       *codegen.Cache // nil until some code is hot
+	codeVersion uint64
+	config      vstate.Config
+	// refused is set once the host has denied executable memory. The interpreter then does all.
+	refused bool
+
+	// caller is the hart that Run was given. hart is that or, once generated code has run, the
+	// cache's copy of it.
+	caller, hart *hart.Hart
+
+	counts map[counted]uint64
+}
+
+// site is an address at which the engine has had to choose how to go on.
+type site struct {
+	region.Site
+	pc    uint64
+	entry codegen.Entry
+	// misses counts the visits for which the region had no version.
+	misses int
+	// untranslatable says that the instruction here is the interpreter's.
+	untranslatable bool
+	prepared       *interp.Inst
+	word           uint32
+	next           *site // what followed last time, to spare a look-up
+}
+
+// Run implements hart.Engine.
+func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
+	e.caller, e.hart = h, h
+	var stop *hart.Stop
+	for stop == nil && e.hart.Instret < limit {
+		if e.codeVersion != e.memory.CodeVersion() || e.config != h.V.Config {
+			e.flush()
+			e.codeVersion, e.config = e.memory.CodeVersion(), h.V.Config
+		}
+		stop = e.step(limit)
+	}
+	e.unload()
+	return stop
+}
+
+// step runs generated code until it returns, or else interprets a block.
+func (e *engine) step(limit uint64) *hart.Stop {
+	if e.refused || !codegen.CanRun(e.hart) {
+		return e.interp.RunBlock(e.hart, limit)
+	}
+	s := e.site()
+	if s.entry == 0 && !s.untranslatable {
+		s.Observe(&e.hart.V)
+		if s.Visits++; s.Visits >= e.opts.Threshold {
+			e.translate(s)
+		}
+	}
+	switch {
+	case s.untranslatable:
+		return e.interpretOne(s, limit)
+	case s.entry == 0:
+		return e.interp.RunBlock(e.hart, limit)
+	}
+	if e.hart == e.caller {
+		e.hart = e.cache.Load(e.caller)
+	}
+	switch e.cache.Run(s.entry, int64(min(limit-e.hart.Instret, quantum))) {
+	case codegen.Interpret:
+		// Even past the limit, since a vector store may be half done.
+		return e.interpretOne(e.site(), limit)
+	case codegen.Missed:
+		return e.missed(e.site(), limit)
+	}
+	return nil
+}
+
+// site returns the site at the PC.
+func (e *engine) site() *site {
+	pc := e.hart.PC
+	if e.last != nil && e.last.next != nil && e.last.next.pc == pc {
+		e.last = e.last.next
+		return e.last
+	}
+	s := e.sites[pc]
+	if s == nil {
+		s = &site{pc: pc}
+		e.sites[pc] = s
+	}
+	if e.last != nil {
+		e.last.next = s
+	}
+	e.last = s
+	return s
+}
+
+// missed gives a region a version for the vector unit's state, once enough visits have wanted one.
+func (e *engine) missed(s *site, limit uint64) *hart.Stop {
+	if s.Observe(&e.hart.V) {
+		if s.misses++; s.misses >= e.opts.Threshold {
+			s.misses = 0
+			if e.translate(s) {
+				return nil
+			}
+		}
+	}
+	return e.interp.RunBlock(e.hart, limit)
+}
+
+// translate reports whether it made new code for a site.
+func (e *engine) translate(s *site) bool {
+	var err error
+	if e.cache == nil {
+		if e.cache, err = codegen.NewCache(e.memory, e.config, e.opts.cacheSize, e.opts.Count); err != nil {
+			e.refused = true
+			return false
+		}
+	}
+	source := region.Source{Memory: e.memory, Config: e.config, Site: func(pc uint64) *region.Site {
+		if s := e.sites[pc]; s != nil {
+			return &s.Site
+		}
+		return nil
+	}}
+	switch s.entry, err = e.cache.Compile(region.Build(source, s.pc)); {
+	case err == nil:
+		s.Translated = true
+	case errors.Is(err, codegen.ErrUntranslatable):
+		s.untranslatable = true
+	default:
+		e.refused = !errors.Is(err, codegen.ErrFull)
+		e.flush()
+	}
+	return err == nil
+}
+
+// interpretOne executes the instruction at a site.
+func (e *engine) interpretOne(s *site, limit uint64) *hart.Stop {
+	if s.prepared == nil {
+		in, ok := region.Fetch(e.memory, s.pc)
+		if !ok {
+			return e.interp.RunBlock(e.hart, limit)
+		}
+		s.prepared, s.word = interp.Prepare(in.Inst), in.Word
+	}
+	stop := e.interp.Exec(e.hart, s.prepared)
+	if stop == nil || stop.Cause == hart.Ecall {
+		e.hart.Instret++
+		if e.opts.Count {
+			e.counts[counted{s.pc, s.word}]++
+		}
+	}
+	return stop
+}
+
+// unload brings the caller's hart up to date.
+func (e *engine) unload() {
+	if e.hart != e.caller {
+		e.cache.Store(e.caller)
+		e.hart = e.caller
+	}
+}
+
+// flush forgets all code.
+func (e *engine) flush() {
+	e.unload()
+	clear(e.sites)
+	e.last = nil
+	if e.cache != nil {
+		e.addCounts(e.counts)
+		e.cache.Close()
+		e.cache = nil
+	}
+}
+
+// Close implements hart.Engine.
+func (e *engine) Close() {
+	e.flush()
+	e.interp.Close()
+}

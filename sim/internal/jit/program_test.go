@@ -1,0 +1,167 @@
+package jit
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// The registers that random instructions do not write.
+const (
+	regLink    = 1
+	regCounter = 28 // and the next, for an inner loop
+)
+
+var pointerRegs = []uint8{2, 9, 30}
+
+// generator writes programs of nested loops, branches and calls around random instructions.
+type generator struct {
+	values
+	ops   []isa.Op
+	vtype vstate.VType // likely, at this point of the program
+	depth int
+}
+
+func newGenerator(v values) *generator {
+	g := &generator{values: v, vtype: v.vtype()}
+	byUnit := map[isa.Unit][]isa.Op{}
+	for _, op := range straightOps() {
+		info := op.Info()
+		// Segments and may-be-operations have so many rows that they would crowd out the rest.
+		if op == isa.FENCE_I || (info.Ext == isa.Zimop || len(info.Operands) > 0 && info.Operands[0].Fields > 1) && v.IntN(8) > 0 {
+			continue
+		}
+		byUnit[info.Unit] = append(byUnit[info.Unit], op)
+	}
+	// Each program has a few kinds of instruction, so that they meet often.
+	for range 2 + v.IntN(8) {
+		if ops := byUnit[oneOf(v, isa.IntALU, isa.Load, isa.Store, isa.VectorALU, isa.Unit(v.IntN(int(isa.VectorCrypto))), isa.Unit(v.IntN(int(isa.VectorCrypto))))]; ops != nil {
+			for range 8 {
+				g.ops = append(g.ops, oneOf(v, ops...))
+			}
+		}
+	}
+	g.ops = append(g.ops, isa.ADDI, isa.VMSLT_VV, isa.VMERGE_VVM)
+	return g
+}
+
+func (g *generator) sequence(n int) (code []isa.Inst) {
+	for range n {
+		switch roll := g.IntN(40); {
+		case roll < 2 && g.depth < 2:
+			code = append(code, g.loop()...)
+		case roll < 5:
+			code = append(code, g.choice()...)
+		case roll < 6:
+			code = append(code, g.call()...)
+		case roll < 9:
+			code = append(code, g.setting()...)
+		case roll < 11:
+			code = append(code, g.movePointer()...)
+		default:
+			code = append(code, g.single()...)
+		}
+	}
+	return code
+}
+
+func span(code []isa.Inst) int64 { return 4 * int64(len(code)) }
+
+func (g *generator) loop() []isa.Inst {
+	counter := uint8(regCounter + g.depth)
+	g.depth++
+	body := append(g.sequence(1+g.IntN(20)), isa.Inst{Op: isa.ADDI, Rd: counter, Rs1: counter, Imm: -1})
+	g.depth--
+	return slices.Concat([]isa.Inst{{Op: isa.ADDI, Rd: counter, Imm: 2 + g.Int64N(12)}}, body,
+		[]isa.Inst{{Op: isa.BLT, Rs2: counter, Imm: -span(body)}})
+}
+
+func (g *generator) choice() []isa.Inst {
+	yes, no := g.sequence(g.IntN(4)), g.sequence(g.IntN(3))
+	if len(no) > 0 {
+		yes = append(yes, isa.Inst{Op: isa.JAL, Imm: 4 + span(no)})
+	}
+	branch := g.inst(oneOf(g.values, isa.BEQ, isa.BNE, isa.BLT, isa.BGE, isa.BLTU, isa.BGEU))
+	branch.Rs1, branch.Imm = oneOf(g.values, branch.Rs1, regCounter), 4+span(yes)
+	return slices.Concat([]isa.Inst{branch}, yes, no)
+}
+
+func (g *generator) call() []isa.Inst {
+	body := append(g.single(), isa.Inst{Op: isa.JALR, Rs1: regLink, Imm: g.Int64N(2)})
+	call := oneOf(g.values,
+		[]isa.Inst{{Op: isa.JAL, Rd: regLink, Imm: 8}},
+		[]isa.Inst{{Op: isa.AUIPC, Rd: regLink}, {Op: isa.JALR, Rd: regLink, Rs1: regLink, Imm: 12}})
+	return slices.Concat(call, []isa.Inst{{Op: isa.JAL, Imm: 4 + span(body)}}, body)
+}
+
+func (g *generator) setting() []isa.Inst {
+	if g.IntN(5) == 0 {
+		return []isa.Inst{{Op: isa.CSRRWI, Rs1: uint8(g.IntN(5)), Imm: int64(oneOf(g.values, isa.VXRM, isa.FRM, isa.FFlags))}}
+	}
+	in := g.writable(g.inst(oneOf(g.values, isa.VSETVLI, isa.VSETVLI, isa.VSETIVLI)))
+	in.Rs1 = oneOf(g.values, in.Rs1, regCounter, regCounter+1, 0)
+	t := g.values.vtype()
+	for keep := in.Op == isa.VSETVLI && in.Rs1 == 0 && g.IntN(2) == 0; keep; t = g.values.vtype() {
+		if in.Rd = 0; t.Ratio() == g.vtype.Ratio() {
+			break
+		}
+	}
+	g.vtype, in.Imm = t, int64(t)
+	return []isa.Inst{in}
+}
+
+func (g *generator) movePointer() []isa.Inst {
+	r := oneOf(g.values, pointerRegs...)
+	nudge := isa.Inst{Op: isa.ADDI, Rd: r, Rs1: oneOf(g.values, pointerRegs...), Imm: 8*g.Int64N(64) - 256}
+	if g.IntN(3) > 0 {
+		return []isa.Inst{nudge}
+	}
+	nudge.Rs1 = r
+	return []isa.Inst{{Op: isa.LUI, Rd: r, Imm: dataStart/mem.PageSize + g.Int64N(5)}, nudge}
+}
+
+func (g *generator) single() []isa.Inst {
+	in, _ := g.legalInst(oneOf(g.values, g.ops...), g.vtype)
+	if o := in.Op.Info().Operand(isa.SlotRs1); o != nil && o.Base {
+		in.Rs1 = oneOf(g.values, pointerRegs...)
+	}
+	return []isa.Inst{g.writable(in)}
+}
+
+// writable keeps an instruction from writing a register that the program's structure needs.
+func (g *generator) writable(in isa.Inst) isa.Inst {
+	reserved := in.Rd == regLink || in.Rd == regCounter || in.Rd == regCounter+1 || slices.Contains(pointerRegs, in.Rd)
+	if o := in.Op.Info().Operand(isa.SlotRd); o != nil && o.Kind == isa.XReg && reserved {
+		in.Rd = 10
+	}
+	return in
+}
+
+func TestRandomPrograms(t *testing.T) {
+	for i := range 400 * *effort {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			v := newValues(uint64(i)).reroll()
+			p := newPair(t, Options{
+				Threshold: oneOf(v, 1, 1, 2, 5), Count: v.IntN(4) == 0, cacheSize: oneOf(v, 0, 0, 0, 2*mem.PageSize),
+			})
+			g := newGenerator(v)
+			h := v.hart(v.config())
+			h.V.SetVL(v.Uint64N(40), g.vtype)
+			v.fill(h.V.Regs, g.vtype.SEW(), v.IntN(2) == 0)
+			for _, r := range pointerRegs {
+				h.X[r] = v.address()
+			}
+			p.load(g.loop()...)
+			p.fillData(v)
+			p.start(h)
+			p.finish(v.Rand, oneOf(v, 5, 50, 1000))
+			require.Equal(t, counts(p.want.engine), counts(p.jit.engine))
+		})
+	}
+}
