@@ -16,6 +16,7 @@ type Machine struct {
 	opts    Options
 	process *linux.Process
 	watch   watch
+	trial   trial
 
 	engines      map[*engine]bool // one for each address space
 	closedCounts counts           // from those that have gone

@@ -1,6 +1,7 @@
 package vstate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,10 +16,19 @@ const (
 // Config holds the choices that the specification leaves to an implementation.
 // The zero value is the default machine.
 type Config struct {
-	VLEN     int // bits in a register; 0 means MinVLEN
-	Agnostic Fill
-	VLPolicy VLPolicy
-	Seed     uint64 // for FillRandom and VLRandom
+	VLEN     int      `json:"vlen"` // bits in a register; 0 means MinVLEN
+	Agnostic Fill     `json:"agnostic"`
+	VLPolicy VLPolicy `json:"vl_policy"`
+	Seed     uint64   `json:"seed"` // for FillRandom and VLRandom
+}
+
+// String returns the flags that select this machine.
+func (c Config) String() string {
+	flags := fmt.Sprintf("--vlen %d --agnostic %v --vl-policy %v", cmp.Or(c.VLEN, MinVLEN), c.Agnostic, c.VLPolicy)
+	if c.Seed != 0 && (c.Agnostic == FillRandom || c.VLPolicy == VLRandom) {
+		flags += fmt.Sprint(" --seed ", c.Seed)
+	}
+	return flags
 }
 
 // Validate reports why no machine has this configuration.

@@ -1,0 +1,214 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/urfave/cli/v2"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/verify"
+	"github.com/rvsim/rvsim/vsetvli"
+)
+
+func verifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "verify",
+		Usage:     "check the vsetvli pass by running its output beside naive output",
+		ArgsUsage: "FILE...",
+		Description: "Each FILE is a whole program: a .c or .vmir file, a bundled program, or a folder of them.\n" +
+			"Both builds run on every machine of the matrix, and are compared lane by lane.\n\n" +
+			"Example: rvsim verify --inject cross-block-mutate cross_block_mutate",
+		Flags: slices.Concat(matrixFlags(), faultFlags(), []cli.Flag{
+			&cli.BoolFlag{Name: "list-faults", Usage: "list the faults that --inject takes"},
+			maxInstsFlag(),
+			jsonFlag(),
+			&cli.StringFlag{Name: "junit", Usage: "write the report to `FILE` as JUnit XML"},
+		}, buildFlags()),
+		Action: verifyFiles,
+	}
+}
+
+func jsonFlag() cli.Flag { return &cli.BoolFlag{Name: "json", Usage: "print the report as JSON"} }
+
+func faultFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "inject", Usage: "turn on one known `FAULT` of the pass"},
+		&cli.BoolFlag{Name: "no-strict", Usage: "turn strict asserts off, leaving execution to find a fault"},
+	}
+}
+
+func faultOptions(c *cli.Context) (vsetvli.Options, error) {
+	fault, err := vsetvli.ParseFault(c.String("inject"))
+	if err != nil {
+		err = fmt.Errorf("--inject: %w", err)
+	}
+	return vsetvli.Options{Fault: fault, NoStrict: c.Bool("no-strict")}, err
+}
+
+func verifyFiles(c *cli.Context) error {
+	if c.Bool("list-faults") {
+		for _, f := range vsetvli.Faults() {
+			fmt.Fprintf(c.App.Writer, "%-24s %s\n", f, f.Summary())
+		}
+		return nil
+	}
+	opts, err := verifyOptions(c)
+	if err != nil {
+		return err
+	}
+	names, err := programsIn(c.Args().Slice())
+	if err != nil {
+		return err
+	}
+	var reports []*verify.Report
+	for _, name := range names {
+		r, err := verifyFile(c, name, opts)
+		if err != nil {
+			return err
+		}
+		if reports = append(reports, r); !c.Bool("json") && r.Verdict != verify.Unbuildable {
+			fmt.Fprint(c.App.Writer, r)
+		}
+	}
+	if err := writeReports(c, reports); err != nil {
+		return err
+	}
+	return verifyStatus(reports)
+}
+
+func verifyOptions(c *cli.Context) (opts verify.Options, err error) {
+	opts = verify.Options{Compiler: new(compiler.Compiler), Build: buildOptions(c), MaxInsts: max(maxInsts(c), 1)}
+	if opts.Build.Vsetvli, err = faultOptions(c); err != nil {
+		return opts, err
+	}
+	opts.Matrix, err = matrix(c)
+	return opts, err
+}
+
+// programsIn replaces each folder with the programs under it.
+func programsIn(args []string) (names []string, err error) {
+	if len(args) == 0 {
+		return nil, errors.New("verify needs a file; see rvsim verify --help")
+	}
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+			names = append(names, arg)
+			continue
+		}
+		before := len(names)
+		err := filepath.WalkDir(arg+string(filepath.Separator), func(path string, d fs.DirEntry, err error) error {
+			if ext := filepath.Ext(path); err == nil && !d.IsDir() && (ext == ".c" || ext == ".vmir") {
+				names = append(names, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if len(names) == before {
+			return nil, fmt.Errorf("%s holds no .c or .vmir file", arg)
+		}
+	}
+	return names, nil
+}
+
+// verifyFile reports a file that cannot be built too, so that it does not stop the others.
+func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Report, err error) {
+	sources, err := readSources([]string{name})
+	if err == nil && !isSource(name) {
+		err = fmt.Errorf("%s is not source text; verify builds a .c or .vmir file, and rvsim diff compares executables", name)
+	}
+	if err == nil {
+		r, err = verify.Sources(c.Context, sources, opts)
+	}
+	switch {
+	case c.Context.Err() != nil:
+		return nil, c.Context.Err()
+	case isSourceError(err):
+		fmt.Fprintln(c.App.ErrWriter, err)
+	case err != nil:
+		fmt.Fprintln(c.App.ErrWriter, "rvsim:", err)
+	default:
+		if r.Program = name; r.Verdict != verify.Same && r.Verdict != verify.NoVectorCode {
+			r.Rerun = rerun(c, r)
+		}
+		return r, nil
+	}
+	return &verify.Report{Program: name, Verdict: verify.Unbuildable, Message: err.Error(), Runs: []verify.Run{}}, nil
+}
+
+// rerun returns the command that verifies just one program on the machine that matters.
+func rerun(c *cli.Context, r *verify.Report) string {
+	words := []string{"rvsim", "verify"}
+	if r.Verdict == verify.LaneDependent { // it takes two fills to show
+		words = append(words, "--vlen", fmt.Sprint(r.Config.VLEN), "--vl-policy", r.Config.VLPolicy.String(), "--seed", fmt.Sprint(r.Config.Seed))
+	} else if r.Config != nil {
+		words = append(words, strings.Fields(r.Config.String())...)
+	}
+	for _, flag := range []string{"inject", "max-insts"} {
+		if c.IsSet(flag) {
+			words = append(words, "--"+flag, fmt.Sprint(c.Value(flag)))
+		}
+	}
+	for _, flag := range []string{"no-strict", "O0"} {
+		if c.Bool(flag) {
+			words = append(words, "--"+flag)
+		}
+	}
+	for _, flag := range []string{"I", "D"} {
+		for _, value := range c.StringSlice(flag) {
+			words = append(words, "-"+flag, value)
+		}
+	}
+	if strings.HasPrefix(r.Program, "-") {
+		words = append(words, "--")
+	}
+	return shellescape.QuoteCommand(append(words, r.Program))
+}
+
+func writeReports(c *cli.Context, reports []*verify.Report) error {
+	if c.IsSet("junit") {
+		var text bytes.Buffer
+		if err := verify.WriteJUnit(&text, reports); err != nil {
+			return err
+		}
+		if err := os.WriteFile(c.String("junit"), text.Bytes(), 0o666); err != nil {
+			return fmt.Errorf("--junit: %w", err)
+		}
+	}
+	if c.Bool("json") {
+		return writeJSON(c.App.Writer, map[string]any{"programs": reports})
+	}
+	if len(reports) > 1 {
+		failed := slices.DeleteFunc(slices.Clone(reports), func(r *verify.Report) bool { return r.Verdict == verify.Same })
+		fmt.Fprintf(c.App.Writer, "%d passed, %d failed\n", len(reports)-len(failed), len(failed))
+	}
+	return nil
+}
+
+// verifyStatus puts a finding before a missing answer.
+func verifyStatus(reports []*verify.Report) error {
+	var unanswered error
+	for _, r := range reports {
+		switch r.Verdict {
+		case verify.Same:
+		case verify.Limit:
+			unanswered = cli.Exit(r.Program+": "+r.Message, statusLimit)
+		case verify.NoVectorCode:
+			unanswered = fmt.Errorf("%s: no vector code ran", r.Program)
+		case verify.Unbuildable:
+			unanswered = fmt.Errorf("cannot verify %s", r.Program)
+		default:
+			return cli.Exit("", statusFound)
+		}
+	}
+	return unanswered
+}

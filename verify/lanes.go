@@ -1,0 +1,149 @@
+package verify
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/isa/mir"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// comparison is one occurrence of a site in both builds.
+type comparison struct {
+	site      int
+	in        isa.Inst
+	naive     *step
+	optimised step
+
+	// request is the optimised build's registers under the vl and vtype that were asked for.
+	request   vstate.State
+	undefined bool // there is no pass-through, so lanes that are not computed may hold anything
+
+	// replay is what the instruction gives under request. It is run only if another state served it.
+	replay    vstate.State
+	effect    sim.Effect
+	replayErr error
+}
+
+// begin takes the type from the request recorded before the pass, and its vl from the naive
+// build, which has just set exactly that request. Whole-register instructions have none.
+func (c *comparison) begin(r *runner, site int, request *mir.Request, in *isa.Inst, naive *step) {
+	c.site, c.in, c.naive, c.replayErr = site, *in, naive, nil
+	c.optimised.begin(r.Machine, in)
+	c.request, c.undefined = c.optimised.before, request != nil && request.Passthru == mir.NoReg
+	if request != nil {
+		c.request.VL, c.request.VType = naive.before.VL, request.Type
+	} else if in.Op.Info().NeedsVType() && c.request.VType.Ill() {
+		c.request.VL, c.request.VType = naive.before.VL, naive.before.VType
+	}
+	if !c.served() && in.Op.Info().Unit != isa.VectorStore {
+		snapshot(&c.replay, &c.request)
+		c.effect, c.replayErr = r.Try(*in, &c.replay)
+	}
+}
+
+// served reports whether the instruction ran with the very vl, SEW and LMUL that it asked for.
+func (c *comparison) served() bool {
+	want, got := &c.request, &c.optimised.before
+	return want.VL == got.VL && want.VType.Ill() == got.VType.Ill() &&
+		want.VType.SEW() == got.VType.SEW() && want.VType.LMUL() == got.VType.LMUL()
+}
+
+// expected returns a state whose active lanes are right for the optimised build's operands.
+func (c *comparison) expected() *vstate.State {
+	if c.served() || c.in.Op.Info().Unit == isa.VectorStore {
+		return &c.optimised.after
+	}
+	return &c.replay
+}
+
+// data returns the register groups that the request writes or stores, and its lanes in them.
+func (c *comparison) data() (fields []vstate.Group, body vstate.Body) {
+	o := &c.in.Op.Info().Operands[0]
+	if o.Kind != isa.VReg {
+		return nil, body
+	}
+	g := c.in.Group(o, c.request.VType)
+	for range o.Fields {
+		fields = append(fields, g)
+		g.Reg += uint8(g.Regs())
+	}
+	body = c.in.Written(&c.request, c.optimised.inputs[0])
+	if c.in.Op.Info().Has(isa.FirstFault) {
+		body.End = int(c.expected().VL)
+	}
+	return fields, body
+}
+
+// What the request makes of a lane.
+const (
+	active      = "active"
+	undisturbed = "undisturbed"
+	agnostic    = "agnostic"
+	undefined   = "undefined"
+)
+
+func (c *comparison) role(g vstate.Group, body vstate.Body, i int) string {
+	r, t := body.Role(i), c.request.VType
+	switch {
+	case r == vstate.Active:
+		return active
+	case c.undefined:
+		return undefined
+	case c.request.VL == 0:
+		return undisturbed
+	case r == vstate.Tail && (t.TailAgnostic() || g.Mask), r == vstate.Inactive && t.MaskAgnostic():
+		return agnostic
+	}
+	return undisturbed
+}
+
+// breaksRequest reports whether the optimised build left in a lane what the request does not allow.
+func (c *comparison) breaksRequest(g vstate.Group, body vstate.Body, i int) bool {
+	got := c.optimised.after.Lane(g, i)
+	switch c.role(g, body, i) {
+	case active:
+		return got != c.expected().Lane(g, i)
+	case agnostic:
+		return got != c.request.Lane(g, i) && got != 1<<laneBits(g)-1
+	case undisturbed:
+		return got != c.request.Lane(g, i)
+	}
+	return false
+}
+
+// differs reports whether an active lane is not the same in both builds.
+func (c *comparison) differs(g vstate.Group, body vstate.Body, i int) bool {
+	return body.Role(i) == vstate.Active && c.optimised.after.Lane(g, i) != c.naive.after.Lane(g, i)
+}
+
+func laneBits(g vstate.Group) int {
+	if g.Mask {
+		return 1
+	}
+	return g.EEW.Bits()
+}
+
+// laneTest picks out lanes of a group.
+type laneTest func(g vstate.Group, body vstate.Body, i int) bool
+
+// shownLanes is how many lanes a report puts side by side.
+const shownLanes = 8
+
+// find returns the lanes around the first of a group that is wrong, and that one's index; or nil.
+func (c *comparison) find(g vstate.Group, body vstate.Body, wrong laneTest) (lanes []Lane, first int) {
+	n := c.request.Lanes(g)
+	for first < n && !wrong(g, body, first) {
+		first++
+	}
+	if first == n {
+		return nil, 0
+	}
+	from := max(min(first-2, n-shownLanes), 0)
+	for i := from; i < min(from+shownLanes, n); i++ {
+		lanes = append(lanes, Lane{
+			Register: isa.RegName(isa.VReg, g.Reg), Index: i, Bits: laneBits(g), Role: c.role(g, body, i), Wrong: wrong(g, body, i),
+			Old: c.request.Lane(g, i), Naive: c.naive.after.Lane(g, i), Optimised: c.optimised.after.Lane(g, i),
+		})
+	}
+	return lanes, first
+}

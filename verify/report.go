@@ -1,0 +1,88 @@
+package verify
+
+import "github.com/rvsim/rvsim/vstate"
+
+// Verdict is the answer for one program. Only Same is a pass.
+type Verdict string
+
+// The verdicts.
+const (
+	Same         Verdict = "same"
+	Differs      Verdict = "differs"       // the optimised build is wrong
+	StrictAssert Verdict = "strict-assert" // the pass caught its own fault
+	// LaneDependent blames the program: its result depends on agnostic or undefined lanes.
+	LaneDependent Verdict = "lane-dependent"
+	Crashes       Verdict = "crashes" // both builds die alike
+	Limit         Verdict = "limit"   // a run ended without an answer
+	NoVectorCode  Verdict = "no-vector-code"
+	// Unbuildable is for callers that collect reports; Sources returns an error instead.
+	Unbuildable Verdict = "unbuildable"
+)
+
+// Report is the result of verifying one program.
+type Report struct {
+	Program string  `json:"program"`
+	Verdict Verdict `json:"verdict"`
+	Message string  `json:"message,omitempty"` // why it is not Same
+	// Config is the first machine that shows the verdict, unless that needs none.
+	Config   *vstate.Config `json:"config,omitempty"`
+	Mismatch *Mismatch      `json:"mismatch,omitempty"`
+	// Rerun is a command that shows the verdict again. The caller may set it.
+	Rerun string `json:"rerun,omitempty"`
+
+	Static Counts `json:"static_vsetvli"`
+	Runs   []Run  `json:"runs"` // those that ended
+}
+
+// Counts holds a figure for each build.
+type Counts struct {
+	Naive     uint64 `json:"naive"`
+	Optimised uint64 `json:"optimised"`
+}
+
+// Run is both builds on one machine.
+type Run struct {
+	Config       vstate.Config `json:"config"`
+	Vsetvli      Counts        `json:"executed_vsetvli"`
+	Instructions Counts        `json:"instructions"`
+	Compared     uint64        `json:"compared"` // vector instructions
+	Status       int           `json:"status"`   // of the naive build
+}
+
+// Mismatch is a vector instruction at which the builds part.
+type Mismatch struct {
+	Place
+	Occurrence uint64 `json:"occurrence"` // counted from 1
+	Requested  State  `json:"requested"`
+	InForce    State  `json:"in_force"`
+	SetBy      *Place `json:"set_by,omitempty"` // the optimised build's latest vsetvli
+	Lanes      []Lane `json:"lanes,omitempty"`  // around the first wrong one
+}
+
+// Place is an instruction of the optimised build.
+type Place struct {
+	PC          uint64 `json:"pc"`
+	Function    string `json:"function"`
+	File        string `json:"file"`
+	Line        int    `json:"line"`
+	Instruction string `json:"instruction"`
+}
+
+// State is a vl and a vtype.
+type State struct {
+	VL    uint64 `json:"vl"`
+	VType string `json:"vtype"`
+}
+
+// Lane is one element of an instruction's destination, or of the data that it stores.
+type Lane struct {
+	Register string `json:"register"` // the first of the group
+	Index    int    `json:"index"`
+	Bits     int    `json:"bits"`
+	// Role is what the request makes of it: active, undisturbed, agnostic or undefined.
+	Role      string `json:"role"`
+	Old       uint64 `json:"old,string"` // in the optimised build
+	Naive     uint64 `json:"naive,string"`
+	Optimised uint64 `json:"optimised,string"`
+	Wrong     bool   `json:"wrong"`
+}

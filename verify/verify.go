@@ -1,0 +1,185 @@
+// Package verify finds wrong code by running it. It builds a program with naive and with optimised
+// vsetvli placement, and compares the two at every vector instruction on a matrix of machines.
+// It shares no reasoning with the pass that it checks. docs/verify.md describes the rules.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/vsetvli"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options steer a verification. The zero value is the default.
+type Options struct {
+	// Compiler may be shared between calls, which makes the later ones faster.
+	Compiler *compiler.Compiler
+	Build    compiler.Options
+	Matrix   Matrix
+	MaxInsts uint64 // for each run; 0 is no limit
+	Workers  int    // runs at once; 0 is one for each processor
+}
+
+// Sources verifies the program built from the given sources. An error means that there is no
+// verdict: the sources do not compile, the options are wrong, or the context has ended.
+func Sources(ctx context.Context, sources []compiler.Source, opts Options) (*Report, error) {
+	configs, err := opts.Matrix.Configs()
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) == 0 {
+		return nil, errors.New("there are no sources to verify")
+	}
+	report := &Report{Program: sources[0].Name, Runs: []Run{}}
+	built, err := cmp.Or(opts.Compiler, new(compiler.Compiler)).BuildPair(sources, opts.Build)
+	if strict, ok := errors.AsType[*vsetvli.StrictError](err); ok {
+		report.Verdict, report.Message = StrictAssert, strict.Error()
+		return report, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := newPair(report.Program, built)
+	if err != nil {
+		return nil, err
+	}
+	results, err := p.runAll(ctx, configs, opts)
+	if err != nil {
+		return nil, err
+	}
+	report.Static = Counts{p.naive.staticVsetvlis(), p.optimised.staticVsetvlis()}
+	report.judge(results)
+	return report, nil
+}
+
+// runAll returns the results in the order of configs. Once the optimised build is proved wrong,
+// the later machines are left out, so the answer does not depend on which run was quicker.
+func (p *pair) runAll(ctx context.Context, configs []vstate.Config, opts Options) ([]*result, error) {
+	results, cancels := make([]*result, len(configs)), make([]context.CancelFunc, len(configs))
+	contexts, latest := make([]context.Context, len(configs)), ctx
+	for i := range configs {
+		// Each context is the parent of the next, so cancelling one ends all the later runs.
+		latest, cancels[i] = context.WithCancel(latest)
+		contexts[i] = latest
+		defer cancels[i]()
+	}
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(opts.Workers, runtime.GOMAXPROCS(0)))
+	for i, config := range configs {
+		group.Go(func() (err error) {
+			if contexts[i].Err() == nil {
+				results[i], err = p.compare(contexts[i], config, opts.MaxInsts)
+			}
+			if contexts[i].Err() != nil {
+				return ctx.Err()
+			}
+			if err != nil || results[i].proved() {
+				cancels[i]()
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(results, (*result).proved); i >= 0 {
+		results = results[:i+1]
+	}
+	return results, nil
+}
+
+// result is the comparison on one machine.
+type result struct {
+	Run
+	naive ending
+	// fault is where the builds parted, if they did.
+	fault *fault
+	// leak is where lanes that may differ between the builds first left the vector unit.
+	leak *Mismatch
+}
+
+// fault is a difference between the builds.
+type fault struct {
+	message  string
+	mismatch *Mismatch
+	// proved says that an instruction did not do what it asked for. Otherwise the builds only
+	// came to differ, which the program itself can bring about.
+	proved bool
+}
+
+func (r *result) proved() bool { return r != nil && r.fault != nil && r.fault.proved }
+
+// judge gives the verdict that the results call for, the most certain first.
+func (r *Report) judge(results []*result) {
+	for _, res := range results {
+		if res.fault == nil && !res.naive.unfinished() {
+			r.Runs = append(r.Runs, res.Run)
+		}
+	}
+	for _, rule := range []func(*result) (Verdict, string, *Mismatch){
+		provedWrong,
+		func(res *result) (Verdict, string, *Mismatch) { return dependsOnFill(res, results) },
+		parted,
+		ended,
+	} {
+		for _, res := range results {
+			if r.Verdict, r.Message, r.Mismatch = rule(res); r.Verdict != "" {
+				r.Config = &res.Config
+				return
+			}
+		}
+	}
+	r.Verdict = Same
+	if !slices.ContainsFunc(results, func(res *result) bool { return res.Compared > 0 }) {
+		r.Verdict, r.Message = NoVectorCode, "no vector instruction compiled from C or machine IR ran, so nothing was compared"
+	}
+}
+
+func provedWrong(res *result) (Verdict, string, *Mismatch) {
+	if !res.proved() {
+		return "", "", nil
+	}
+	return Differs, res.fault.message, res.fault.mismatch
+}
+
+// dependsOnFill compares the naive build with itself on machines that differ only in their fill.
+func dependsOnFill(res *result, all []*result) (Verdict, string, *Mismatch) {
+	for _, other := range all {
+		alike := other.Config.VLEN == res.Config.VLEN && other.Config.VLPolicy == res.Config.VLPolicy
+		if !alike || res.naive.unfinished() || other.naive.unfinished() {
+			continue
+		}
+		if difference := res.naive.difference(&other.naive); difference != "" {
+			return LaneDependent, fmt.Sprintf("the program's own result depends on agnostic lanes: between --agnostic %v and %v, the naive build's %s",
+				res.Config.Agnostic, other.Config.Agnostic, difference), cmp.Or(res.leak, other.leak)
+		}
+	}
+	return "", "", nil
+}
+
+func parted(res *result) (Verdict, string, *Mismatch) {
+	switch {
+	case res.fault == nil:
+		return "", "", nil
+	case res.leak != nil:
+		return LaneDependent, "the program's own result depends on agnostic or undefined lanes, which it reads here; then " + res.fault.message, res.leak
+	}
+	return Differs, res.fault.message, res.fault.mismatch
+}
+
+func ended(res *result) (Verdict, string, *Mismatch) {
+	switch {
+	case res.naive.unfinished():
+		return Limit, "the program " + res.naive.String(), nil
+	case res.naive.Signal != "":
+		return Crashes, "both builds end alike, but the program " + res.naive.String(), nil
+	}
+	return "", "", nil
+}
