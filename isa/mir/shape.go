@@ -31,6 +31,19 @@ func (in *Inst) Overwrites(r Reg) bool {
 	return slices.ContainsFunc(in.Defs, r.Overlaps) || r != NoReg && !r.IsVirtual() && in.Clobbers[r.Bank()]&r.Set() != 0
 }
 
+// Clobbered yields each register of Clobbers.
+func (in *Inst) Clobbered() iter.Seq[Reg] {
+	return func(yield func(Reg) bool) {
+		for bank, set := range in.Clobbers {
+			for n := range set.All() {
+				if !yield(Physical(Class(bank), n)) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // FitsImm12 reports whether x can be the immediate of addi, or the offset of a load or store.
 func FitsImm12(x int64) bool { return -2048 <= x && x < 2048 }
 

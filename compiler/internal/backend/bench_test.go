@@ -1,4 +1,4 @@
-package backend
+package backend_test
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler/internal/backend"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -50,7 +51,7 @@ func BenchmarkScaling(b *testing.B) {
 			require.NoError(b, err)
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
-					_, err := Compile(m, Options{})
+					_, err := backend.Compile(m, backend.Options{})
 					require.NoError(b, err)
 				}
 				b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/statement")

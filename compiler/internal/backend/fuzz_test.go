@@ -1,4 +1,4 @@
-package backend
+package backend_test
 
 import (
 	"os"
@@ -7,24 +7,23 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler/internal/backend"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
 // FuzzCompile checks that whatever the reader accepts is compiled or refused in the user's terms.
 func FuzzCompile(f *testing.F) {
-	for _, path := range []string{"testdata/sum.vmir", "../../../isa/mir/testdata/everything.vmir"} {
-		text, err := os.ReadFile(path)
-		require.NoError(f, err)
-		for part := range strings.SplitSeq(string(text), "\n\n") {
-			f.Add("vmir 1\n" + part)
-		}
+	text, err := os.ReadFile("../../../isa/mir/testdata/everything.vmir")
+	require.NoError(f, err)
+	for part := range strings.SplitSeq(string(text), "\n\n") {
+		f.Add("vmir 1\n" + part)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		m, err := mir.Parse("t.vmir", []byte(text))
 		if err != nil {
 			return
 		}
-		if _, _, err := CompilePair(m, Options{Debug: true, SiteTable: "sites"}); err != nil {
+		if _, _, err := backend.CompilePair(m, backend.Options{Debug: true, SiteTable: "sites"}); err != nil {
 			require.IsType(t, new(mir.Error), err, "%v", err)
 		}
 	})

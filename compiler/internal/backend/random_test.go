@@ -1,16 +1,14 @@
-package backend
+package backend_test
 
 import (
 	"flag"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler/internal/backend"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
-	"github.com/rvsim/rvsim/internal/oracle"
-	"github.com/rvsim/rvsim/isa/asm"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -19,7 +17,7 @@ var seeds = flag.Uint64("seeds", 40, "how many random programs to run under each
 // scarce leaves five integer registers, three floats, and all the vectors that one instruction can need.
 var scarce = [...]mir.RegSet{mir.BankX: ^mir.RegSet(0x000c02c0), mir.BankF: ^mir.RegSet(0x00000103), mir.BankV: 0x000000fe}
 
-var allocations = map[string]Options{
+var allocations = map[string]backend.Options{
 	"default":         {},
 	"scarce":          {Withheld: scarce},
 	"never recompute": {Withheld: scarce, Spill: regalloc.NeverRecompute},
@@ -28,6 +26,7 @@ var allocations = map[string]Options{
 
 // scramble is a function that destroys every register that it may.
 func scramble() string {
+	const calleeSaved, reservedX mir.RegSet = 3<<8 | 0x3ff<<18, 0x1f // s0-s11, and zero to tp
 	text := `.globl scramble\n scramble: vsetvli t0, zero, e8, m8, ta, ma\n`
 	for n := range 32 {
 		if !calleeSaved.Has(n) {
@@ -66,19 +65,9 @@ func TestRandomPrograms(t *testing.T) {
 		m, err := mir.Parse("random.vmir", []byte(text))
 		require.NoError(t, err, "seed %d", seed)
 		for name, opts := range allocations {
-			out, err := Compile(m, opts)
+			out, err := backend.Compile(m, opts)
 			require.NoError(t, err, "seed %d, %s", seed, name)
-			require.Equal(t, []byte(want), []byte(execute(t, out.Assembly)), "seed %d, %s", seed, name)
+			require.Equal(t, []byte(want), []byte(run(t, link(t, out), 8*vlenb)), "seed %d, %s", seed, name)
 		}
 	}
-}
-
-func execute(t *testing.T, assembly string) string {
-	object, err := asm.Assemble("a.s", []byte(assembly), asm.Options{})
-	require.NoError(t, err)
-	program, err := asm.Link([]*asm.Object{object})
-	require.NoError(t, err)
-	r := oracle.Emulate(t, 128, oracle.File(t, "a.out", program))
-	require.Zero(t, r.Status, strings.TrimSpace(r.Stderr))
-	return r.Stdout
 }

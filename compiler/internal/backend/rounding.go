@@ -44,6 +44,7 @@ func writeCSR(old mir.Reg, csr isa.CSR, m mode, pos mir.Pos) *mir.Inst {
 }
 
 // setVXRM writes vxrm ahead of each loop that wants just one mode, and elsewhere where it changes.
+// Leaving SSA has given each edge into a loop a block of its own to write it in.
 func setVXRM(f *mir.Func) {
 	flow := mir.Analyze(f)
 	hoisted := make([]bool, f.NumBlocks())

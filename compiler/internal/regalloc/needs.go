@@ -104,11 +104,9 @@ func (n *needs) addClobbers(clobbers []live.Range, in *mir.Inst, at live.Point, 
 	if in.Kind == mir.Call {
 		n.calls = append(n.calls, at)
 	}
-	for _, class := range [...]mir.Class{mir.Int, mir.Double, mir.Mask} {
-		for number := range in.Clobbers[class.Bank()].All() {
-			if r := mir.Physical(class, number); file.Has(r) {
-				clobbers[r.Unit()] = append(clobbers[r.Unit()], live.Segment{Span: live.Span{From: at + 1, To: at + 2}, Value: clobbered})
-			}
+	for r := range in.Clobbered() {
+		if file.Has(r) {
+			clobbers[r.Unit()] = append(clobbers[r.Unit()], live.Segment{Span: live.Span{From: at + 1, To: at + 2}, Value: clobbered})
 		}
 	}
 }

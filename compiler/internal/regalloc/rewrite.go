@@ -42,6 +42,7 @@ func (a *allocator) rewrite() {
 	for _, b := range a.info.Flow.Order {
 		w.rebuild(b)
 	}
+	dropRedundant(a.info.Flow, a.info.File)
 }
 
 func (w *rewriter) rename(acc access) {
@@ -183,20 +184,12 @@ func (w *rewriter) address(v *value, part mir.Reg, b *mir.Block) (mir.Operand, [
 func (w *rewriter) rebuild(b *mir.Block) {
 	old, phis := b.Insts, len(b.Phis())
 	b.Insts = append(make([]*mir.Inst, 0, len(old)), old[:phis]...)
-	inV0 := mir.NoReg // the register of which v0 is a copy
 	add := func(pos mir.Pos, insts ...*mir.Inst) {
 		for _, in := range insts {
-			d := in.Def()
-			setsMask := in.Kind == mir.Copy && samePlace(d, mir.V0)
-			if w.info.File.Has(d) && (d.IsVirtual() || in.Kind == mir.Undef) || in.IsIdleCopy() || setsMask && in.Args[0].Reg == inV0 {
-				continue
+			// A definition that is still virtual is one that its pieces repeat.
+			if d := in.Def(); !w.info.File.Has(d) || !d.IsVirtual() && in.Kind != mir.Undef {
+				b.Append(in.At(pos))
 			}
-			if setsMask {
-				inV0 = in.Args[0].Reg
-			} else if in.Overwrites(mir.V0) || in.Overwrites(inV0) {
-				inV0 = mir.NoReg
-			}
-			b.Append(in.At(pos))
 		}
 	}
 	add(old[phis].Pos, w.after[w.info.Span(b).From]...)
