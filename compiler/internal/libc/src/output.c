@@ -31,9 +31,6 @@ static int drain(FILE *f) {
   return 0;
 }
 
-// Every stream that has been written to, newest first.
-FILE *__open_files;
-
 static void drain_all(void) {
   for (FILE *f = __open_files; f; f = f->older) drain(f);
 }

@@ -69,3 +69,10 @@ __errno:
   .balign 8
 __exit_hooks:
   .zero 16
+
+# Every stream that has been written to, newest first.
+.globl __open_files
+  .bss
+  .balign 8
+__open_files:
+  .zero 8
