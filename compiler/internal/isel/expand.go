@@ -40,6 +40,24 @@ func expandChoice(block *ssa.Block, i int) {
 	v.Become(ssa.OpPhi, v.Args[2], v.Args[1])
 }
 
+// splitExits gives a block to each edge that leaves a loop with a constant or an address for a
+// phi. It would otherwise be made before the branch, on every iteration.
+func splitExits(f *ssa.Func) {
+	loops := f.Loops()
+	for _, b := range f.Blocks {
+		l := loops.Of(b)
+		for i, succ := range b.Succs {
+			if l == nil || l.Contains(succ) || len(succ.Phis()) == 0 {
+				continue
+			}
+			j := succ.PredIndex(b)
+			if slices.ContainsFunc(succ.Phis(), func(phi *ssa.Value) bool { return phi.Args[j].IsLeaf() }) {
+				b.SplitEdge(i)
+			}
+		}
+	}
+}
+
 // A jump table needs so many cases, and may have so many entries for each.
 const (
 	minTableCases     = 4

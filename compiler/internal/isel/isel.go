@@ -25,6 +25,7 @@ func Module(m *ssa.Module) (*mir.Module, error) {
 		expandChoices(f)
 		expandSwitches(f)
 		f.Prune()
+		splitExits(f)
 		if err := ssa.Check(f); err != nil {
 			return nil, fmt.Errorf("%s: before instruction selection: %w", f.Name, err)
 		}
@@ -62,6 +63,7 @@ func function(f *ssa.Func) *mir.Func {
 		slots: map[*ssa.Value]*mir.Slot{}, shared: map[sharedKey]mir.Reg{},
 	}
 	s.regs = make([]mir.Reg, f.NumValues())
+	overwriteDyingOperands(f, s.loops)
 	s.makeBlocks(f)
 	s.block, s.pos = f.Entry(), f.Pos
 	params := s.emit(&mir.Inst{Kind: mir.Params})
@@ -110,9 +112,22 @@ func (s *selector) fillPhis(b *ssa.Block) {
 		in := s.blocks[b.ID].Insts[i]
 		for j, a := range phi.Args {
 			s.block, s.pos = b.Preds[j], b.Preds[j].Term.Pos
-			in.Args = append(in.Args, mir.R(s.toCopy(a)))
+			in.Args = append(in.Args, mir.R(s.incoming(phi, a)))
 		}
 	}
+}
+
+// incoming returns the register from which phi takes its operand a.
+func (s *selector) incoming(phi, a *ssa.Value) mir.Reg {
+	switch {
+	case a.Type.IsInt() && isImmediate(a):
+		return s.toCopy(a)
+	case s.widths.keptExtended(phi):
+		return s.extended(a, true)
+	case s.loops.Of(s.block) != nil && s.loops.Of(s.block) == s.loops.Of(phi.Block):
+		return s.reg(a) // a leaf of several instructions is cheaper to copy
+	}
+	return s.toCopy(a)
 }
 
 func (s *selector) dropUnused() {

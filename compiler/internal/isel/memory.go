@@ -62,7 +62,7 @@ func (s *selector) load(v *ssa.Value) mir.Reg {
 		return s.loadRegisters(v.Type, v.Args[0])
 	}
 	op := memoryOps[v.Type].load
-	if s.widths.unsignedLoad[v.ID] {
+	if s.widths.loadsUnsigned(v) {
 		op = memoryOps[v.Type].loadUnsigned
 	}
 	return s.emit(mir.New(op, s.newReg(v.Type), s.address(v.Args[0]))).Def()

@@ -52,6 +52,7 @@ func (s *selector) optional(v *ssa.Value) mir.Reg {
 }
 
 func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
+	s.moveZeroAsInteger(v)
 	inst, operands := v.Vector(), v.Args[ssa.ArgOperands:]
 	in := mir.New(inst.Op, s.newReg(v.Type))
 	for i, a := range operands {
@@ -74,6 +75,25 @@ func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
 		in.Vec.Mask = s.reg(mask)
 	}
 	return s.emit(in).Def()
+}
+
+// moveZeroAsInteger spares a move of +0.0 into lanes its floating-point register.
+func (s *selector) moveZeroAsInteger(v *ssa.Value) {
+	inst, scalar := v.Vector(), &v.Args[len(v.Args)-1]
+	if (*scalar).Op != ssa.OpConst || (*scalar).Int != 0 {
+		return
+	}
+	switch inst.Op {
+	case isa.VFMV_V_F:
+		inst.Op = isa.VMV_V_X
+	case isa.VFMV_S_F:
+		inst.Op = isa.VMV_S_X
+	case isa.VFMERGE_VFM:
+		inst.Op = isa.VMERGE_VXM
+	default:
+		return
+	}
+	v.Aux, *scalar = inst, s.constant(0)
 }
 
 // vectorScalar returns the integer x as source number i, and makes in the .vi form if it fits.

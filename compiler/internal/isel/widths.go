@@ -39,13 +39,20 @@ func (w width) extends(n int, signed bool) bool {
 // selected for it.
 type widths struct {
 	byID []width
-	// unsignedLoad says, by ID, which loads extend with zeros, because their uses want that.
-	unsignedLoad []bool
+	// votes is, by ID, how many more uses want a value extended with its sign than with zeros.
+	votes []int
 }
+
+// loadsUnsigned reports whether a load is to extend with zeros.
+func (w *widths) loadsUnsigned(load *ssa.Value) bool { return w.votes[load.ID] < 0 }
+
+// keptExtended reports whether the operands of a phi are to be extended before they reach it,
+// which is often outside a loop, or needed anyway.
+func (w *widths) keptExtended(phi *ssa.Value) bool { return phi.Type == ssa.I32 && w.votes[phi.ID] > 0 }
 
 // findWidths starts from the narrowest claim, and widens it until nothing changes.
 func findWidths(f *ssa.Func) *widths {
-	w := &widths{byID: make([]width, f.NumValues()), unsignedLoad: chooseUnsignedLoads(f)}
+	w := &widths{byID: make([]width, f.NumValues()), votes: countVotes(f)}
 	for changed := true; changed; {
 		changed = false
 		for v := range f.Values() {
@@ -59,23 +66,19 @@ func findWidths(f *ssa.Func) *widths {
 	return w
 }
 
-func chooseUnsignedLoads(f *ssa.Func) []bool {
+func countVotes(f *ssa.Func) []int {
 	votes := make([]int, f.NumValues())
 	for v := range f.Values() {
 		for _, a := range v.Args {
 			switch {
 			case v.Op == ssa.OpZExt:
-				votes[a.ID]++
-			case v.Op == ssa.OpSExt, a.Type == ssa.I32 && (v.Op.IsCompare() || v.Op == ssa.OpCall || v.Op == ssa.OpReturn):
 				votes[a.ID]--
+			case v.Op == ssa.OpSExt, a.Type == ssa.I32 && (v.Op.IsCompare() || v.Op == ssa.OpCall || v.Op == ssa.OpReturn):
+				votes[a.ID]++
 			}
 		}
 	}
-	unsigned := make([]bool, len(votes))
-	for id, n := range votes {
-		unsigned[id] = n > 0
-	}
-	return unsigned
+	return votes
 }
 
 func (w *widths) of(v *ssa.Value) width {
@@ -100,7 +103,11 @@ func (w *widths) result(v *ssa.Value) width {
 	case ssa.OpPhi, ssa.OpOr, ssa.OpXor, ssa.OpTrunc:
 		var all width
 		for _, a := range v.Args {
-			all = all.join(w.of(a))
+			if v.Op == ssa.OpPhi && w.keptExtended(v) {
+				all = all.join(w.extended(a, true))
+			} else {
+				all = all.join(w.of(a))
+			}
 		}
 		return all
 	case ssa.OpAnd:
@@ -110,7 +117,7 @@ func (w *widths) result(v *ssa.Value) width {
 	case ssa.OpSExt, ssa.OpZExt:
 		return w.extended(v.Args[0], v.Op == ssa.OpSExt)
 	case ssa.OpLoad:
-		if w.unsignedLoad[v.ID] {
+		if w.loadsUnsigned(v) {
 			return unsignedWidth(n)
 		}
 		return signedWidth(n)

@@ -23,7 +23,7 @@ type generator struct {
 	*plan
 	logRatio            int // of SEW to LMUL, which all its instructions share
 	setup, body, finish *ssa.Builder
-	vl                  *ssa.Value
+	vl, goesOn          *ssa.Value
 	widest              ssa.Type // the widest vector
 	tooWide             bool     // some group or segment needs more than 8 registers
 
@@ -95,6 +95,7 @@ func (p *plan) generate(logRatio int) *generator {
 	if p.maxVL != 0 {
 		avl = g.body.BinaryConst(ssa.OpMinU, left, p.maxVL)
 	}
+	oneStrip := p.maxVL == 0 && count.Op == ssa.OpConst && uint64(count.Int) <= vstate.MinVLEN>>logRatio
 	g.vl = g.body.SetVL(avl, vstate.E8, g.lmulOf(ssa.I8))
 	g.generateStrip()
 	// Now that the widest type is known, the vsetvli can be the one that most instructions need.
@@ -104,7 +105,9 @@ func (p *plan) generate(logRatio int) *generator {
 		c.phi.Args[1] = g.body.Binary(ssa.OpPtrAdd, c.phi, g.body.Binary(ssa.OpMul, g.vl, c.step))
 	}
 	left.Args[1] = g.body.Binary(ssa.OpSub, left, g.vl)
-	g.body.BinaryConst(ssa.OpNe, left.Args[1], 0)
+	if g.goesOn = g.body.BinaryConst(ssa.OpNe, left.Args[1], 0); oneStrip {
+		g.goesOn = f.Bool(false)
+	}
 	return g
 }
 
@@ -161,7 +164,7 @@ func (g *generator) connect(merged map[*ssa.Value]*ssa.Value) {
 	slices.Reverse(preheader.Succs)
 
 	g.setup.Jump(body)
-	g.body.Branch(body.Values[len(body.Values)-1], body, g.finish.Block)
+	g.body.Branch(g.goesOn, body, g.finish.Block)
 	join := g.latch.SplitEdge(1 - slices.Index(g.latch.Succs, g.loop.Header))
 	g.finish.Jump(join)
 	for i, v := range g.liveOut {

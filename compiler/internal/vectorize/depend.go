@@ -35,7 +35,10 @@ type inRange scev.Range
 
 func (c inRange) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Value {
 	last := a.Expand(c.Value)
-	return b.Binary(ssa.OpEq, last, b.Resize(b.Resize(last, c.Type, false), ssa.I64, c.Ext == scev.SExt))
+	if c.Ext == scev.ZExt {
+		return b.BinaryConst(ssa.OpEq, b.BinaryConst(ssa.OpShrU, last, int64(c.Type.Bits())), 0)
+	}
+	return b.Binary(ssa.OpEq, last, b.Resize(b.Resize(last, c.Type, false), ssa.I64, true))
 }
 
 // wideStep checks that a step is at least size bytes, up or down.
@@ -66,8 +69,8 @@ type disjoint struct{ x, y span }
 
 func (c disjoint) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Value {
 	// Signed, since the address of a masked-off lane may lie below zero.
-	below := func(x, y span) *ssa.Value { return b.Binary(ssa.OpLe, a.Expand(x.end), a.Expand(y.low)) }
-	return b.Binary(ssa.OpOr, below(c.x, c.y), below(c.y, c.x))
+	reaches := func(x, y span) *ssa.Value { return b.Binary(ssa.OpLt, a.Expand(y.low), a.Expand(x.end)) }
+	return b.Not(b.Binary(ssa.OpAnd, reaches(c.x, c.y), reaches(c.y, c.x)))
 }
 
 func (p *plan) spanOf(a *access) span {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 	"github.com/rvsim/rvsim/compiler/internal/ssa/alias"
+	"github.com/rvsim/rvsim/isa"
 )
 
 const (
@@ -85,13 +86,19 @@ func (h *hoister) hoist(v *ssa.Value) bool {
 func (h *hoister) worthHoisting(v *ssa.Value) bool {
 	switch {
 	case v.Type.IsVector(): // a call preserves no vector register
-		return v.IsPure() && !h.calls && !h.overwritten[v] && v.Type.Registers() <= h.vectorsLeft && h.RunsEachTime(v.Block)
+		return !h.calls && !h.overwritten[v] && v.Type.Registers() <= h.vectorsLeft && h.RunsEachTime(v.Block) &&
+			(v.IsPure() || isPlainVectorLoad(v) && h.Dom().Dominates(v.Block, h.firstExit) && h.unchanged(alias.Of(v)))
 	case v.Op == ssa.OpLoad:
 		return !v.Has(ssa.Volatile) && h.safeToLoad(v) && h.unchanged(alias.Of(v))
 	case ssa.OpDiv <= v.Op && v.Op <= ssa.OpRemU, v.Op == ssa.OpFDiv, v.Op == ssa.OpSqrt, v.Op == ssa.OpVector:
 		return v.IsPure() && h.RunsEachTime(v.Block) // too slow to run in vain
 	}
 	return v.IsPure()
+}
+
+// isPlainVectorLoad reports whether v reads one object, and leaves vl alone.
+func isPlainVectorLoad(v *ssa.Value) bool {
+	return v.Op == ssa.OpVector && v.ReadsMemory() && !v.Vector().IsIndexed() && !v.Vector().Op.Info().Has(isa.FirstFault)
 }
 
 // safeToLoad reports whether the loop is sure to make this load, or it cannot fault.

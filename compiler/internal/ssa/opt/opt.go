@@ -75,6 +75,7 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"drop-wrap-flags", dropWrapFlags},
 		{"share-lengths", shareLengths},
 		{"number-values", numberValues},
+		{"fold-merges", foldMerges},
 		{"dead-code", removeDeadCode},
 		{"clean-cfg", cleanCFG},
 		{"sink", sink},

@@ -202,7 +202,9 @@ func (s simplifier) truncation(v *ssa.Value) *ssa.Value {
 		return s.resize(x.Args[0], t, x.Op)
 	case hasConst(x, ssa.OpAnd) && t.Wrap(x.Args[1].Int) == t.Wrap(-1):
 		return s.resize(x.Args[0], t, ssa.OpTrunc)
-	case t != ssa.I1 && (isBitwise(x.Op) || ssa.OpAdd <= x.Op && x.Op <= ssa.OpMul) && widened(x.Args[0]) && widened(x.Args[1]):
+	case t == ssa.I1 || !isBitwise(x.Op) && (x.Op < ssa.OpAdd || x.Op > ssa.OpMul):
+	case widened(x.Args[0]) && widened(x.Args[1]),
+		t == ssa.I32 && isExtension(x.Args[0]) && widened(x.Args[0]) && x.Args[1].Op == ssa.OpSetVL: // int n; n -= vl
 		// Undoing C's promotions shows that a narrow counter is an induction variable.
 		return s.binary(x.Op, s.resize(x.Args[0], t, ssa.OpTrunc), s.resize(x.Args[1], t, ssa.OpTrunc))
 	}

@@ -13,6 +13,9 @@ func (s simplifier) vector(v *ssa.Value) *ssa.Value {
 	case ssa.OpVector:
 		s.useVLMAX(v)
 		useScalarForm(v)
+		if v.Vector().Op == isa.VMV_V_V && v.Args[ssa.ArgPassthru].Op == ssa.OpUndef {
+			return v.Args[ssa.ArgOperands]
+		}
 	case ssa.OpSetVL:
 		return s.grantedVL(v)
 	case ssa.OpExtract:

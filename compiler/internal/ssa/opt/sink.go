@@ -75,18 +75,30 @@ func delaySteps(f *ssa.Func) {
 		for _, a := range latch.Term.Args {
 			late[a] = true
 		}
-		var kept, moved []*ssa.Value
-		for _, v := range slices.Backward(latch.Values) {
-			if late[v] && v.IsPure() && v.Op != ssa.OpVector {
-				moved = append(moved, v)
-				continue
-			}
-			kept = append(kept, v)
-			for _, a := range v.Args {
-				late[a] = false
-			}
-		}
-		latch.Values = append(moved, kept...)
-		slices.Reverse(latch.Values)
+		moveToEnd(latch, late)
 	}
+}
+
+// moveToEnd moves the late values of b to its end, unless another value of b needs them.
+func moveToEnd(b *ssa.Block, late map[*ssa.Value]bool) {
+	var kept, moved []*ssa.Value
+	for _, v := range slices.Backward(b.Values) {
+		if late[v] && v.IsPure() && v.Op != ssa.OpVector {
+			moved = append(moved, v)
+			continue
+		}
+		kept = append(kept, v)
+		// A scalar access adds a constant for nothing, so it can have a sum of its own.
+		if t := accessType(v); t != ssa.Void && !t.IsVector() && late[v.Args[0]] && hasConst(v.Args[0], ssa.OpPtrAdd) {
+			v.Args[0] = b.Func.Clone(v.Args[0])
+			v.Args[0].Block = b
+			kept = append(kept, v.Args[0])
+			late[v.Args[0].Args[0]] = false
+		}
+		for _, a := range v.Args {
+			late[a] = false
+		}
+	}
+	b.Values = append(moved, kept...)
+	slices.Reverse(b.Values)
 }

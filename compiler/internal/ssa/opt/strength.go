@@ -58,7 +58,8 @@ func (r *reducer) roots(loops *ssa.LoopNest) []*ssa.Value {
 	seen := map[*ssa.Value]bool{}
 	for _, b := range r.Blocks {
 		for v := range b.All() {
-			if loops.Of(b) == r.Loop && r.recurrence(v) != nil {
+			// A counter that the exit test reads before its step would need a copy.
+			if loops.Of(b) == r.Loop && (r.recurrence(v) != nil || v.Op.IsCompare()) {
 				continue
 			}
 			for _, a := range v.Args {
