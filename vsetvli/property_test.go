@@ -218,16 +218,3 @@ func TestNoFaultIsSilent(t *testing.T) {
 		})
 	}
 }
-
-// BenchmarkScaling reports the time for each block, which a linear pass keeps level.
-func BenchmarkScaling(b *testing.B) {
-	for _, blocks := range []int{1000, 10000} {
-		b.Run(fmt.Sprint("blocks=", blocks), func(b *testing.B) {
-			f := generate(1, blocks, 4)
-			for b.Loop() {
-				require.NoError(b, vsetvli.Run(f.Clone(), vsetvli.Options{}))
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*blocks), "ns/block")
-		})
-	}
-}

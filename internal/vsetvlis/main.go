@@ -5,7 +5,8 @@
 //
 // A PROGRAM is a C file or the name of a bundled one; the default is the corpus's i_*.c. Counts are
 // at VLEN 128, in the functions whose names begin with "kernel", or in all if there are none.
-// clang's are those recorded with the corpus; for other programs clang-22 has to be installed.
+// clang's are those recorded with the corpus. For other programs clang-22 has to be installed, and
+// neither compiler vectorises loops, so that both place settings for the same intrinsics.
 package main
 
 import (

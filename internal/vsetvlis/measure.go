@@ -30,7 +30,7 @@ type run struct {
 func measureAll(names []string) ([]row, error) {
 	if len(names) == 0 {
 		for _, p := range programs.All() {
-			if strings.HasPrefix(p.Path, "corpus/i_") {
+			if usesIntrinsics(p) {
 				names = append(names, p.Name)
 			}
 		}
@@ -47,6 +47,8 @@ func measureAll(names []string) ([]row, error) {
 	return rows, nil
 }
 
+func usesIntrinsics(p programs.Program) bool { return strings.HasPrefix(p.Path, "corpus/i_") }
+
 func measure(c *compiler.Compiler, name string) (row, error) {
 	src, clang, err := load(name)
 	if err != nil {
@@ -54,7 +56,8 @@ func measure(c *compiler.Compiler, name string) (row, error) {
 	}
 	r := row{name: strings.TrimSuffix(filepath.Base(name), ".c"), clang: clang.counts}
 	for naive, counts := range map[bool]*sim.Counts{true: &r.naive, false: &r.ours} {
-		elf, err := c.Build([]compiler.Source{src}, compiler.Options{Vsetvli: vsetvli.Options{Naive: naive}, ReadFile: os.ReadFile})
+		opts := compiler.Options{Vsetvli: vsetvli.Options{Naive: naive}, NoVectorize: true, ReadFile: os.ReadFile}
+		elf, err := c.Build([]compiler.Source{src}, opts)
 		if err != nil {
 			return row{}, err
 		}
@@ -75,7 +78,7 @@ func load(name string) (src compiler.Source, clang run, err error) {
 	src.Name = name
 	if p, bundled := programs.Find(name); bundled {
 		src = compiler.Source{Name: filepath.Base(p.Path), Text: p.Source()}
-		if clang, ok := recorded(src.Name); ok {
+		if clang, ok := recorded(src.Name); ok && usesIntrinsics(p) {
 			return src, clang, nil
 		}
 	} else if src.Text, err = os.ReadFile(name); err != nil {
@@ -103,7 +106,7 @@ func recorded(file string) (r run, ok bool) {
 
 func buildWithClang(src compiler.Source) ([]byte, error) {
 	cmd := exec.Command("clang-22", "--target=riscv64-linux-gnu", "-march=rv64gcv", "-O2", "-static", "-fuse-ld=lld",
-		"-I", filepath.Dir(src.Name), "-x", "c", "-", "-lm", "-o", "-")
+		"-fno-vectorize", "-fno-slp-vectorize", "-I", filepath.Dir(src.Name), "-x", "c", "-", "-lm", "-o", "-")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(string(src.Text)), os.Stderr
 	return cmd.Output()
 }

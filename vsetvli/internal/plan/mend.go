@@ -7,15 +7,15 @@ import (
 	"github.com/rvsim/rvsim/vsetvli/internal/mincut"
 )
 
-// reach bounds the nodes that one search may visit, which keeps the planner linear.
-const reach = 512
+// reach bounds the edges that one search may look at, which keeps the planner linear.
+const reach = 1024
 
 // A search tries to mend one cut. It gathers the nodes above the cut that could take on its
 // demand, and lets a minimum cut choose among them: those on the sink's side take it.
 type search struct {
 	*graph
 	serial  int
-	scouts  int // nodes scouted
+	spent   int // of reach
 	region  []*node
 	network mincut.Graph
 	cuts    []arc // uncut edges, to be cut if only their ends take the demand
@@ -37,7 +37,7 @@ type arc struct {
 
 // mend reports whether it found cuts that cost less than e and others like it.
 func (s *search) mend(e *edge, round int) bool {
-	s.serial, s.scouts = s.serial+1, 0
+	s.serial, s.spent = s.serial+1, 0
 	s.region, s.cuts, s.mends = s.region[:0], s.cuts[:0], s.mends[:0]
 	s.network.Reset()
 	switch s.offer(e, e.to.need) {
@@ -47,9 +47,15 @@ func (s *search) mend(e *edge, round int) bool {
 		e.cut = false // the state above is already good enough
 		return true
 	}
-	for i := 0; i < len(s.region); i++ {
-		s.extend(s.region[i])
-		s.scout(s.region[i], s.region[i].asked)
+	// Scouting comes last, so that it cannot use up the reach before a loop's entry is found.
+	for extended, scouted := 0, 0; scouted < len(s.region); {
+		if extended < len(s.region) {
+			s.extend(s.region[extended])
+			extended++
+		} else {
+			s.scout(s.region[scouted], s.region[scouted].asked)
+			scouted++
+		}
 	}
 	s.findMends()
 	for _, a := range s.mends {
@@ -90,12 +96,20 @@ func (s *search) offer(e *edge, d lattice.Demand) int {
 		return mincut.Sink
 	case n.serial == s.serial && s.covers(n.asked, d):
 		return n.vertex
-	case n.serial == s.serial || len(s.region) == reach:
+	case n.serial == s.serial || !s.afford(len(n.in)+len(n.out)):
 		return mincut.Source
 	}
 	n.visit = visit{s.serial, d, fused, s.network.AddNode()}
 	s.region = append(s.region, n)
 	return n.vertex
+}
+
+func (s *search) afford(edges int) bool {
+	if s.spent+edges > reach {
+		return false
+	}
+	s.spent += edges
+	return true
 }
 
 // extend offers the demand to the nodes before n. An edge that is cut already stops it for free.
@@ -114,11 +128,10 @@ func (s *search) extend(n *node) {
 // scout looks below n, through nodes that need nothing, for other cuts that d would serve, and
 // brings them into the search. A setting before a branch may pay only if several arms share it.
 func (s *search) scout(n *node, d lattice.Demand) {
-	if n.scouted == s.serial || s.scouts == reach {
+	if n.scouted == s.serial || !s.afford(len(n.out)) {
 		return
 	}
 	n.scouted = s.serial
-	s.scouts++
 	for _, e := range n.out {
 		switch need := e.to.need; {
 		case need.IsNothing():
