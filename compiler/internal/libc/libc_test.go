@@ -3,6 +3,7 @@ package libc
 import (
 	"io/fs"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,5 +33,12 @@ func TestEveryDeclaredFunctionIsDefined(t *testing.T) {
 				assert.True(t, ok, "%s declares %s", header, m[1])
 			}
 		}
+	}
+}
+
+func TestPrecompiledMembersAreCurrent(t *testing.T) {
+	for _, entry := range must(files.ReadDir("precompiled")) {
+		stamp, _, _ := strings.Cut(read("precompiled/"+entry.Name()), "\n")
+		assert.Equal(t, Stamp(strings.TrimSuffix(entry.Name(), ".s")), stamp+"\n", "%s: run go generate", entry.Name())
 	}
 }

@@ -5,9 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-// Nearly every build compiles vfprintf, and that is quicker in small pieces.
-#define APART __attribute((noinline))
-
 typedef struct {
   _Bool left, zeros, alternate;
   char sign; // for a number that is not negative
@@ -23,12 +20,12 @@ typedef struct {
   int count, point;
 } numeral;
 
-static APART void repeat(FILE *f, char c, long n) {
+static void repeat(FILE *f, char c, long n) {
   for (; n > 0; n--) __put(f, &c, 1);
 }
 
 // Writes what comes before a body of the given length, and returns the spaces that follow it.
-static APART long open_field(FILE *f, const spec *s, char sign, char radix, long length) {
+static long open_field(FILE *f, const spec *s, char sign, char radix, long length) {
   char prefix[2] = {'0', radix};
   long padding = s->width - length - (sign != 0) - (radix ? 2 : 0);
   if (!s->left && !s->zeros) repeat(f, ' ', padding);
@@ -39,7 +36,7 @@ static APART long open_field(FILE *f, const spec *s, char sign, char radix, long
   return 0;
 }
 
-static APART void put_text(FILE *f, spec *s, char sign, const char *text, long length) {
+static void put_text(FILE *f, spec *s, char sign, const char *text, long length) {
   s->zeros = 0;
   long padding = open_field(f, s, sign, 0, length);
   __put(f, text, length);
@@ -50,7 +47,7 @@ static const char *alphabet(const spec *s) {
   return s->conversion < 'a' ? "0123456789ABCDEF" : "0123456789abcdef";
 }
 
-static APART void put_integer(FILE *f, spec *s, char sign, unsigned long x) {
+static void put_integer(FILE *f, spec *s, char sign, unsigned long x) {
   char text[64], c = s->conversion | 32;
   int base = c == 'x' ? 16 : c == 'o' ? 8 : c == 'b' ? 2 : 10, n = 0;
   for (; x; x /= base) text[63 - n++] = alphabet(s)[x % base];
@@ -69,7 +66,7 @@ static void trim(numeral *d) {
 }
 
 // Spells m * 2^e exactly: as that integer, or as m * 5^-e with the point moved.
-static APART void to_decimal(numeral *d, unsigned long m, int e) {
+static void to_decimal(numeral *d, unsigned long m, int e) {
   for (; m % 2 == 0; m /= 2) e++;
   unsigned limb[88];
   int limbs = 0;
@@ -92,7 +89,7 @@ static APART void to_decimal(numeral *d, unsigned long m, int e) {
   d->point = d->count + (e < 0 ? e : 0);
 }
 
-static APART void round_to(numeral *d, long keep, int base, int negative) {
+static void round_to(numeral *d, long keep, int base, int negative) {
   if (keep >= d->count) return;
   int mode = fegetround(), up = mode == (negative ? FE_DOWNWARD : FE_UPWARD);
   if (mode == FE_TONEAREST && keep >= 0) {
@@ -113,7 +110,7 @@ static APART void round_to(numeral *d, long keep, int base, int negative) {
 }
 
 // Writes a numeral with its point after so many digits, and then any exponent.
-static APART void put_numeral(FILE *f, spec *s, char sign, const numeral *d, int point, int exponent) {
+static void put_numeral(FILE *f, spec *s, char sign, const numeral *d, int point, int exponent) {
   char c = s->conversion, hex = (c | 32) == 'a', suffix[8];
   int n = 0;
   if ((c | 32) != 'f') {
@@ -132,7 +129,7 @@ static APART void put_numeral(FILE *f, spec *s, char sign, const numeral *d, int
   repeat(f, ' ', padding);
 }
 
-static APART void put_float(FILE *f, spec *s, unsigned long bits) {
+static void put_float(FILE *f, spec *s, unsigned long bits) {
   int negative = bits >> 63, e = bits >> 52 & 0x7ff;
   unsigned long m = bits << 12 >> 12;
   char sign = negative ? '-' : s->sign, c = s->conversion | 32;
@@ -165,7 +162,7 @@ static APART void put_float(FILE *f, spec *s, unsigned long bits) {
   put_numeral(f, s, sign, &d, c == 'f' ? d.point : 1, c != 'a' ? d.point - 1 : m ? e : 0);
 }
 
-static APART int parse_count(const char **p, va_list *args) {
+static int parse_count(const char **p, va_list *args) {
   if (**p == '*') {
     ++*p;
     return va_arg(*args, int);
@@ -175,7 +172,7 @@ static APART int parse_count(const char **p, va_list *args) {
   return n;
 }
 
-static APART const char *parse_spec(spec *s, const char *p, va_list *args) {
+static const char *parse_spec(spec *s, const char *p, va_list *args) {
   s->left = s->zeros = s->alternate = s->sign = 0;
   for (;; p++) {
     if (*p == '-') s->left = 1;

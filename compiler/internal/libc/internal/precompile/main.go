@@ -1,0 +1,25 @@
+// Precompile writes the assembly of the library members that nearly every program links.
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/compiler/internal/libc"
+)
+
+func main() {
+	var cc compiler.Compiler
+	for _, symbol := range []string{"exit", "printf", "vfprintf", "puts", "putchar", "stdout", "__put", "__finish", "memcpy", "memset"} {
+		name, text, _ := libc.Source(symbol)
+		assembly, err := cc.Emit(compiler.Source{Name: name, Text: text}, compiler.Assembly, compiler.Options{NoVectorize: true})
+		if err == nil {
+			err = os.WriteFile(filepath.Join("precompiled", symbol+".s"), append([]byte(libc.Stamp(symbol)), assembly...), 0o644)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+}
