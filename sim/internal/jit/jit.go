@@ -194,6 +194,10 @@ func (e *engine) translate(s *site) bool {
 
 // interpretOne executes the instruction at a site.
 func (e *engine) interpretOne(s *site, limit uint64) *hart.Stop {
+	if !codegen.TranslatesVectors(e.config) {
+		// More are likely to follow, and then a block at a time is quicker.
+		return e.interp.RunBlock(e.hart, max(limit, e.hart.Instret+1))
+	}
 	if s.prepared == nil {
 		in, ok := region.Fetch(e.memory, s.pc)
 		if !ok {

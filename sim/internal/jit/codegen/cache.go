@@ -196,6 +196,11 @@ func (c *Cache) Store(h *hart.Hart) {
 // away from zero.
 func CanRun(h *hart.Hart) bool { return h.V.VStart == 0 && h.FP.Rounding <= softfloat.RUP }
 
+// TranslatesVectors reports whether most vector instructions are translated under a configuration.
+func TranslatesVectors(c vstate.Config) bool {
+	return c.VLEN <= maxVLEN && c.Agnostic != vstate.FillRandom
+}
+
 // Run runs the region for the loaded hart's PC, and those that it leads to, for about budget
 // instructions at most.
 func (c *Cache) Run(e Entry, budget int64) Exit {

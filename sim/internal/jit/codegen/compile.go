@@ -102,6 +102,7 @@ func (c *compiler) emitNode(n *region.Node) {
 		c.JumpIf(x86.LessEqual, c.later(func() { c.exit(Left, n.PC) }))
 	}
 	if len(n.Insts) == 0 {
+		c.saveForJoins()
 		c.guard()
 		return
 	}
@@ -121,6 +122,7 @@ func (c *compiler) emitNode(n *region.Node) {
 		c.unpaid++
 		c.shape = c.shape.After(&c.in.Inst, c.cache.config)
 	}
+	c.saveForJoins()
 	c.goTo(n.Edges[0])
 }
 
@@ -150,11 +152,11 @@ func (c *compiler) instruction() bool {
 }
 
 // later returns a label for rarely run code, which emit writes once the region is done, from the
-// present position. The facts are not kept for it.
+// present position. Of the facts, it has only the unsaved copies.
 func (c *compiler) later(emit func()) x86.Label {
-	label, at := c.NewLabel(), c.position
+	label, at, unsaved := c.NewLabel(), c.position, c.facts.unsaved()
 	c.cold = append(c.cold, func() {
-		c.position, c.facts = at, &facts{}
+		c.position, *c.facts = at, facts{copies: unsaved}
 		c.Bind(label)
 		emit()
 	})

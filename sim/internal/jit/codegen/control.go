@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
@@ -12,15 +14,18 @@ func (c *compiler) transfer() bool {
 	switch in := c.in; {
 	case c.info.Unit == isa.Branch:
 		c.unpaid++
+		c.saveForJoins()
 		c.branch()
 	case in.Op == isa.JAL:
 		c.unpaid++
 		c.setRdTo(in.Next())
+		c.saveForJoins()
 		c.goTo(c.node.Edges[0])
 	case in.Op == isa.JALR:
 		c.unpaid++
 		c.jumpIndirect()
 	case region.ReadsAVL(&in.Inst) && vstate.VType(in.Imm).Supported():
+		c.saveForJoins()
 		c.configureFromAVL()
 	default:
 		return false
@@ -66,6 +71,20 @@ func (c *compiler) isNext(e region.Edge) bool {
 		next = c.node.Index + 1
 	}
 	return e.To != nil && e.To.Index == next
+}
+
+// saveForJoins saves all copies if an edge leads where others do too.
+func (c *compiler) saveForJoins() {
+	if slices.ContainsFunc(c.node.Edges, func(e region.Edge) bool { return e.To != nil && e.To.IsJoin() }) {
+		c.saveAll()
+	}
+}
+
+// leaveCopies saves all copies on a path out of the region. Other paths still have them to save.
+func (c *compiler) leaveCopies() {
+	for _, k := range c.facts.unsaved() {
+		c.VStore(k.size, field(k.at), k.reg)
+	}
 }
 
 // arrive tells an edge's node what holds here.
@@ -123,6 +142,7 @@ func (c *compiler) pay() {
 
 // leaveRegion prepares for a jump to the region for the PC in rax.
 func (c *compiler) leaveRegion() {
+	c.leaveCopies()
 	changeLayout(c.Assembler, c.layout, &standardLayout)
 	c.pay()
 	c.JumpIf(x86.LessEqual, c.LabelAt(c.cache.runtime.exits[Left]))
@@ -161,6 +181,7 @@ type exitPath struct {
 
 // exit returns to Go.
 func (c *compiler) exit(why Exit, pc uint64) {
+	c.leaveCopies()
 	if c.unpaid != 0 {
 		c.pay()
 	}
@@ -204,12 +225,10 @@ func (c *compiler) testShape(s region.Shape, other x86.Label) {
 		c.JumpIf(x86.NotEqual, other)
 	}
 	if missing&region.VL != 0 {
-		c.ArithImm(x86.CMP, x86.Qword, field(atVL), int64(s.MinVL))
-		if s.MinVL == s.MaxVL {
-			c.JumpIf(x86.NotEqual, other)
-		} else {
-			c.JumpIf(x86.Below, other) // a range always ends at VLMAX
-		}
+		c.Mov(x86.Dword, x86.RAX, field(atVL))
+		c.ArithImm(x86.SUB, x86.Dword, x86.RAX, int64(s.MinVL))
+		c.ArithImm(x86.CMP, x86.Dword, x86.RAX, int64(s.MaxVL-s.MinVL))
+		c.JumpIf(x86.Above, other)
 	}
 	if missing&region.VXRM != 0 {
 		c.ArithImm(x86.CMP, x86.Byte, field(atVXRM), int64(s.VXRM))

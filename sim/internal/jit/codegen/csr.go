@@ -8,15 +8,19 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// system translates fences, and the plain reads and writes of the CSRs that loops use.
+// system translates fences, and accesses to the CSRs that loops use.
 func (c *compiler) system() bool {
 	switch in := c.in; in.Op {
 	case isa.FENCE, isa.FENCE_TSO:
 		return true
-	case isa.CSRRS:
-		return in.Rs1 == 0 && c.readCSR()
+	case isa.CSRRS, isa.CSRRSI, isa.CSRRC, isa.CSRRCI:
+		if in.Rs1 == 0 {
+			return c.readCSR()
+		}
+		// Regions follow vxrm only through plain writes.
+		return isa.CSR(in.Imm) != isa.VXRM && c.writeCSR()
 	case isa.CSRRW, isa.CSRRWI:
-		return c.swapCSR()
+		return c.writeCSR()
 	}
 	return false
 }
@@ -70,7 +74,7 @@ func (c *compiler) lookUpByte(r x86.Reg, table []byte) {
 	c.Extend(false, x86.Byte, r, x86.At(x86.RDX, 0).Index(r, 0))
 }
 
-func (c *compiler) swapCSR() bool {
+func (c *compiler) writeCSR() bool {
 	var at int
 	var bits int64
 	csr := isa.CSR(c.in.Imm)
@@ -86,20 +90,26 @@ func (c *compiler) swapCSR() bool {
 	default:
 		return false
 	}
-	if c.in.Op == isa.CSRRWI {
-		c.MovImm(x86.RCX, uint64(int64(c.in.Rs1)&bits))
+	if c.info.Operand(isa.SlotRs1).Kind == isa.Imm {
+		c.MovImm(x86.RCX, uint64(c.in.Rs1))
 	} else {
 		c.copyX(x86.RCX, c.in.Rs1)
-		c.ArithImm(x86.AND, dword, x86.RCX, bits)
 	}
+	if c.in.Rd != 0 || c.in.Op != isa.CSRRW && c.in.Op != isa.CSRRWI {
+		c.loadCSR(csr)
+	}
+	switch c.in.Op {
+	case isa.CSRRS, isa.CSRRSI:
+		c.Arith(x86.OR, dword, x86.RCX, x86.RAX)
+	case isa.CSRRC, isa.CSRRCI:
+		c.BMI(x86.ANDN, dword, x86.RCX, x86.RCX, x86.RAX)
+	}
+	c.ArithImm(x86.AND, dword, x86.RCX, bits)
 	if csr == isa.FRM {
 		c.ArithImm(x86.CMP, dword, x86.RCX, int64(softfloat.RUP))
 		c.JumpIf(x86.Above, c.bail())
 	}
-	if c.in.Rd != 0 {
-		c.loadCSR(csr)
-		c.setRd(x86.RAX)
-	}
+	c.setRd(x86.RAX)
 	c.Mov(x86.Byte, field(at), x86.RCX)
 	c.updateMXCSR(csr)
 	return true

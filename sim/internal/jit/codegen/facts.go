@@ -29,6 +29,16 @@ func (f *facts) clone() *facts {
 	return &g
 }
 
+// unsaved returns the copies that have yet to be saved.
+func (f *facts) unsaved() (copies []vectorCopy) {
+	for _, k := range f.copies {
+		if k.unsaved {
+			copies = append(copies, k)
+		}
+	}
+	return copies
+}
+
 // meet keeps what holds in g too.
 func (f *facts) meet(g *facts) {
 	for r := range f.x {

@@ -1,8 +1,6 @@
 package codegen
 
 import (
-	"math"
-
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
@@ -72,6 +70,10 @@ func (c *compiler) otherFloat() bool {
 		c.minMax(x86.VMINPS, x86.VPOR)
 	case "fmax", "fmaxm":
 		c.minMax(x86.VMAXPS, x86.VPAND)
+	case "fround", "froundnx":
+		c.roundToIntegral()
+	case "fclass":
+		c.classify()
 	case "fmv":
 		c.moveFloat()
 	case "fcvt":
@@ -97,12 +99,12 @@ func (c *compiler) readF(r uint8, e vstate.SEW) vec {
 // needBox bails out unless an f register holds a value of width e.
 func (c *compiler) needBox(r uint8, e vstate.SEW) {
 	if e < e64 && !c.facts.boxed.has(r) {
-		c.ArithImm(x86.CMP, dword, field(homeOfF(r)+4), -1)
+		c.ArithImm(x86.CMP, dword, c.saved(homeOfF(r)+4, 4), -1)
 		c.JumpIf(x86.NotEqual, c.bail())
 		c.facts.boxed |= 1 << r
 	}
 	if e == e16 {
-		c.ArithImm(x86.CMP, dword, field(homeOfF(r)+2), -1)
+		c.ArithImm(x86.CMP, dword, c.saved(homeOfF(r)+2, 4), -1)
 		c.JumpIf(x86.NotEqual, c.bail())
 	}
 }
@@ -170,6 +172,40 @@ func (c *compiler) minMax(op, merge x86.Op) {
 	c.setFloat(e, c.opAt(x86.X, merge, c.opAt(x86.X, op, x, y), c.opAt(x86.X, op, y, x)))
 }
 
+func (c *compiler) roundToIntegral() {
+	const suppressInexact = 8
+	e, mode := c.info.Width, byMXCSR
+	if c.in.RM != isa.Dyn {
+		mode = hostRounding(softfloat.Rounding(c.in.RM))
+	}
+	if c.info.Stem == "fround" {
+		mode |= suppressInexact
+	}
+	c.setFloat(e, c.roundScalar(max(e, e32), c.readF(c.in.Rs1, e), mode))
+}
+
+// classify counts the boundaries between classes that the magnitude is under.
+func (c *compiler) classify() {
+	e := c.info.Width
+	c.needBox(c.in.Rs1, e)
+	c.loadElement(x86.RCX, homeOfF(c.in.Rs1), e)
+	c.Shift(x86.SHL, qword, x86.RCX, 64-e.Bits())
+	c.MovImm(x86.RAX, 0)
+	c.Arith(x86.ADD, qword, x86.RCX, x86.RCX)
+	normal := uint64(1) << [...]int{e16: 64 - 5, e32: 64 - 8, e64: 64 - 11}[e]
+	c.ArithImm(x86.ADC, dword, x86.RAX, 0)
+	c.Shift(x86.SHL, dword, x86.RAX, 3)
+	for _, boundary := range []uint64{1, normal, -normal, -normal + 1, -normal + normal/2} {
+		c.Arith(x86.CMP, qword, x86.RCX, c.repeated(e64, boundary).Mem)
+		c.ArithImm(x86.ADC, dword, x86.RAX, 0)
+	}
+	// The result's bit for a quiet NaN, a signalling one, infinity, normal, subnormal and zero.
+	c.lookUpByte(x86.RAX, []byte{9, 8, 7, 6, 5, 4, 8: 9, 8, 0, 1, 2, 3, 15: 0})
+	c.MovImm(x86.RCX, 1)
+	c.BMI(x86.SHLX, dword, x86.RAX, x86.RAX, x86.RCX)
+	c.setRd(x86.RAX)
+}
+
 func (c *compiler) moveFloat() {
 	if e := c.info.Width; c.info.Operands[0].Kind == isa.FReg {
 		c.setFd(e, c.box(e, c.loadLow(8, c.x(c.in.Rs1))))
@@ -178,111 +214,19 @@ func (c *compiler) moveFloat() {
 	}
 }
 
-// moveToRd sign-extends an element in the context.
 func (c *compiler) moveToRd(at int, e vstate.SEW) {
-	d, src := c.result(), c.useAny(c.bytesOrField(at, e.Bytes()))
+	c.loadElement(c.result(), at, e)
+	c.setRd(c.result())
+}
+
+// loadElement sign-extends an element in the context.
+func (c *compiler) loadElement(dst x86.Reg, at int, e vstate.SEW) {
+	src := c.useAny(c.bytesOrField(at, e.Bytes()))
 	if v, ok := src.(x86.Vec); ok {
-		c.VStore(8, d, v)
-		src = d
+		if c.VStore(8, dst, v); e == e64 {
+			return
+		}
+		src = dst
 	}
-	c.Extend(true, x86.Size(e.Bytes()), d, src)
-	c.setRd(d)
-}
-
-func (c *compiler) convert() bool {
-	to, from := &c.info.Operands[0], &c.info.Operands[1]
-	if to.Type == isa.BFloat || from.Type == isa.BFloat || to.EEW == e16 && from.Kind == isa.FReg && from.EEW == e64 {
-		return false
-	}
-	if to.Kind == isa.XReg {
-		c.floatToInteger(to, from.EEW)
-		return true
-	}
-	if to.EEW <= from.EEW {
-		c.needRounding()
-	}
-	if from.Kind == isa.XReg {
-		c.integerToFloat(to.EEW, from)
-		return true
-	}
-	v := c.readF(c.in.Rs1, from.EEW)
-	switch {
-	case to.EEW == e64:
-		v = c.opAt(x86.X, x86.VCVTSS2SD, v, v)
-	case from.EEW == e64:
-		v = c.opAt(x86.X, x86.VCVTSD2SS, c.allOnes(), v)
-	case from.EEW == e16:
-		v = c.box(e32, v)
-	}
-	c.setFloat(to.EEW, v)
-	return true
-}
-
-func (c *compiler) integerToFloat(e vstate.SEW, from *isa.Operand) {
-	convert := byWidth{e32: x86.VCVTSI2SS, e64: x86.VCVTSI2SD}[max(e, e32)].Wide(true)
-	c.Extend(from.Type == isa.Signed, x86.Size(from.EEW.Bytes()), x86.RAX, c.x(c.in.Rs1))
-	box := c.use(c.value(c.allOnes()))
-	v, done := c.newVec(), c.NewLabel()
-	if from.Type == isa.Unsigned && from.EEW == e64 {
-		c.Binary(x86.TEST, qword, x86.RAX, x86.RAX)
-		c.JumpIf(x86.Sign, c.later(func() {
-			// Half the value, rounded to odd, rounds the same way.
-			c.Mov(dword, x86.RCX, x86.RAX)
-			c.ArithImm(x86.AND, dword, x86.RCX, 1)
-			c.Shift(x86.SHR, qword, x86.RAX, 1)
-			c.Arith(x86.OR, qword, x86.RAX, x86.RCX)
-			c.V3(convert, x86.X, v.Vec, box, x86.RAX)
-			c.V3(scalarOp(x86.VADDPS, e), x86.X, v.Vec, v.Vec, v.Vec)
-			c.Jump(done)
-		}))
-	}
-	c.V3(convert, x86.X, v.Vec, box, x86.RAX)
-	c.Bind(done)
-	if e == e16 {
-		c.setFloat(e, v)
-	} else {
-		c.setFd(e, v)
-	}
-}
-
-// floatBits encodes a number as a single or a double.
-func floatBits(e vstate.SEW, x float64) uint64 {
-	if e == e64 {
-		return math.Float64bits(x)
-	}
-	return uint64(math.Float32bits(float32(x)))
-}
-
-func (c *compiler) floatToInteger(to *isa.Operand, from vstate.SEW) {
-	v, e := c.readF(c.in.Rs1, from), max(from, e32)
-	// Magnitudes compare as integers, and a negative number or a NaN then counts as huge.
-	limit := float64(ones(to.EEW))
-	c.VStore(e.Bytes(), x86.RAX, c.use(v))
-	if to.Type == isa.Signed {
-		limit = float64(ones(to.EEW) >> 1)
-		c.Shift(x86.BTR, qword, x86.RAX, e.Bits()-1)
-	}
-	c.Arith(x86.CMP, qword, x86.RAX, c.repeated(e64, floatBits(e, min(limit, 1<<63))).Mem)
-	c.JumpIf(x86.AboveEqual, c.bail())
-
-	truncate := byWidth{e32: x86.VCVTTSS2SI, e64: x86.VCVTTSD2SI}[e].Wide(true)
-	switch mode := softfloat.Rounding(c.in.RM); mode {
-	case isa.Dyn:
-		c.VToReg(byWidth{e32: x86.VCVTSS2SI, e64: x86.VCVTSD2SI}[e].Wide(true), x86.X, x86.RAX, v.Vec)
-	case softfloat.RTZ:
-		c.VToReg(truncate, x86.X, x86.RAX, v.Vec)
-	case softfloat.RMM:
-		// Twice the fraction, truncated, is what rounding away adds.
-		c.VToReg(truncate, x86.X, x86.RAX, v.Vec)
-		fraction := c.opAt(x86.X, scalarOp(x86.VSUBPS, e), v, c.roundScalar(e, v, softfloat.RTZ))
-		c.VToReg(truncate, x86.X, x86.RCX, c.opAt(x86.X, scalarOp(x86.VADDPS, e), fraction, fraction).Vec)
-		c.Arith(x86.ADD, qword, x86.RAX, x86.RCX)
-	default:
-		c.VToReg(truncate, x86.X, x86.RAX, c.roundScalar(e, v, mode).Vec)
-	}
-	c.finish(x86.Size(to.EEW.Bytes()), x86.RAX)
-}
-
-func (c *compiler) roundScalar(e vstate.SEW, v vec, mode softfloat.Rounding) vec {
-	return c.opImmAt(x86.X, byWidth{e32: x86.VROUNDSS, e64: x86.VROUNDSD}[e], v, v, hostRounding(mode))
+	c.Extend(true, sizeOf(e), dst, src)
 }

@@ -222,25 +222,34 @@ func (c *compiler) multiplyHigh() {
 	c.setRd(x86.RDX)
 }
 
-// divide leaves the divisors on which x86 may trap, 0 and a signed -1, to the interpreter.
 func (c *compiler) divide(size x86.Size, signed, remainder bool) {
-	divisor := c.inReg(c.in.Rs2, x86.RCX)
 	c.copyX(x86.RAX, c.in.Rs1)
+	c.divideRAX(size, signed, c.x(c.in.Rs2))
+	c.finish(size, pick(remainder, x86.RDX, x86.RAX))
+}
+
+// divideRAX leaves the quotient in rax and the remainder in rdx. It steers clear of the divisors on
+// which x86 may trap: 0, and a signed -1.
+func (c *compiler) divideRAX(size x86.Size, signed bool, divisor x86.Operand) {
+	done := c.NewLabel()
+	c.ArithImm(x86.CMP, size, divisor, 0)
+	c.JumpIf(x86.Equal, c.later(func() {
+		c.Mov(qword, x86.RDX, x86.RAX)
+		c.MovImm(x86.RAX, ones(e64))
+		c.Jump(done)
+	}))
 	if signed {
-		c.Lea(size, x86.RDX, x86.At(divisor, 1))
-		c.ArithImm(x86.CMP, size, x86.RDX, 1)
-		c.JumpIf(x86.BelowEqual, c.bail())
+		c.ArithImm(x86.CMP, size, divisor, -1)
+		c.JumpIf(x86.Equal, c.later(func() {
+			c.Unary(x86.NEG, size, x86.RAX)
+			c.MovImm(x86.RDX, 0)
+			c.Jump(done)
+		}))
 		c.SignToRDX(size)
 		c.Unary(x86.IDIV, size, divisor)
 	} else {
-		c.Binary(x86.TEST, size, divisor, divisor)
-		c.JumpIf(x86.Equal, c.bail())
 		c.Arith(x86.XOR, dword, x86.RDX, x86.RDX)
 		c.Unary(x86.DIV, size, divisor)
 	}
-	if remainder {
-		c.finish(size, x86.RDX)
-	} else {
-		c.finish(size, x86.RAX)
-	}
+	c.Bind(done)
 }

@@ -19,7 +19,7 @@ type check struct {
 	permsAt int // the offset of the inline part's immediate
 }
 
-func (k *check) permission() (inline, exact mem.Perm) {
+func (k *check) permission() (twoPages, onePage mem.Perm) {
 	if k.write {
 		return mem.WriteAhead, mem.Write
 	}
@@ -86,20 +86,33 @@ func (c *compiler) testPage(k *check, base x86.Reg, perms x86.Mem, outside x86.L
 	inline, _ := k.permission()
 	c.TestImm(x86.Byte, perms, int64(inline))
 	k.node, k.permsAt = c.node, c.Here()-1
-	bail := c.bail()
-	c.detour(x86.Equal, func() {
+	bail, back := c.bail(), c.NewLabel()
+	c.JumpIf(x86.Equal, c.later(func() {
 		if outside != 0 {
 			c.Bind(outside)
 		}
-		_, exact := k.permission()
-		c.Push(x86.RDX)
-		c.Lea(qword, x86.RAX, x86.At(base, k.lo))
-		c.Lea(qword, x86.RDX, x86.At(base, k.hi-1))
-		c.Call(c.LabelAt(c.cache.runtime.permissions))
-		c.Pop(x86.RDX)
-		c.TestImm(x86.Byte, x86.RAX, int64(exact))
-		c.JumpIf(x86.Equal, bail)
-	})
+		c.checkExactly(k, base, back, bail)
+	}))
+	c.Bind(back)
+}
+
+// checkExactly tests just the bytes that a check has come to cover.
+func (c *compiler) checkExactly(k *check, base x86.Reg, pass, fail x86.Label) {
+	twoPages, onePage := k.permission()
+	first, perms := x86.At(base, k.lo), c.cache.pageTable().Index(x86.RAX, 0)
+	c.Lea(qword, x86.RAX, first)
+	c.pageNumber(x86.RAX, fail)
+	if k.lo != k.window {
+		c.TestImm(x86.Byte, perms, int64(twoPages))
+		c.JumpIf(x86.NotEqual, pass)
+	}
+	c.TestImm(x86.Byte, perms, int64(onePage))
+	c.JumpIf(x86.Equal, fail)
+	c.Lea(dword, x86.RAX, first)
+	c.ArithImm(x86.AND, dword, x86.RAX, mem.PageSize-1)
+	c.ArithImm(x86.CMP, dword, x86.RAX, int64(mem.PageSize-(k.hi-k.lo)))
+	c.JumpIf(x86.BelowEqual, pass)
+	c.Jump(fail)
 }
 
 func (c *compiler) load() bool {

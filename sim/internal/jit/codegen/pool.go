@@ -2,14 +2,10 @@ package codegen
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 	"github.com/rvsim/rvsim/vstate"
 )
-
-// The host's vector registers never hold the only copy of a guest's: every result is stored at
-// once, and stays in its register only to spare a load.
 
 const (
 	poolSize = 14
@@ -44,31 +40,6 @@ type pool struct {
 // beginStep lets go of all values that are not copies.
 func (p *pool) beginStep() { p.stepStart, p.held = p.clock, p.kept }
 
-// vectorCopy says that a register has a value that can be made again.
-type vectorCopy struct {
-	recipe
-	reg x86.Vec
-}
-
-// recipe identifies a value that is computed from size bytes of the context.
-type recipe struct {
-	kind     recipeKind
-	at, size int
-	e        vstate.SEW
-	arg      int
-}
-
-type recipeKind uint8
-
-const (
-	ofBytes       recipeKind = iota // the bytes, in the low part
-	ofSplat                         // the bytes in each lane of width e; arg is the isa.Type that extends them
-	ofMaskBits                      // a lane of ones for each set bit from bit arg on, good for lanes under vl
-	ofCount                         // a lane of ones for each lane from arg on that is under the count there
-	ofConstant                      // the constant at offset arg in the data
-	ofInstruction                   // what the current instruction calls arg
-)
-
 func (c *compiler) newVec() vec {
 	p, best := &c.pool, -1
 	busy := p.held
@@ -85,7 +56,9 @@ func (c *compiler) newVec() vec {
 		}
 	}
 	reg := x86.Vec(best)
-	c.drop(func(k vectorCopy) bool { return k.reg == reg })
+	evicted := func(k vectorCopy) bool { return k.reg == reg }
+	c.save(evicted)
+	c.drop(evicted)
 	p.clock++
 	p.born[reg], p.used[reg] = p.clock, p.clock
 	return vec{reg, p.clock}
@@ -126,81 +99,6 @@ func (c *compiler) scoped(compute func() vec) vec {
 	v := compute()
 	c.pool.held = held
 	return v
-}
-
-// cached returns the value of a recipe, making it only if no register has it.
-func (c *compiler) cached(r recipe, compute func() vec) vec {
-	if v, ok := c.find(r); ok {
-		return v
-	}
-	v := compute()
-	c.note(r, v)
-	return v
-}
-
-func (c *compiler) find(r recipe) (vec, bool) {
-	for _, k := range c.facts.copies {
-		if r.kind == ofBytes {
-			k.size = min(k.size, r.size)
-		}
-		if k.recipe == r {
-			v := vec{k.reg, c.pool.born[k.reg]}
-			c.use(v)
-			return v, true
-		}
-	}
-	return vec{}, false
-}
-
-// maxCopies keeps look-ups quick when one value is stored in many places.
-const maxCopies = 48
-
-func (c *compiler) note(r recipe, v vec) {
-	if len(c.facts.copies) == maxCopies {
-		c.facts.copies = slices.Delete(c.facts.copies, 0, 1)
-	}
-	c.facts.copies = append(c.facts.copies, vectorCopy{r, v.Vec})
-}
-
-func (c *compiler) drop(stale func(vectorCopy) bool) {
-	c.facts.copies = slices.DeleteFunc(c.facts.copies, stale)
-}
-
-// forget follows a write to the context.
-func (c *compiler) forget(at, size int) {
-	c.drop(func(k vectorCopy) bool { return k.size != 0 && k.at < at+size && at < k.at+k.size })
-}
-
-func (c *compiler) forgetVL() {
-	c.forget(atVL, 8)
-	c.drop(func(k vectorCopy) bool { return k.kind == ofMaskBits })
-}
-
-func (c *compiler) endInstructionCopies() {
-	c.drop(func(k vectorCopy) bool { return k.kind == ofInstruction })
-}
-
-// bytes returns some of the context in the low part of a value.
-func (c *compiler) bytes(at, size int) vec {
-	return c.cached(recipe{at: at, size: size}, func() vec { return c.loadLow(size, field(at)) })
-}
-
-// bytesOrField is bytes for an instruction that can read memory itself.
-func (c *compiler) bytesOrField(at, size int) x86.Operand {
-	if v, ok := c.find(recipe{at: at, size: size}); ok {
-		return v
-	}
-	return field(at)
-}
-
-// setBytes writes the low part of a value to the context.
-func (c *compiler) setBytes(at, size int, v vec) {
-	r := recipe{at: at, size: size}
-	if !slices.Contains(c.facts.copies, vectorCopy{r, c.use(v)}) {
-		c.VStore(size, field(at), v.Vec)
-		c.forget(at, size)
-		c.note(r, v)
-	}
 }
 
 // loadLow reads a power of two of bytes into the low part of a value.

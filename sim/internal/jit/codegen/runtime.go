@@ -11,8 +11,6 @@ type runtime struct {
 	enter int
 	// exits return to Go. They take the PC in rax, and registers in the standard layout.
 	exits [Missed + 1]int
-	// permissions returns in al what the pages of the addresses in rax and rdx both permit.
-	permissions int
 }
 
 // memoryBias is added to memoryReg. Its low bits then make it a shift count that turns an address
@@ -41,9 +39,6 @@ func (c *Cache) emitRuntime() (r runtime) {
 	}
 	c.asm.Bind(leave)
 	c.emitLeave()
-
-	r.permissions = c.asm.Here()
-	c.emitPermissions()
 	return r
 }
 
@@ -90,20 +85,4 @@ func (c *Cache) emitLeave() {
 func (c *Cache) compareMXCSR() {
 	c.asm.Mov(x86.Dword, x86.RAX, field(atHostMXCSR))
 	c.asm.Arith(x86.XOR, x86.Dword, x86.RAX, field(atGuestMXCSR))
-}
-
-func (c *Cache) emitPermissions() {
-	a := &c.asm
-	outside := a.NewLabel()
-	for _, r := range []x86.Reg{x86.RAX, x86.RDX} {
-		a.Shift(x86.SHR, x86.Qword, r, mem.PageShift)
-		a.ArithImm(x86.CMP, x86.Qword, r, mem.Pages)
-		a.JumpIf(x86.AboveEqual, outside)
-		a.Extend(false, x86.Byte, r, c.pageTable().Index(r, 0))
-	}
-	a.Arith(x86.AND, x86.Dword, x86.RAX, x86.RDX)
-	a.Ret()
-	a.Bind(outside)
-	a.MovImm(x86.RAX, 0)
-	a.Ret()
 }

@@ -174,6 +174,9 @@ func (c *compiler) elementwise() bool {
 		return c.maskLogic()
 	case c.info.Unit == isa.VectorFloat || c.info.Unit == isa.VectorFloatDiv:
 		return c.vectorFloat()
+	case c.info.Unit == isa.VectorDiv:
+		c.body().divideLanes(d)
+		return true
 	case d.Mask:
 		c.body().writeMask(e, integerPredicates[c.info.Stem])
 		return true
@@ -217,6 +220,7 @@ func narrowed(e vstate.SEW, k kernel, pack packer) kernel {
 // eachLane emits a run-time loop over the active lanes, with the lane in rcx. The body may change
 // rax and rdx, and must not use the pool. There must be at least one lane.
 func (s step) eachLane(body func()) {
+	s.saveSources()
 	next := s.NewLabel()
 	s.Arith(x86.XOR, dword, x86.RCX, x86.RCX)
 	loop := s.Mark()
@@ -233,6 +237,18 @@ func (s step) eachLane(body func()) {
 		s.Arith(x86.CMP, dword, x86.RCX, field(s.body.at))
 	}
 	s.JumpIf(x86.Below, loop)
+}
+
+// saveSources lets code read the instruction's vector sources in the context.
+func (c *compiler) saveSources() {
+	if c.in.Masked {
+		c.saved(c.homeOfV(0), c.vlenb())
+	}
+	for i := range c.info.Operands {
+		if o := &c.info.Operands[i]; o.Kind == isa.VReg && o.Read {
+			c.saved(c.homeOfV(c.group(o).Reg), o.Fields*c.groupSize(c.group(o)))
+		}
+	}
 }
 
 // testLaneBit copies bit rcx of a mask register to the carry flag. It changes rax.

@@ -2,9 +2,11 @@ package codegen
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 // integerKernels has the kernels by stem. Operands arrive at the width of the widest, so a widening
@@ -227,6 +229,24 @@ func (s step) timesHigh64(x, y vec) vec {
 	high := s.hold(s.plus(s.upperHalves(t), s.op(x86.VPMULUDQ, xHigh, yHigh)))
 	u := s.plus(s.and(t, s.splatOf(ones(e32))), s.op(x86.VPMULUDQ, x, yHigh))
 	return s.plus(high, s.upperHalves(u))
+}
+
+// divideLanes goes lane by lane, as x86 has no vector division.
+func (s step) divideLanes(d vstate.Group) {
+	e, signed := d.EEW, s.info.Operands[0].Type == isa.Signed
+	size, divisor := sizeOf(max(e, e32)), field(atCount)
+	s.eachLane(func() {
+		if s.srcOperand().Kind == isa.XReg {
+			s.Extend(signed, sizeOf(e), x86.RDX, s.x(s.in.Rs1))
+		} else {
+			s.Extend(signed, sizeOf(e), x86.RDX, lane(s.homeOfV(s.in.Rs1), e))
+		}
+		s.Mov(qword, divisor, x86.RDX)
+		s.Extend(signed, sizeOf(e), x86.RAX, lane(s.homeOfV(s.in.Rs2), e))
+		s.divideRAX(size, signed, divisor)
+		s.Mov(sizeOf(e), lane(s.staging(), e), pick(strings.HasPrefix(s.info.Stem, "vrem"), x86.RDX, x86.RAX))
+	})
+	s.writeStaged(d, s.staging())
 }
 
 func pick[T any](cond bool, yes, no T) T {

@@ -12,7 +12,11 @@ import (
 
 func (s step) words() int { return (s.body.max + 63) / 64 }
 
-func (c *compiler) maskWord(reg uint8, w int) x86.Mem { return field(c.homeOfV(reg) + 8*w) }
+func (c *compiler) maskWord(reg uint8, w int) x86.Mem { return c.saved(c.homeOfV(reg)+8*w, 8) }
+
+func (c *compiler) loadMaskWord(dst x86.Reg, reg uint8, w int) {
+	c.loadElement(dst, c.homeOfV(reg)+8*w, e64)
+}
 
 // clipWord clears the bits of word w, in r, that are past the body. It changes rcx.
 func (s step) clipWord(r x86.Reg, w int) {
@@ -37,7 +41,7 @@ func (s step) clipWord(r x86.Reg, w int) {
 
 // activeBits loads the active bits of word w of a mask. It changes rcx.
 func (s step) activeBits(dst x86.Reg, reg uint8, w int) {
-	s.Mov(qword, dst, s.maskWord(reg, w))
+	s.loadMaskWord(dst, reg, w)
 	if s.masked {
 		s.Arith(x86.AND, qword, dst, s.maskWord(0, w))
 	}
@@ -51,7 +55,7 @@ func (s step) writeWords(word func(w int)) {
 		word(w)
 		s.settleWord(w)
 		if w == 0 && s.words() == 1 && s.fills(true) {
-			// One store, from which a load of the whole register can be forwarded.
+			// As one value, it need not be stored, and can be loaded whole without a stall.
 			tail := s.lanes(e64, func(i int) uint64 { return pick(i > 0, ones(e64), 0) })
 			size := min(s.vlenb(), chunkSize)
 			s.setBytes(s.homeOfV(d), size, s.or(s.loadLow(8, x86.RAX), tail))
@@ -68,16 +72,16 @@ func (s step) writeWords(word func(w int)) {
 
 // settleWord gives the bits of rax that are not active what they are due.
 func (s step) settleWord(w int) {
-	old := s.maskWord(s.in.Rd, w)
+	old := func() x86.Mem { return s.maskWord(s.in.Rd, w) }
 	switch {
 	case !s.masked:
 	case s.fills(s.shape.VType.MaskAgnostic()):
 		s.BMI(x86.ANDN, qword, x86.RAX, x86.RAX, s.maskWord(0, w))
 		s.Unary(x86.NOT, qword, x86.RAX)
 	default:
-		s.Arith(x86.XOR, qword, x86.RAX, old)
+		s.Arith(x86.XOR, qword, x86.RAX, old())
 		s.Arith(x86.AND, qword, x86.RAX, s.maskWord(0, w))
-		s.Arith(x86.XOR, qword, x86.RAX, old)
+		s.Arith(x86.XOR, qword, x86.RAX, old())
 	}
 	switch {
 	case s.body.min >= 64*(w+1):
@@ -88,9 +92,9 @@ func (s step) settleWord(w int) {
 		s.clipWord(x86.RAX, w)
 		s.Unary(x86.NOT, qword, x86.RAX)
 	default:
-		s.Arith(x86.XOR, qword, x86.RAX, old)
+		s.Arith(x86.XOR, qword, x86.RAX, old())
 		s.clipWord(x86.RAX, w)
-		s.Arith(x86.XOR, qword, x86.RAX, old)
+		s.Arith(x86.XOR, qword, x86.RAX, old())
 	}
 }
 
@@ -156,11 +160,12 @@ var maskOps = map[isa.Op]struct {
 func (c *compiler) maskLogic() bool {
 	logic := maskOps[c.in.Op]
 	c.body().writeWords(func(w int) {
-		c.Mov(qword, x86.RAX, c.maskWord(c.in.Rs1, w))
+		c.loadMaskWord(x86.RAX, c.in.Rs1, w)
+		c.loadMaskWord(x86.RDX, c.in.Rs2, w)
 		if logic.invertSrc {
 			c.Unary(x86.NOT, qword, x86.RAX)
 		}
-		c.Arith(logic.op, qword, x86.RAX, c.maskWord(c.in.Rs2, w))
+		c.Arith(logic.op, qword, x86.RAX, x86.RDX)
 		if logic.invertAll {
 			c.Unary(x86.NOT, qword, x86.RAX)
 		}

@@ -251,6 +251,7 @@ func (s step) strided(d vstate.Group) {
 
 // checkStrided checks all lanes at once if they lie within a page's worth of bytes.
 func (s step) checkStrided(e vstate.SEW) {
+	s.saveSources()
 	each, done := s.NewLabel(), s.NewLabel()
 	s.ArithImm(x86.CMP, qword, s.x(s.in.Rs2), int64((mem.PageSize-e.Bytes())/max(s.body.max-1, 1)))
 	s.JumpIf(x86.Above, each)

@@ -67,6 +67,7 @@ func (c *compiler) setCount(r x86.Reg, limit int) count {
 func (s step) displaced(n count) vec {
 	home := s.homeOfV(s.in.Rs2)
 	if !n.exact() {
+		s.saveSources()
 		return s.loadLow(s.size(), field(home+s.first<<s.e).Index(x86.RDX, int(s.e)))
 	}
 	// A load across two recent stores would wait for both, so join them in registers.
@@ -187,6 +188,7 @@ func (s step) gatherOne(d vstate.Group) {
 	var v vec
 	switch i, known := s.srcConstant(); {
 	case !known:
+		s.saveSources()
 		s.copyX(x86.RDX, s.in.Rs1)
 		s.fetchElement(d.EEW)
 		v = s.op1(broadcastOps[d.EEW], s.loadLow(8, x86.RAX))
@@ -232,7 +234,7 @@ func (s step) gatherBytes(table, size int) vec {
 			local = s.xor(bytes, b.splatOf(uint64(at)))
 		}
 		piece := s.cached(recipe{kind: ofSplat, at: table + at, size: 16}, func() vec {
-			return s.op1(x86.VBROADCASTI128, field(table+at))
+			return s.op1(x86.VBROADCASTI128, s.saved(table+at, 16))
 		})
 		found := s.op(x86.VPSHUFB, piece, s.op(x86.VPADDUSB, local, b.splatOf(0x70)))
 		if at > 0 {

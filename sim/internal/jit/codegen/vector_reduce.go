@@ -50,7 +50,7 @@ func (c *compiler) reduce() bool {
 
 // needNumberAtStart bails out if vs1[0] is a NaN, which is kept as it is if no lane is active.
 func (s step) needNumberAtStart() {
-	s.Extend(false, sizeOf(s.e), x86.RAX, field(s.homeOfV(s.in.Rs1)))
+	s.Extend(false, sizeOf(s.e), x86.RAX, s.saved(s.homeOfV(s.in.Rs1), s.e.Bytes()))
 	s.Shift(x86.BTR, qword, x86.RAX, s.e.Bits()-1)
 	s.Arith(x86.CMP, qword, x86.RAX, s.repeated(e64, floatBits(s.e, math.Inf(1))).Mem)
 	s.JumpIf(x86.Above, s.bail())
@@ -76,6 +76,7 @@ const maxUnrolled = 64
 // sumInOrder also serves unordered sums, as the interpreter's order does.
 func (s step) sumInOrder() vec {
 	sew, home := s.shape.VType.SEW(), s.homeOfV(s.in.Rs2)
+	s.saveSources()
 	sum := s.loadLow(s.e.Bytes(), field(s.homeOfV(s.in.Rs1)))
 	add := func(element x86.Operand) {
 		if sew < s.e {

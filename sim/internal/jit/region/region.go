@@ -31,6 +31,9 @@ type Node struct {
 	preds []*Node
 }
 
+// IsJoin reports whether there is more than one way into n.
+func (n *Node) IsJoin() bool { return len(n.preds) > 1 || n.Loop != nil }
+
 // Edge is a way out of a node.
 type Edge struct {
 	To    *Node // nil if it leaves the region

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/rvsim/rvsim/isa"
@@ -99,7 +100,7 @@ const (
 	// maxShapes bounds the versions of a block.
 	maxShapes = 8
 	// maxShortVLs is how many values of vl under VLMAX get code of their own before one version
-	// serves them all.
+	// serves them all, up to a power of two.
 	maxShortVLs = 2
 )
 
@@ -116,15 +117,15 @@ func (s *Site) Observe(v *vstate.State) bool {
 	short := func(o Shape) bool {
 		return o.only(VType|VXRM) == seen.only(VType|VXRM) && 0 < o.MaxVL && o.MaxVL < v.VLMax()
 	}
-	shortVLs := 0
+	shortVLs, longest := 0, vl
 	for _, old := range s.shapes {
 		if short(old) {
-			shortVLs++
+			shortVLs, longest = shortVLs+1+old.MaxVL-old.MinVL, max(longest, old.MaxVL)
 		}
 	}
-	if short(seen) && shortVLs == maxShortVLs {
+	if short(seen) && shortVLs >= maxShortVLs {
 		s.shapes = slices.DeleteFunc(s.shapes, short)
-		seen.MinVL, seen.MaxVL = 1, v.VLMax()
+		seen.MinVL, seen.MaxVL = 1, 1<<bits.Len(uint(longest-1))
 	}
 	if len(s.shapes) == maxShapes {
 		return false

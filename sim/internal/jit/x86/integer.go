@@ -194,12 +194,6 @@ func (a *Assembler) JumpIf(c Cond, l Label) { a.branch(l, 0x70|byte(c), 0x0f, 0x
 // JumpTo goes to the address held in target.
 func (a *Assembler) JumpTo(target Operand) { a.Unary(4*digit|0xff, Dword, target) }
 
-// Call calls l.
-func (a *Assembler) Call(l Label) {
-	a.emit(0xe8)
-	a.displacement(l)
-}
-
 // Ret returns.
 func (a *Assembler) Ret() { a.emit(0xc3) }
 
@@ -209,10 +203,6 @@ func (a *Assembler) branch(l Label, short byte, near ...byte) {
 		return
 	}
 	a.emit(near...)
-	a.displacement(l)
-}
-
-func (a *Assembler) displacement(l Label) {
 	a.imm(Dword, 0)
 	a.jumps = append(a.jumps, jump{end: len(a.code), target: l})
 }

@@ -71,7 +71,7 @@ func TestForms(t *testing.T) {
 		{"jmp qword ptr [rdx + 8]", func() { a.JumpTo(At(RDX, 8)) }},
 		{"jne -2", func() { a.JumpIf(NotEqual, a.Mark()) }},
 		{"jmp 0", func() { l := a.NewLabel(); a.Jump(l); a.Bind(l) }},
-		{"call -1005", func() { a.Call(a.LabelAt(a.Here() - 1000)) }},
+		{"jmp -1005", func() { a.Jump(a.LabelAt(a.Here() - 1000)) }},
 		{"vpaddd ymm8, ymm1, ymm2", func() { a.V3(VPADDD, Y, 8, 1, Vec(2)) }},
 		{"vaddsd xmm0, xmm15, qword ptr [r13 + 8*r9]", func() { a.V3(VADDPS.Float(true, true), X, 0, 15, m) }},
 		{"vfnmadd231sd xmm0, xmm1, xmm9", func() { a.V3(VFNMADD231PS.Float(true, true), X, 0, 1, Vec(9)) }},

@@ -1,0 +1,139 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/sim/internal/jit/x86"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// The guest's f and v registers live in the context, and the pool keeps copies of parts of them.
+// A result is stored only when something needs it there: a load from the context, the pool's want
+// of a register, a join in the control flow, or an exit. One that is overwritten first costs nothing.
+
+// vectorCopy says that a register has a value that can be made again.
+type vectorCopy struct {
+	recipe
+	reg     x86.Vec
+	unsaved bool // the context does not have these bytes yet
+}
+
+// recipe identifies a value that is computed from size bytes of the context.
+type recipe struct {
+	kind     recipeKind
+	at, size int
+	e        vstate.SEW
+	arg      int
+}
+
+type recipeKind uint8
+
+const (
+	ofBytes       recipeKind = iota // the bytes, in the low part
+	ofSplat                         // the bytes in each lane of width e; arg is the isa.Type that extends them
+	ofMaskBits                      // a lane of ones for each set bit from bit arg on, good for lanes under vl
+	ofCount                         // a lane of ones for each lane from arg on that is under the count there
+	ofConstant                      // the constant at offset arg in the data
+	ofInstruction                   // what the current instruction calls arg
+)
+
+// cached returns the value of a recipe, making it only if no register has it.
+func (c *compiler) cached(r recipe, compute func() vec) vec {
+	if v, ok := c.find(r); ok {
+		return v
+	}
+	v := compute()
+	c.note(r, v)
+	return v
+}
+
+func (c *compiler) find(r recipe) (vec, bool) {
+	for _, k := range c.facts.copies {
+		if r.kind == ofBytes {
+			k.size = min(k.size, r.size)
+		}
+		if k.recipe == r {
+			v := vec{k.reg, c.pool.born[k.reg]}
+			c.use(v)
+			return v, true
+		}
+	}
+	return vec{}, false
+}
+
+// maxCopies keeps look-ups quick when one value is stored in many places.
+const maxCopies = 48
+
+func (c *compiler) note(r recipe, v vec) {
+	if len(c.facts.copies) == maxCopies {
+		oldest := c.facts.copies[0]
+		c.save(func(k vectorCopy) bool { return k == oldest })
+		c.facts.copies = slices.Delete(c.facts.copies, 0, 1)
+	}
+	c.facts.copies = append(c.facts.copies, vectorCopy{recipe: r, reg: v.Vec})
+}
+
+func (c *compiler) drop(stale func(vectorCopy) bool) {
+	c.facts.copies = slices.DeleteFunc(c.facts.copies, stale)
+}
+
+func overlapping(at, size int) func(vectorCopy) bool {
+	return func(k vectorCopy) bool { return k.size != 0 && k.at < at+size && at < k.at+k.size }
+}
+
+// forget follows a write to the context.
+func (c *compiler) forget(at, size int) { c.drop(overlapping(at, size)) }
+
+// save brings the context up to date with the chosen copies. It leaves the flags alone.
+func (c *compiler) save(chosen func(vectorCopy) bool) {
+	for i := range c.facts.copies {
+		if k := &c.facts.copies[i]; k.unsaved && chosen(*k) {
+			c.VStore(k.size, field(k.at), k.reg)
+			k.unsaved, c.bailLabel = false, 0
+		}
+	}
+}
+
+func (c *compiler) saveAll() { c.save(func(vectorCopy) bool { return true }) }
+
+// saved returns the place of some bytes in the context, once they are up to date. It must not be
+// called from code that runs only sometimes.
+func (c *compiler) saved(at, size int) x86.Mem {
+	c.save(overlapping(at, size))
+	return field(at)
+}
+
+func (c *compiler) forgetVL() {
+	c.forget(atVL, 8)
+	c.drop(func(k vectorCopy) bool { return k.kind == ofMaskBits })
+}
+
+func (c *compiler) endInstructionCopies() {
+	c.drop(func(k vectorCopy) bool { return k.kind == ofInstruction })
+}
+
+// bytes returns some of the context in the low part of a value.
+func (c *compiler) bytes(at, size int) vec {
+	return c.cached(recipe{at: at, size: size}, func() vec { return c.loadLow(size, c.saved(at, size)) })
+}
+
+// bytesOrField is bytes for an instruction that can read memory itself.
+func (c *compiler) bytesOrField(at, size int) x86.Operand {
+	if v, ok := c.find(recipe{at: at, size: size}); ok {
+		return v
+	}
+	return c.saved(at, size)
+}
+
+// setBytes writes the low part of a value to the context.
+func (c *compiler) setBytes(at, size int, v vec) {
+	r, reg := recipe{at: at, size: size}, c.use(v)
+	if slices.ContainsFunc(c.facts.copies, func(k vectorCopy) bool { return k.recipe == r && k.reg == reg }) {
+		return
+	}
+	overlaps := overlapping(at, size)
+	c.save(func(k vectorCopy) bool { return overlaps(k) && (k.at < at || k.at+k.size > at+size) })
+	c.drop(overlaps)
+	c.note(r, v)
+	c.facts.copies[len(c.facts.copies)-1].unsaved, c.bailLabel = true, 0
+}
