@@ -16,6 +16,7 @@ type use struct {
 	op       ssa.Op
 	flags    ssa.Flags
 	operands []*use
+	extends  bool // at any depth: flags matter to nothing else
 }
 
 // Canonical returns the expression with every flag stripped. It is true of any equal instruction.
@@ -83,10 +84,11 @@ func (a *Analysis) of(v *ssa.Value, depth int) *use {
 // build returns the use of op, whose canonical form comes from those of its operands alone.
 func (a *Analysis) build(op ssa.Op, t ssa.Type, flags ssa.Flags, operands ...*use) *use {
 	args := make([]*Expr, len(operands))
+	extends := op == ssa.OpSExt || op == ssa.OpZExt
 	for i, o := range operands {
-		args[i] = o.canonical
+		args[i], extends = o.canonical, extends || o.extends
 	}
-	return &use{canonical: a.apply(op, t, args), op: op, flags: flags, operands: operands}
+	return &use{canonical: a.apply(op, t, args), op: op, flags: flags, operands: operands, extends: extends}
 }
 
 func (a *Analysis) apply(op ssa.Op, t ssa.Type, args []*Expr) *Expr {
@@ -171,6 +173,9 @@ func (a *Analysis) Refined(u Use) *Expr { return a.refine(u.use, u.canonical.Typ
 func (a *Analysis) Expr(v *ssa.Value) *Expr { return a.Refined(a.Of(v)) }
 
 func (a *Analysis) refine(u *use, t ssa.Type, ext Kind) *Expr {
+	if !u.extends && t == u.canonical.Type {
+		return u.canonical
+	}
 	key := refinement{u, t, ext}
 	if a.refined[key] == nil {
 		e := a.refineOnce(u, t, ext)

@@ -15,6 +15,9 @@ import (
 type Options struct {
 	Optimize  bool // -O2; otherwise only always_inline is honoured
 	Vectorize bool
+	// Trusted checks a function only at the end of each list of passes. It is for fixed text, such
+	// as the C library's, that tests compile with every check.
+	Trusted bool
 	// Remark, if set, is told why each innermost loop was or was not vectorised.
 	Remark func(pos ssa.Pos, text string)
 	// Evolution, if set, receives the scalar evolution of each loop as the vectoriser sees it.
@@ -123,23 +126,25 @@ func Run(m *ssa.Module, options Options) error {
 	var calleesFirst []*ssa.Func
 	calleesFirst, o.references = dropUnused(m)
 	for _, f := range calleesFirst {
-		if err := runPasses(f, append([]pass{{"the front end", (*ssa.Func).Prune}}, o.early()...)); err != nil {
+		if err := o.runPasses(f, append([]pass{{"the front end", (*ssa.Func).Prune}}, o.early()...)); err != nil {
 			return err
 		}
 		o.offerForInlining(f)
 	}
 	dropUnused(m)
 	for _, f := range m.Funcs {
-		if err := runPasses(f, o.late(f)); err != nil {
+		if err := o.runPasses(f, o.late(f)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func runPasses(f *ssa.Func, passes []pass) error {
-	for _, p := range passes {
-		p.run(f)
+func (o *optimizer) runPasses(f *ssa.Func, passes []pass) error {
+	for i, p := range passes {
+		if p.run(f); o.Trusted && i < len(passes)-1 {
+			continue
+		}
 		if err := ssa.Check(f); err != nil {
 			return fmt.Errorf("%s: after %s: %w", f.Name, p.name, err)
 		}

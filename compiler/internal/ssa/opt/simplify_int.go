@@ -4,6 +4,9 @@ import "github.com/rvsim/rvsim/compiler/internal/ssa"
 
 func (s simplifier) arithmetic(v *ssa.Value) *ssa.Value {
 	x, y := v.Args[0], v.Args[1]
+	if v.Type == ssa.I64 && v.Op != ssa.OpAdd {
+		v.Flags = 0 // nothing extends it, and only a sum is a counter: flags would just keep equal values apart
+	}
 	switch {
 	case x.Op == ssa.OpConst && y.Op == ssa.OpConst:
 		return s.Const(v.Type, v.Op.Eval(v.Type, x.Int, y.Int))

@@ -1,0 +1,115 @@
+package vectorize_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/compiler/internal/runtest"
+	"github.com/rvsim/rvsim/isa/mir"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+const kernel = `int g(int);
+long f(int *restrict a, int *restrict b, int *p, int *q, unsigned char *restrict c, float *restrict x, int n, int s, unsigned u) {
+  int m = 0;
+  float sum = 0;
+  for (int i = 0; i < n; i++) { %s }
+  return m + sum;
+}`
+
+// compile returns the assembly of a source, and its remarks.
+func compile(t *testing.T, c *compiler.Compiler, source string, opts compiler.Options) (assembly string, remarks []string) {
+	t.Helper()
+	opts.Remark = func(pos mir.Pos, text string) { remarks = append(remarks, fmt.Sprintf("%d: %s", pos.Line, text)) }
+	return runtest.Emit(t, c, source, compiler.Assembly, opts), remarks
+}
+
+func TestLoopsThatAreVectorised(t *testing.T) {
+	var c compiler.Compiler
+	for _, test := range []struct{ body, uses, remark string }{
+		{"a[i] = b[i] + 1;", "vadd.vi", "e32, m8"},
+		{"a[i] = b[n - i];", "vlse32.v", "e32, m8"},
+		{"a[i] = b[2 * i] - b[2 * i + 1];", "vlseg2e32.v", "e32, m4"},
+		{"a[3 * i] = i; a[3 * i + 1] = s;", "vssseg2e32.v", "e32, m4"},
+		{"a[c[i]] = b[i];", "vsoxei16.v", "e32, m8"},
+		{"if (b[i] > 0) a[i] = 1;", "v0.t", "e32, m8"},
+		{"c[i] = (c[i] + c[i + 1]) >> 1;", "vwaddu.vv", "e16, m8"},
+		{"if (b[i] > m) m = b[i];", "vredmax.vs", "e32, m8"},
+		{"m += b[i];", "tu, ma", "e32, m8"},
+		{"sum += x[i];", "vfredosum.vs", "e32, m8"},
+		{"a[i + 8] = a[i];", "vle32.v", "e32, m2, at most 8 iterations at a time"},
+		{"p[i] = q[i] + 1;", "vle32.v", "e32, m8; run-time checks for overlap or wrap: 1"},
+		{"a[i] = b[i + u];", "vle32.v", "e32, m8; run-time checks for overlap or wrap: 1"},
+		{"a[i * s] = 1;", "vsse32.v", "e32, m8; run-time checks for overlap or wrap: 1"},
+	} {
+		assembly, remarks := compile(t, &c, fmt.Sprintf(kernel, test.body), compiler.Options{})
+		assert.Equal(t, []string{"5: loop vectorised with " + test.remark}, remarks, test.body)
+		assert.Contains(t, assembly, test.uses, test.body)
+	}
+	assembly, _ := compile(t, &c, fmt.Sprintf(kernel, "sum += x[i]; sum += b[i];"), compiler.Options{FastMath: true})
+	assert.Contains(t, assembly, "vfredusum.vs")
+}
+
+func TestLoopsThatStayScalar(t *testing.T) {
+	var c compiler.Compiler
+	for body, why := range map[string]string{
+		"a[i] = g(i);":                "it calls a function",
+		"if (a[i]) break; b[i] = 1;":  "it can be left, or repeated, from the middle",
+		"a[i] = 0; i += b[i];":        "the number of iterations is not known on entry",
+		"m = m * 31 + a[i];":          "a value is carried from one iteration to the next, and is no counter or reduction",
+		"m += a[i]; b[i] = m;":        "a value is carried from one iteration to the next, and is no counter or reduction",
+		"sum += x[i]; sum += b[i];":   "it adds to a floating-point sum more than once; -ffast-math would allow reordering",
+		"a[i + 3] = a[i];":            "an iteration depends on memory that is accessed 3 before it",
+		"a[c[i]]++;":                  "an indexed access may depend on another iteration",
+		"if (b[i]) *p = i;":           "each iteration stores to the same place",
+		"((volatile int *)a)[i] = 1;": "it has a volatile access",
+	} {
+		assembly, remarks := compile(t, &c, fmt.Sprintf(kernel, body), compiler.Options{})
+		assert.Equal(t, []string{"5: loop not vectorised: " + why}, remarks, body)
+		assert.NotContains(t, assembly, "vset", body)
+	}
+}
+
+func TestSerialKernelsOfTheCorpusStayScalar(t *testing.T) {
+	assembly, _ := compile(t, new(compiler.Compiler), runtest.Corpus(t, "a_dependence")[0].Source, compiler.Options{})
+	serial := strings.Split(assembly, "\nkernel_serial_")[1:]
+	assert.Len(t, serial, 5)
+	for _, text := range serial {
+		function, _, _ := strings.Cut(text, ".size")
+		assert.NotContains(t, function, "vset")
+	}
+}
+
+func TestALoopIsVectorisedThanksToItsOwnFlags(t *testing.T) {
+	var c compiler.Compiler
+	source := fmt.Sprintf(kernel, "a[i * s + 1] += b[i];")
+	_, remarks := compile(t, &c, source, compiler.Options{})
+	assert.Contains(t, remarks[0], "loop vectorised")
+	_, remarks = compile(t, &c, source, compiler.Options{Wrap: true})
+	assert.Contains(t, remarks[0], "not vectorised: an indexed access")
+}
+
+// The signed index, which is never reached, comes first and cannot wrap. Its unsigned twin is
+// 0, 2^31, 0, ... as an int: given the other's flags, it would stride 8 GiB at a time.
+const twins = `#include <stdio.h>
+__attribute__((noinline)) long kernel(const int *p, int step, int safe, int n) {
+  long sum = 0;
+  for (int i = 0; i < n; i++) {
+    if (i < safe) sum += p[i * step];
+    long at = (int)((unsigned)i * (unsigned)step);
+    if (i % 2 == 0) sum += p[at];
+    sum += at >> 31;
+  }
+  return sum;
+}
+int main(void) { int five = 5; printf("%ld\n", kernel(&five, -2147483647 - 1, 0, 100)); }`
+
+func TestFlagsDoNotLeakToAnotherUse(t *testing.T) {
+	result := runtest.Run(t, runtest.Build(t, new(compiler.Compiler), twins, compiler.Options{}), vstate.Config{})
+	assert.Equal(t, fmt.Sprintln(50*5-50), result.Stdout)
+	assert.NotZero(t, result.Kernels.Vector)
+}
