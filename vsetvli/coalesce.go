@@ -2,6 +2,7 @@ package vsetvli
 
 import (
 	"github.com/rvsim/rvsim/isa/mir"
+	"github.com/rvsim/rvsim/vsetvli/internal/avl"
 	"github.com/rvsim/rvsim/vsetvli/internal/dataflow"
 	"github.com/rvsim/rvsim/vsetvli/internal/rules"
 )
@@ -11,6 +12,7 @@ import (
 func (p *pass) coalesce() {
 	p.foldSourceSettings()
 	p.shortenSettings()
+	p.hoistConstants()
 }
 
 // foldSourceSettings deals with the source's own settings, and the ones added right after them.
@@ -56,4 +58,28 @@ func (p *pass) shortenSettings() {
 			b.Append(in)
 		}
 	})
+}
+
+// hoistConstants loads each AVL that is too large for vsetivli before the loop that sets it.
+func (p *pass) hoistConstants() {
+	type constant struct {
+		block *mir.Block
+		value uint64
+	}
+	flow, loaded := mir.Analyze(p.f), map[constant]mir.Reg{}
+	for _, b := range flow.Order {
+		for _, in := range b.Insts {
+			if in.Kind != mir.SetVL || in.Vec.AVL.Kind != mir.AVLImm || in.Vec.AVL.Imm <= avl.MaxImm || flow.Loop(b) == nil {
+				continue
+			}
+			c := constant{flow.Idom(flow.Loop(b).Header()), in.Vec.AVL.Imm}
+			if loaded[c] == mir.NoReg {
+				loaded[c] = p.f.NewReg(mir.Int)
+				load := mir.Pseudo(mir.Const, loaded[c], mir.Imm(int64(c.value))).At(in.Pos)
+				c.block.InsertBeforeTerm(load)
+				p.lengths.AddConstant(c.block, load)
+			}
+			in.Vec.AVL = mir.RegAVL(loaded[c])
+		}
+	}
 }

@@ -45,6 +45,12 @@ func New(f *mir.Func, flow *mir.Flow) *Table {
 	return t
 }
 
+// AddConstant records a new Const instruction of b.
+func (t *Table) AddConstant(b *mir.Block, in *mir.Inst) {
+	t.values = append(t.values, make([]value, in.Def().Unit()+1-len(t.values))...)
+	t.define(b, in)
+}
+
 func (t *Table) define(b *mir.Block, in *mir.Inst) {
 	for _, r := range in.Defs {
 		if r.Bank() != mir.BankX || !r.IsVirtual() {
