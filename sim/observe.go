@@ -10,7 +10,9 @@ import (
 type Observer struct {
 	// Watches must always give the same answer for the same arguments. Nil watches everything.
 	Watches func(pc uint64, in isa.Inst) bool
-	Before  func(pc uint64, in *isa.Inst)
+	// Breaks makes Run return Paused before the instruction, as a breakpoint does.
+	Breaks func(pc uint64, in *isa.Inst) bool
+	Before func(pc uint64, in *isa.Inst)
 	// After is not called for an instruction that traps. For an ecall it precedes the system call.
 	After func(pc uint64, in *isa.Inst)
 }
@@ -43,6 +45,7 @@ type watch struct {
 	epoch       int // changes when more is watched than before
 	pause       bool
 	stoppedAt   moment // the breakpoint that is to be passed
+	brokeAt     moment // the same, for an observer's Breaks
 }
 
 type moment struct {
@@ -70,6 +73,14 @@ func (w *watch) Before(h *hart.Hart, in *isa.Inst) (pause bool) {
 		if now := (moment{h, h.PC, h.Instret}); now != w.stoppedAt {
 			w.stoppedAt = now
 			return true
+		}
+	}
+	for i := range w.observers {
+		if o := &w.observers[i]; o.Breaks != nil && o.watches(h.PC, in) {
+			if now := (moment{h, h.PC, h.Instret}); now != w.brokeAt && o.Breaks(h.PC, in) {
+				w.brokeAt = now
+				return true
+			}
 		}
 	}
 	for i := range w.observers {

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 	Killed               // by a signal
 	Deadlocked           // every thread waits for something that cannot happen
 	LimitReached         // the instructions were used up
-	Paused               // at a breakpoint, or because an observer called Pause
+	Paused               // at a breakpoint or a caught signal, or because an observer called Pause
 )
 
 // Result is how a run ended.
@@ -68,7 +69,7 @@ var outcomes = map[linux.Kind]Outcome{
 
 func (m *Machine) result(o linux.Outcome) Result {
 	r := Result{Outcome: outcomes[o.Kind], Status: o.Status}
-	if o.Kind == linux.Killed {
+	if o.Kind == linux.Killed || o.Kind == linux.Caught {
 		r.Status, r.Signal = 128+int(o.Signal), o.Signal.String()
 		if o.Stop != nil {
 			r.Trap = m.trap(o.Stop)
@@ -95,7 +96,7 @@ func (m *Machine) trap(stop *hart.Stop) *Trap {
 	case hart.LoadMisaligned, hart.StoreMisaligned:
 		t.Cause = fmt.Sprintf("misaligned access to %#x", stop.Addr)
 	default:
-		t.Cause, t.Reason = "segmentation fault", m.explainFault(stop)
+		t.Cause, t.Reason = "segmentation fault", cmp.Or(stop.Reason, m.explainFault(stop))
 		if t.Vector != "" {
 			t.Reason = fmt.Sprintf("lane %d: %s", v.VStart, t.Reason)
 		}

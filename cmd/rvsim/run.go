@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 
@@ -32,6 +33,9 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "stats", Usage: "write instruction counts to `FILE` as JSON"},
 			&cli.BoolFlag{Name: "trace", Usage: "log each instruction and its result to standard error"},
 			&cli.BoolFlag{Name: "strace", Usage: "log each system call to standard error"},
+			&cli.StringFlag{Name: "gdb", Usage: "wait for GDB at `ADDR`: a port on loopback, or HOST:PORT"},
+			&cli.BoolFlag{Name: "discard-vector", Usage: "discard the vector state at each system call, as Linux 6.5 does"},
+			&cli.Uint64Flag{Name: "max-memory", Usage: "let the guest map at most `MIB` mebibytes", DefaultText: "no limit"},
 		}, sourceFlags()),
 		Action: run,
 	}
@@ -49,6 +53,8 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	signals := make(chan os.Signal, len(guestSignals()))
+	opts.Host.Signals = signals
 	m, err := sim.New(program, opts)
 	if err != nil {
 		return err
@@ -63,7 +69,15 @@ func run(c *cli.Context) error {
 	if c.Bool("trace") {
 		trace.Attach(m, c.App.ErrWriter)
 	}
-	result, err := m.Run(c.Context, maxInsts(c))
+	var result sim.Result
+	if c.IsSet("gdb") {
+		result, err = debugProgram(c, m)
+	} else {
+		// One that is ignored, as under nohup, stays so.
+		signal.Notify(signals, slices.DeleteFunc(guestSignals(), func(s os.Signal) bool { return s != os.Interrupt && signal.Ignored(s) })...)
+		defer signal.Stop(signals)
+		result, err = m.Run(c.Context, maxInsts(c))
+	}
 	if err == nil && opts.Stats {
 		err = writeStats(c.String("stats"), m)
 	}
@@ -79,6 +93,7 @@ func runOptions(c *cli.Context) (opts sim.Options, err error) {
 		Args: c.Args().Slice(), Stdin: c.App.Reader, Stdout: c.App.Writer, Stderr: c.App.ErrWriter,
 		Host:    sim.Host{Files: true, Clock: true, Random: rand.Reader, Processes: true, Network: true},
 		Sysroot: c.String("sysroot"), Stats: c.IsSet("stats"),
+		DiscardVector: c.Bool("discard-vector"), MaxMemory: min(c.Uint64("max-memory"), 1<<40) << 20,
 		Warn: func(message string) { fmt.Fprintln(c.App.ErrWriter, "rvsim:", message) },
 	}
 	if c.Bool("strace") {

@@ -38,6 +38,30 @@ func (p *Process) Threads() []Thread {
 	return all
 }
 
+// Select makes a thread of the first process the one that the accessors describe and the next to
+// run. It reports whether there is one.
+func (p *Process) Select(id int) bool {
+	t := p.findThread(int32(id))
+	if t == nil || t.group != p.first {
+		return false
+	}
+	if t != p.current {
+		p.current, t.hart.Reservation = t, hart.Reservation{}
+	}
+	return true
+}
+
+// unpark takes the first process's threads out of their system calls, to make them again, so that
+// a debugger that has interrupted them can change their registers and call functions.
+func (p *Process) unpark() {
+	for _, t := range p.first.threads {
+		if w := t.wait; w != nil && !w.uninterruptible && !t.resume() {
+			t.wait = nil
+			t.finish(t.interrupt(w))
+		}
+	}
+}
+
 // RunOnly holds the other threads of the first process for as long as thread id can run. An id of
 // zero releases them.
 func (p *Process) RunOnly(id int) { p.debugger.only = p.findThread(int32(id)) }

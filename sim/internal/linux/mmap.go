@@ -150,17 +150,17 @@ func (t *thread) mapFile(region mem.Region, fd int32, shared bool) result {
 
 func (t *thread) noteLibrary(f *hostFile, region mem.Region) {
 	const maxLibraries = 1024
-	s, at, name := t.group.space, f.at, f.path()
+	s, at := t.group.space, f.at
 	read := func() (*loader.Image, error) {
 		again, r := t.p.openHost(at, O_RDONLY, 0)
 		if r < 0 {
 			return nil, r
 		}
 		defer again.close()
-		return loader.ReadLibrary(name, again.File)
+		return loader.ReadLibrary(at.path, again.File)
 	}
 	if t.p.files.whole {
-		at.name = fsName(name) // the name that it was opened by may be relative to a descriptor
+		at.name = fsName(f.path()) // the name that it was opened by may be relative to a descriptor
 	}
 	s.libraries = slices.DeleteFunc(s.libraries, func(l library) bool { return l.addr == region.Start })
 	if len(s.libraries)+len(s.images) < maxLibraries {

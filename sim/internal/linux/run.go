@@ -47,6 +47,9 @@ func (p *Process) Run(ctx context.Context, n uint64) (Outcome, error) {
 	start := p.retired
 	for p.outcome == nil {
 		if err := ctx.Err(); err != nil {
+			if p.debugger.catching {
+				p.unpark()
+			}
 			return Outcome{}, err
 		}
 		used := p.retired - start

@@ -1,0 +1,6 @@
+package main
+
+import "os"
+
+// guestSignals returns the signals that are meant for the guest when rvsim receives them.
+func guestSignals() []os.Signal { return []os.Signal{os.Interrupt} }
