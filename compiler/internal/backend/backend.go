@@ -5,6 +5,8 @@ package backend
 import (
 	"fmt"
 
+	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/outofssa"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
 	"github.com/rvsim/rvsim/isa/mir"
 	"github.com/rvsim/rvsim/vsetvli"
@@ -57,7 +59,8 @@ var (
 	// that every placement works on the same vector instructions.
 	vectorPasses = []pass{
 		{"vector-calls", lowerVectorCalls, mir.CheckForm},
-		{"vector-out-of-ssa", leaveVectorSSA, mir.CheckForm},
+		{"vector-demote", demote(live.Vectors), mir.CheckForm},
+		{"vector-out-of-ssa", leaveSSA(live.Vectors), mir.CheckForm},
 		{"vector-regalloc", allocateVectors, checkVectorsAllocated},
 	}
 
@@ -70,7 +73,8 @@ var (
 	scalarPasses = []pass{
 		{"scalar-calls", lowerScalarCalls, mir.CheckForm},
 		{"expand", expand, mir.CheckForm},
-		{"scalar-out-of-ssa", leaveScalarSSA, mir.CheckForm},
+		{"scalar-demote", demote(live.Scalars), mir.CheckForm},
+		{"scalar-out-of-ssa", leaveSSA(live.Scalars), mir.CheckForm},
 		{"scalar-regalloc", allocateScalars, checkAllocated},
 	}
 
@@ -90,6 +94,13 @@ func (j *job) run(passes []pass) error {
 		}
 	}
 	return nil
+}
+
+func leaveSSA(file live.File) func(*job) error {
+	return func(j *job) error {
+		outofssa.Run(j.Func, file)
+		return nil
+	}
 }
 
 func placeVsetvli(j *job) error { return vsetvli.Run(j.Func, j.opts.Vsetvli) }

@@ -13,6 +13,7 @@ import (
 
 // shapes are functions of n statements that each strain a different part of the back end.
 var shapes = map[string]func(out *strings.Builder, n int){
+	"live across blocks": farApart,
 	"all live at once": func(out *strings.Builder, n int) {
 		for i := range n / 2 {
 			fmt.Fprintf(out, "%%v%d = ld (%%x0)\n", i)

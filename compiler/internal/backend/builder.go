@@ -52,3 +52,20 @@ func (c builder) offset(to, from mir.Reg, n int64, temp mir.Reg) {
 func (c builder) readCSR(to mir.Reg, csr isa.CSR) {
 	c.set(isa.CSRRS, to, mir.Imm(int64(csr)), mir.R(mir.Zero))
 }
+
+// store appends what puts all of a register in a slot.
+func (c builder) store(r mir.Reg, slot *mir.Slot) { c.transfer(mir.Store, r, slot) }
+
+// load appends what takes all of a register from a slot.
+func (c builder) load(r mir.Reg, slot *mir.Slot) { c.transfer(mir.Load, r, slot) }
+
+func (c builder) transfer(access func(mir.Reg, mir.Operand) *mir.Inst, r mir.Reg, slot *mir.Slot) {
+	if !slot.Vector {
+		c.add(access(r, mir.InSlot(slot, 0)))
+		return
+	}
+	field := mir.GroupOf(r.Class().Align())
+	for n := 0; n < r.Size(); n += field.Size() {
+		c.add(access(r.Part(n, field), mir.Mem(c.address(mir.InSlot(slot, int64(n))), 0)))
+	}
+}

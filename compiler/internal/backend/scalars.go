@@ -2,7 +2,6 @@ package backend
 
 import (
 	"github.com/rvsim/rvsim/compiler/internal/live"
-	"github.com/rvsim/rvsim/compiler/internal/outofssa"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
@@ -118,11 +117,6 @@ func (j *job) saveVariadic(c builder, params *mir.Inst, named placer) {
 		params.Defs = append(params.Defs, r)
 		c.add(mir.Store(r, mir.InSlot(j.frame.incoming, int64(n-argRegs)*wordSize)))
 	}
-}
-
-func leaveScalarSSA(j *job) error {
-	outofssa.Run(j.Func, live.Scalars)
-	return nil
 }
 
 func allocateScalars(j *job) error {

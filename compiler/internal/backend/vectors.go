@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
-	"github.com/rvsim/rvsim/compiler/internal/outofssa"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
@@ -82,10 +81,8 @@ func (c builder) passVectors(in *mir.Inst) {
 				continue
 			}
 		}
-		slot, field := c.f.NewVectorSlot(r.Size()), mir.GroupOf(r.Class().Align())
-		for n := 0; n < r.Size(); n += field.Size() {
-			c.add(mir.Store(r.Part(n, field), mir.Mem(c.address(mir.InSlot(slot, int64(n))), 0)))
-		}
+		slot := c.f.NewSlotFor(*r)
+		c.store(*r, slot)
 		*r = c.address(mir.InSlot(slot, 0))
 	}
 }
@@ -112,11 +109,6 @@ func (c builder) receiveVectors(in *mir.Inst) {
 			c.add(mir.Load(r.Part(n, field), mir.Mem(address, 0)))
 		}
 	}
-}
-
-func leaveVectorSSA(j *job) error {
-	outofssa.Run(j.Func, live.Vectors)
-	return nil
 }
 
 func allocateVectors(j *job) error {
@@ -162,10 +154,10 @@ func saveVectors(f *mir.Func, set mir.RegSet) {
 }
 
 func saveGroup(f *mir.Func, r mir.Reg) {
-	slot := mir.InSlot(f.NewVectorSlot(r.Size()), 0)
+	slot := f.NewSlotFor(r)
 	code := func(access func(mir.Reg, mir.Operand) *mir.Inst, pos mir.Pos) []*mir.Inst {
 		c := builder{f, new(mir.Block), pos}
-		c.add(access(r, mir.Mem(c.address(slot), 0)))
+		c.transfer(access, r, slot)
 		return c.b.Insts
 	}
 	entry, start := f.Entry(), 0

@@ -37,8 +37,8 @@ type Info struct {
 	starts  []Point   // by position in Flow.Order, and one more for the end
 	liveIn  [][]int32 // by block ID: units, in order
 	holds   []hold
-	inflows []holdID   // the lists to which entry holds point
-	byUnit  [][]holdID // in order of points
+	inflows []holdID        // the lists to which entry holds point
+	byUnit  perUnit[holdID] // in order of points
 }
 
 // Analyze returns the facts about a function with the given flow.
@@ -75,8 +75,9 @@ func (info *Info) findLiveIns() {
 	// Each holds the last unit that is live into, or defined in, a block. Unit 0 is never tracked.
 	liveMark, defMark := make([]int, len(info.liveIn)), make([]int, len(info.liveIn))
 	var work []*mir.Block
-	for unit, mentions := range info.scanBlocks() {
-		for _, m := range mentions {
+	mentions := info.scanBlocks()
+	for unit := range info.Func.NumUnits() {
+		for _, m := range mentions.of(unit) {
 			if b := info.Flow.Order[m.block]; m.writes {
 				defMark[b.ID] = unit
 			} else {
@@ -107,7 +108,7 @@ type mention struct {
 }
 
 // scanBlocks returns the mentions of each unit.
-func (info *Info) scanBlocks() [][]mention {
+func (info *Info) scanBlocks() perUnit[mention] {
 	all := make([]mention, 0, info.End()/2)
 	last := make([]mention, info.Func.NumUnits())
 	note := func(r mir.Reg, block int, writes bool) {
@@ -138,20 +139,28 @@ func (info *Info) units(r mir.Reg) (first, end int) {
 	return r.Unit(), r.Unit() + r.Size()
 }
 
-// groupByUnit sorts n items into one list for each unit, all in one allocation.
-func groupByUnit[T any](units, n int, item func(int) (unit int32, item T)) [][]T {
-	counts := make([]int32, units)
+// perUnit holds a list for each unit, end to end.
+type perUnit[T any] struct {
+	starts []int32
+	items  []T
+}
+
+func (p perUnit[T]) of(unit int) []T { return p.items[p.starts[unit]:p.starts[unit+1]] }
+
+// groupByUnit sorts n items by unit, and otherwise keeps their order.
+func groupByUnit[T any](units, n int, item func(int) (unit int32, item T)) perUnit[T] {
+	p := perUnit[T]{make([]int32, units+1), make([]T, n)}
 	for i := range n {
 		unit, _ := item(i)
-		counts[unit]++
+		p.starts[unit]++
 	}
-	lists, pool := make([][]T, units), make([]T, n)
-	for unit, count := range counts {
-		lists[unit], pool = pool[:0:count], pool[count:]
+	for unit := range units {
+		p.starts[unit+1] += p.starts[unit]
 	}
-	for i := range n {
+	for i := n - 1; i >= 0; i-- {
 		unit, x := item(i)
-		lists[unit] = append(lists[unit], x)
+		p.starts[unit]--
+		p.items[p.starts[unit]] = x
 	}
-	return lists
+	return p
 }

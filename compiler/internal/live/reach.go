@@ -136,7 +136,7 @@ func (info *Info) findSoleDefinitions() {
 
 // holdAt returns the hold of a unit at a point, or none if the unit is dead there.
 func (info *Info) holdAt(unit int, at Point) holdID {
-	list := info.byUnit[unit]
+	list := info.byUnit.of(unit)
 	i := sort.Search(len(list), func(i int) bool { return info.holds[list[i]].From > at })
 	if i == 0 || info.holds[list[i-1]].To <= at {
 		return none

@@ -73,10 +73,10 @@ func (info *Info) holdsValue(r mir.Reg, at Point, value Value) bool {
 
 // Ranges returns the range of each unit. The caller may change them.
 func (info *Info) Ranges() []Range {
-	ranges, pool := make([]Range, len(info.byUnit)), make([]Segment, 0, len(info.holds))
-	for unit, list := range info.byUnit {
+	ranges, pool := make([]Range, info.Func.NumUnits()), make([]Segment, 0, len(info.holds))
+	for unit := range ranges {
 		start := len(pool)
-		for _, id := range list {
+		for _, id := range info.byUnit.of(unit) {
 			h := &info.holds[id]
 			if last := len(pool) - 1; last >= start && pool[last].To == h.From && pool[last].Value == h.value {
 				pool[last].To = h.To

@@ -157,10 +157,8 @@ func groups(r mir.Reg, units unitSet) (parts []mir.Reg) {
 // address returns where a part of a value is kept, and any code that must run first in b.
 func (w *rewriter) address(v *value, part mir.Reg, b *mir.Block) (mir.Operand, []*mir.Inst) {
 	f, vector := w.info.Func, v.reg.Bank() == mir.BankV
-	if w.slots[v] == nil && vector {
-		w.slots[v] = f.NewVectorSlot(v.reg.Size())
-	} else if w.slots[v] == nil {
-		w.slots[v] = f.NewSlot(8, 8)
+	if w.slots[v] == nil {
+		w.slots[v] = f.NewSlotFor(v.reg)
 	}
 	key := hoisted{w.info.Flow.Outermost(b, nil), mir.InSlot(w.slots[v], int64(part.Unit()-v.reg.Unit()))}
 	if !vector {
