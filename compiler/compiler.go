@@ -8,6 +8,7 @@ package compiler
 
 import (
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/parse"
@@ -20,7 +21,7 @@ import (
 // makes later builds faster. The zero Compiler is ready, and safe for concurrent use.
 type Compiler struct {
 	headers parse.Cache
-	library sync.Map // from a symbol to a func() (*asm.Object, error)
+	library sync.Map // from a symbol to its member
 }
 
 // Source is an input file. Its name's extension gives its language: .c, .s, .S (assembly that is
@@ -54,6 +55,8 @@ type Options struct {
 
 	// Remark, if set, is told why each innermost loop was or was not vectorised.
 	Remark func(pos mir.Pos, message string)
+	// Evolution, if set, is sent each loop's trip count and recurrences, for reading.
+	Evolution io.Writer
 	// Dump, if set, sees each function after each pass of the back end. It must not change it.
 	Dump func(pass string, f *mir.Func)
 }

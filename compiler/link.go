@@ -2,10 +2,7 @@ package compiler
 
 import (
 	"errors"
-	"fmt"
-	"sync"
 
-	"github.com/rvsim/rvsim/compiler/internal/libc"
 	"github.com/rvsim/rvsim/isa/asm"
 )
 
@@ -16,7 +13,7 @@ func (c *Compiler) units(sources []Source, to Stage, opts Options) ([]*unit, err
 	}
 	units, errs := make([]*unit, len(sources)), make([]error, len(sources))
 	for i, src := range sources {
-		units[i] = &unit{Source: src, compiler: c, opts: opts}
+		units[i] = &unit{Source: src, compiler: c, opts: opts, linked: !opts.NoLibrary}
 		errs[i] = units[i].advance(to)
 	}
 	return units, errors.Join(errs...)
@@ -36,24 +33,4 @@ func (c *Compiler) link(units []*unit, opts Options) ([]byte, error) {
 		libraries = append(libraries, c.member)
 	}
 	return asm.Link(objects, libraries...)
-}
-
-// member returns the part of the C library that defines a symbol, compiling it at first use.
-func (c *Compiler) member(symbol string) (*asm.Object, error) {
-	compile, ok := c.library.Load(symbol)
-	if !ok {
-		name, text, ok := libc.Member(symbol)
-		if !ok {
-			return nil, nil
-		}
-		compile, _ = c.library.LoadOrStore(symbol, sync.OnceValues(func() (*asm.Object, error) {
-			// Scalar code leaves a program's vector counts to the program.
-			u := &unit{Source: Source{name, text}, compiler: c, opts: Options{NoVectorize: true}}
-			if err := u.advance(Object); err != nil {
-				return nil, fmt.Errorf("internal error in the C library: %v", err)
-			}
-			return u.object, nil
-		}))
-	}
-	return compile.(func() (*asm.Object, error))()
 }

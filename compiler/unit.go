@@ -25,6 +25,8 @@ type unit struct {
 	Source
 	compiler *Compiler
 	opts     Options
+	linked   bool // it will be linked with the C library
+	library  bool // it is a member of the C library
 
 	preprocessed bool // Text has been replaced by the preprocessor's output
 	ssa          *ssa.Module
@@ -128,6 +130,7 @@ func (u *unit) frontEnd() cfront.Config {
 		Directives:  directives.String(),
 		Arithmetic:  lower.Options{Contract: !o.NoContract, Reassociate: o.FastMath, Wrap: o.Wrap},
 		Cache:       &u.compiler.headers,
+		Library:     u.library,
 	}
 }
 
@@ -135,7 +138,10 @@ func (u *unit) optimize() error {
 	if u.ssa == nil {
 		return nil
 	}
-	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize}
+	if u.linked {
+		u.compiler.prefetch(u.ssa)
+	}
+	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize, Evolution: u.opts.Evolution}
 	if remark := u.opts.Remark; remark != nil {
 		o.Remark = func(pos ssa.Pos, message string) { remark(mir.Pos(pos), message) }
 	}

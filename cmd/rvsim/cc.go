@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ func ccCommand() *cli.Command {
 			&cli.BoolFlag{Name: "c", Usage: "stop at an object file"},
 			&cli.BoolFlag{Name: "E", Usage: "stop after preprocessing"},
 			&cli.BoolFlag{Name: "g", Usage: "add line tables"},
-			&cli.StringFlag{Name: "emit", Usage: "stop at `STAGE`: ssa or vmir"},
+			&cli.StringFlag{Name: "emit", Usage: "stop at `STAGE`: ssa, scev or vmir"},
 			&cli.StringFlag{Name: "print-after", Usage: "print machine IR to standard error after the back end's `PASS`, or all"},
 			&cli.BoolFlag{Name: "remarks", Usage: "say why each loop is or is not vectorised, and why each vsetvli is there"},
 			vsetvliFlag(),
@@ -89,10 +90,20 @@ func (j *ccJob) build(c *cli.Context) (outputs []compiler.Source, err error) {
 		if ext, ok := map[compiler.Stage]string{compiler.Assembly: ".s", compiler.Object: ".o"}[j.stage]; ok {
 			name = strings.TrimSuffix(filepath.Base(src.Name), filepath.Ext(src.Name)) + ext
 		}
-		text, err := cc.Emit(src, j.stage, j.Options)
+		text, err := j.emit(&cc, src)
 		outputs, errs = append(outputs, compiler.Source{Name: cmp.Or(j.output, name), Text: text}), append(errs, err)
 	}
 	return outputs, errors.Join(errs...)
+}
+
+func (j *ccJob) emit(cc *compiler.Compiler, src compiler.Source) ([]byte, error) {
+	if !j.scev {
+		return cc.Emit(src, j.stage, j.Options)
+	}
+	var loops bytes.Buffer
+	j.Evolution = &loops
+	_, err := cc.Emit(src, j.stage, j.Options)
+	return loops.Bytes(), err
 }
 
 func (j *ccJob) sources(c *cli.Context) ([]compiler.Source, error) {

@@ -18,6 +18,7 @@ type ccJob struct {
 	inputs           []string
 	output, stdinExt string
 	stage            compiler.Stage // 0 to link
+	scev             bool           // the output is Evolution's, in place of the stage's
 	help, version    bool
 	log              io.Writer
 }
@@ -85,9 +86,10 @@ func (j *ccJob) setValue(flag, value string) (err error) {
 	case "--target", "-target":
 		valid = strings.HasPrefix(value, "riscv64")
 	case "--emit":
-		if j.stage, valid = map[string]compiler.Stage{"ssa": compiler.SSA, "vmir": compiler.VMIR}[value]; !valid {
-			return fmt.Errorf("--emit: %q is not ssa or vmir", value)
+		if j.stage, valid = map[string]compiler.Stage{"ssa": compiler.SSA, "scev": compiler.SSA, "vmir": compiler.VMIR}[value]; !valid {
+			return fmt.Errorf("--emit: %q is not ssa, scev or vmir", value)
 		}
+		j.scev = value == "scev"
 	case "--vsetvli":
 		j.Vsetvli.Naive, err = isNaive(value)
 	case "--inject":
@@ -129,6 +131,9 @@ func (j *ccJob) setFlag(flag string) error {
 		j.Wrap = true
 	case "-nostdlib", "-nodefaultlibs":
 		j.NoLibrary = true
+	case "-std=c23", "-std=c2x", "-std=gnu23", "-std=gnu2x":
+		j.Includes = append(j.Includes, "stdbool.h", "stdalign.h")
+		j.Defines = append(j.Defines, "static_assert=_Static_assert", "nullptr=((void*)0)")
 	case "--no-strict":
 		j.Vsetvli.NoStrict = true
 	case "--remarks":

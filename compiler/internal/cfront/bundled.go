@@ -39,12 +39,12 @@ var vectorTypes = sync.OnceValue(func() fs.FS {
 
 // builtins holds the declarations of builtins.h by name.
 var builtins = sync.OnceValue(func() map[string]syntax.Stmt {
-	unit, err := parse.Parse(parse.Config{}, "<builtins>", builtinSource)
+	unit, err := parse.Parse(parse.Config{Trusted: true}, "<builtins>", builtinSource)
 	if err != nil {
 		panic(fmt.Sprint("cfront: ", err))
 	}
 	byName := map[string]syntax.Stmt{}
-	for _, s := range unit {
+	for _, s := range unit.Items {
 		switch s := s.(type) {
 		case *syntax.FuncDef:
 			byName[s.Declarator.Name] = s

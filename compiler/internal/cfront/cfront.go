@@ -24,10 +24,12 @@ type Config struct {
 	Directives string
 	Arithmetic lower.Options
 	Cache      *parse.Cache // may be nil
+	// Library says that the source is part of the C library, which needs no guards and no predefined macros.
+	Library bool
 }
 
 func (c Config) parser() parse.Config {
-	return parse.Config{
+	cfg := parse.Config{
 		ReadFile:    c.ReadFile,
 		IncludeDirs: c.IncludeDirs,
 		Bundled:     []fs.FS{ownHeaders(), vectorTypes(), libc.Headers()},
@@ -36,6 +38,10 @@ func (c Config) parser() parse.Config {
 		HasBuiltin:  func(name string) bool { return check.IsBuiltin(name) || builtins()[name] != nil },
 		Cache:       c.Cache,
 	}
+	if c.Library {
+		cfg.Trusted, cfg.Predefined = true, ""
+	}
+	return cfg
 }
 
 // Compile translates one C source. An error in it is a *diag.Error, or several joined.
@@ -44,10 +50,11 @@ func Compile(cfg Config, name string, text []byte) (*ssa.Module, error) {
 	if e, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, adviseOnType(e)
 	}
-	unit, err := check.Unit(syntax, check.Config{Builtin: builtin, Advice: advice})
+	unit, err := check.Unit(syntax.Items, check.Config{Builtin: builtin, Advice: advice})
 	if err != nil {
 		return nil, err
 	}
+	cfg.Arithmetic.Contract = cfg.Arithmetic.Contract && !syntax.NoContract
 	return lower.Unit(unit, cfg.Arithmetic), nil
 }
 

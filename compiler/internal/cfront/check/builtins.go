@@ -123,9 +123,8 @@ func (c *checker) alloca(x *syntax.Call) tree.Expr {
 	if c.fn == nil {
 		fail(x, "alloca is not allowed at file scope")
 	}
-	c.fn.HasAlloca = true
 	size := c.assignable(c.rvalue(x.Args[0]), sizeT, passing)
-	return &tree.Primitive{Typed: typed(x, voidPointer), Op: ssa.OpAlloca, Args: []tree.Expr{size}}
+	return &tree.Alloca{Typed: typed(x, voidPointer), Size: size, After: c.fn.region.array()}
 }
 
 // typeArgument reads a type, which the parser's prelude has wrapped in sizeof.

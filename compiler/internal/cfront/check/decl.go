@@ -208,11 +208,8 @@ func (c *checker) local(d declared) tree.Stmt {
 		if d.Init != nil {
 			fail(d.Init, "variable-sized object may not be initialized")
 		}
-		alloc := &tree.Allocate{Var: v, Size: c.sizeOf(d, d.typ)}
-		if c.fn.vla != nil {
-			alloc.After = c.fn.vla.Var
-		}
-		c.fn.HasVLA, c.fn.vla = true, &vlaScope{v, c.fn.vla}
+		alloc := &tree.Allocate{Var: v, Size: c.sizeOf(d, d.typ), After: c.fn.region.array()}
+		c.fn.HasVLA, c.fn.region = true, &sealed{v, "the scope of the variable length array '" + v.Name + "'", c.fn.region}
 		return alloc
 	}
 	if d.Init == nil {

@@ -243,13 +243,12 @@ func (c *checker) enum(e *syntax.Enum, attrs []syntax.Attr) *types.Type {
 		}
 		return t
 	}
-	if e.Members == nil && e.Base == nil {
-		fail(e, "'enum %s' is used before its definition", e.Tag)
-	}
 	members := c.enumerators(e)
 	t := *c.enumBase(e, members, slices.ContainsFunc(attrs, func(a syntax.Attr) bool { return a.Name == "packed" }))
 	if e.Tag != "" {
 		t.Name = "enum " + e.Tag
+	}
+	if e.Members != nil { // before its definition, an enumeration is taken to be unsigned
 		c.declareTag(e.Tag, &t)
 	}
 	for _, m := range members {

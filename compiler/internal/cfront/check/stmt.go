@@ -11,24 +11,33 @@ import (
 // function is the state of the body being checked.
 type function struct {
 	*tree.Func
-	Var                 *tree.Var
-	labels              map[string]*label
-	jumps               []jump
-	breakTo, continueTo *tree.Label
-	selection           *tree.Switch
-	selectionVLA, vla   *vlaScope
+	Var                     *tree.Var
+	labels                  map[string]*label
+	jumps                   []jump
+	breakTo, continueTo     *tree.Label
+	selection               *tree.Switch
+	selectionRegion, region *sealed
 }
 
-// vlaScope is a variable-length array in scope, and those declared before it.
-type vlaScope struct {
+// sealed is a region that no jump may enter: the scope of a variable-length array, or a
+// statement expression. Var is the last such array that is in scope there, if any.
+type sealed struct {
 	Var   *tree.Var
-	outer *vlaScope
+	what  string
+	outer *sealed
+}
+
+func (s *sealed) array() *tree.Var {
+	if s == nil {
+		return nil
+	}
+	return s.Var
 }
 
 type label struct {
 	tree.Label
 	defined bool
-	vla     *vlaScope
+	region  *sealed
 	address int64
 }
 
@@ -36,7 +45,7 @@ type label struct {
 type jump struct {
 	at     syntax.Node
 	to     *label
-	vla    *vlaScope
+	region *sealed
 	direct bool
 }
 
@@ -57,9 +66,9 @@ func (f *function) checkJumps() {
 		if !j.to.defined {
 			fail(j.at, "use of undeclared label '%s'", j.to.Name)
 		}
-		for s := j.vla; j.direct && s != j.to.vla; s = s.outer {
+		for s := j.region; j.direct && s != j.to.region; s = s.outer {
 			if s == nil {
-				fail(j.at, "cannot jump into the scope of the variable length array '%s'", j.to.vla.Var.Name)
+				fail(j.at, "cannot jump into %s", j.to.region.what)
 			}
 		}
 	}
@@ -68,9 +77,9 @@ func (f *function) checkJumps() {
 // scoped runs work in a new block scope.
 func (c *checker) scoped(work func()) {
 	c.enter()
-	vla := c.fn.vla
+	region := c.fn.region
 	work()
-	c.fn.vla = vla
+	c.fn.region = region
 	c.leave()
 }
 
@@ -112,7 +121,7 @@ func (c *checker) stmt(s syntax.Stmt) (out tree.Stmt) {
 		if l.defined {
 			fail(s, "redefinition of label '%s'", s.Name)
 		}
-		l.defined, l.vla = true, c.fn.vla
+		l.defined, l.region = true, c.fn.region
 		return tree.Block{&l.Label, c.stmt(s.Body)}
 	case *syntax.Jump:
 		return c.jump(s)
@@ -154,10 +163,10 @@ func (c *checker) selection(s *syntax.Switch) tree.Stmt {
 	}
 	sw := &tree.Switch{Pos: s.Pos, X: promote(x), Break: &tree.Label{}}
 	f := c.fn
-	breakTo, selection, vla := f.breakTo, f.selection, f.selectionVLA
-	f.breakTo, f.selection, f.selectionVLA = sw.Break, sw, f.vla
+	breakTo, selection, region := f.breakTo, f.selection, f.selectionRegion
+	f.breakTo, f.selection, f.selectionRegion = sw.Break, sw, f.region
 	sw.Body = c.stmt(s.Body)
-	f.breakTo, f.selection, f.selectionVLA = breakTo, selection, vla
+	f.breakTo, f.selection, f.selectionRegion = breakTo, selection, region
 
 	slices.SortStableFunc(sw.Cases, func(a, b tree.Case) int { return a.Low.Value.Cmp(b.Low.Value) })
 	for i := 1; i < len(sw.Cases); i++ {
@@ -173,8 +182,8 @@ func (c *checker) caseLabel(s *syntax.Case) *tree.Label {
 	switch {
 	case sw == nil:
 		fail(s, "case or default label not in switch statement")
-	case c.fn.vla != c.fn.selectionVLA:
-		fail(s, "cannot jump into the scope of the variable length array '%s'", c.fn.vla.Var.Name)
+	case c.fn.region != c.fn.selectionRegion:
+		fail(s, "cannot jump into %s", c.fn.region.what)
 	case s.Low == nil && sw.Default != nil:
 		fail(s, "multiple default labels in one switch")
 	case s.Low == nil:
@@ -209,7 +218,7 @@ func (c *checker) jump(s *syntax.Jump) tree.Stmt {
 		g.X = c.assignable(c.rvalue(s.X), types.PointerTo(types.Void.Type().With(types.Const)), passing)
 	default:
 		l := c.label(s.Label)
-		c.fn.jumps = append(c.fn.jumps, jump{at: s, to: l, vla: c.fn.vla, direct: true})
+		c.fn.jumps = append(c.fn.jumps, jump{at: s, to: l, region: c.fn.region, direct: true})
 		g.Label = &l.Label
 	}
 	return g
@@ -258,6 +267,7 @@ func (c *checker) stmtExpr(x *syntax.StmtExpr) tree.Expr {
 	}
 	seq := &tree.Seq{Typed: typed(x, void)}
 	c.scoped(func() {
+		c.fn.region = &sealed{c.fn.region.array(), "a statement expression", c.fn.region}
 		block := c.items(x.Body, items)
 		for l, ok := last.(*syntax.Label); ok; l, ok = last.(*syntax.Label) {
 			block, last = append(block, c.stmt(&syntax.Label{Pos: l.Pos, Name: l.Name})), l.Body

@@ -75,6 +75,8 @@ func (f *function) compute(x tree.Expr) value {
 		return value{lo: x.Intrinsic.Emit(f.Builder, args)}
 	case *tree.Primitive:
 		return value{lo: f.Emit(x.Op, abi.Scalar(x.T), f.scalars(x.Args)...)}
+	case *tree.Alloca:
+		return value{lo: f.alloca(f.scalar(x.Size), x.After, x.After)}
 	case *tree.VaArg:
 		return f.vaArg(x)
 	}

@@ -3,7 +3,6 @@ package lower
 import (
 	"math/big"
 
-	"github.com/rvsim/rvsim/compiler/internal/cfront/abi"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
@@ -167,32 +166,4 @@ func (f *function) initialize(init *tree.Init) {
 
 func (f *function) zero(addr *ssa.Value, t *types.Type) {
 	f.MemSet(addr, f.Const(ssa.I8, 0), f.long(t.Size()), t.Align())
-}
-
-// stackAlign is the alignment that an alloca has by itself.
-const stackAlign = 16
-
-// allocate first frees the arrays that have gone out of scope, so that no jump has to.
-func (f *function) allocate(s *tree.Allocate) {
-	size := f.scalar(s.Size)
-	if !f.source.Func.HasAlloca {
-		f.Emit(ssa.OpStackRestore, ssa.Void, f.Load(ssa.I64, f.stackAfter[s.After]))
-	}
-	var p *ssa.Value
-	if align := max(s.Var.Symbol.Align, s.Var.Type.Align()); align > stackAlign {
-		p = f.alignUp(f.Emit(ssa.OpAlloca, ssa.I64, f.BinaryConst(ssa.OpAdd, size, align)), align)
-	} else {
-		p = f.Emit(ssa.OpAlloca, ssa.I64, size)
-	}
-	f.Store(f.slot(s.Var), p)
-	f.saveStack(s.Var)
-}
-
-func (f *function) alignUp(p *ssa.Value, align int64) *ssa.Value {
-	return f.Binary(ssa.OpPtrAdd, p, f.BinaryConst(ssa.OpAnd, f.Binary(ssa.OpSub, f.long(0), p), align-1))
-}
-
-func (f *function) saveStack(after *tree.Var) {
-	f.stackAfter[after] = f.NewSlot(ssa.Slot{Size: abi.Word, Align: abi.Word})
-	f.Store(f.stackAfter[after], f.Emit(ssa.OpStackSave, ssa.I64))
 }

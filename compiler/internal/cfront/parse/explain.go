@@ -65,6 +65,8 @@ func unexpected(pos diag.Pos, got, want string) error {
 	switch {
 	case strings.HasPrefix(rest, `"`) && literalLength([]byte(rest)) == 0, strings.HasPrefix(rest, `'`) && literalLength([]byte(rest)) == 0:
 		return diag.Errorf(pos, "missing terminating %c character", rest[0])
+	case strings.ContainsAny(rest[:min(len(rest), 1)], `"'`) && strings.ContainsAny(before[max(at-1, 0):], "uU"):
+		return diag.Errorf(pos, "UTF-16 and UTF-32 literals are not supported")
 	case strings.HasPrefix(rest, "__VA_OPT__"):
 		return diag.Errorf(pos, "__VA_OPT__ is not supported")
 	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):

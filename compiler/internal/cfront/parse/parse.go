@@ -9,6 +9,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"modernc.org/cc/v4"
@@ -39,26 +40,30 @@ type Config struct {
 	// Predefined and CommandLine hold #define and #undef lines.
 	Predefined, CommandLine string
 	HasBuiltin              func(name string) bool
-	Cache                   *Cache
+	// Trusted says that the source is our own, so its depth need not be measured.
+	Trusted bool
+	Cache   *Cache
 }
 
 // Cache keeps headers scanned between translation units. It is safe for concurrent use.
 type Cache struct{ sources cc.SourceCache }
 
 // Parse preprocesses and parses one translation unit.
-func Parse(cfg Config, name string, text []byte) (unit []syntax.Stmt, err error) {
+func Parse(cfg Config, name string, text []byte) (unit syntax.Unit, err error) {
 	s := newSession(cfg, false)
 	err = s.run(name, text, func(main cc.Source) error {
 		// The parser never returns from some declarators that end the input, so the user's never do.
 		end := cc.Source{Name: endName, Value: `_Static_assert(1);`}
 		sources := append([]cc.Source{{Name: "<prelude>", Value: prelude}}, s.sources(main, end)...)
 		// The parser recurses without limit, so a first pass measures how deep it would go.
-		if err := cc.Preprocess(s.library(), sources, &depthGauge{file: s.main}); err != nil {
-			return err
+		if !s.Trusted {
+			if err := cc.Preprocess(s.library(), sources, &depthGauge{file: s.main}); err != nil {
+				return err
+			}
 		}
 		ast, err := cc.Parse(s.library(), sources)
 		if err == nil {
-			unit = s.unit(ast.TranslationUnit)
+			unit = syntax.Unit{Items: s.unit(ast.TranslationUnit), NoContract: s.noContract}
 		}
 		return err
 	})
@@ -82,10 +87,10 @@ const endName = "<end of input>"
 // session is the state of one translation unit.
 type session struct {
 	Config
-	assembly bool
-	main     *diag.File
-	files    map[string]*diag.File
-	order    []*diag.File // as opened; an assembly line's mark holds an index
+	assembly, noContract bool
+	main                 *diag.File
+	files                map[string]*diag.File
+	order                []*diag.File // as opened; an assembly line's mark holds an index
 }
 
 func newSession(cfg Config, assembly bool) *session {
@@ -139,7 +144,7 @@ func (s *session) library() *cc.Config {
 		SysIncludePaths: system,
 		ExpansionLimit:  MaxExpansion,
 		HasBuiltin:      s.HasBuiltin,
-		PragmaHandler:   pragmaOnce(),
+		PragmaHandler:   s.pragmas(),
 	}
 	if s.Cache != nil {
 		cfg.SourceCache = &s.Cache.sources
@@ -147,17 +152,29 @@ func (s *session) library() *cc.Config {
 	return cfg
 }
 
-func pragmaOnce() func([]cc.Token) error {
-	seen := map[string]bool{}
+// pragmas returns the handler for one pass. As in clang, unknown pragmas do nothing.
+func (s *session) pragmas() func([]cc.Token) error {
+	included := map[string]bool{}
 	return func(tokens []cc.Token) error {
-		if len(tokens) == 0 || strings.TrimSpace(tokens[0].SrcStr()) != "once" {
-			return nil
+		var words []string
+		for _, t := range tokens {
+			words = append(words, strings.Fields(t.SrcStr())...)
 		}
-		file := tokens[0].Position().Filename
-		if seen[file] {
-			return cc.SkipSource
+		switch pragma := strings.Join(words, " "); {
+		case pragma == "once":
+			file := tokens[0].Position().Filename
+			if included[file] {
+				return cc.SkipSource
+			}
+			included[file] = true
+		case pragma == "STDC FP_CONTRACT OFF", pragma == "clang fp contract ( off )":
+			s.noContract = true
+		case len(words) > 0 && slices.Contains(refusedPragmas, words[0]):
+			s.unsupported(tokens[0], "this form of the pragma '"+words[0]+"' is")
 		}
-		seen[file] = true
 		return nil
 	}
 }
+
+// refusedPragmas would change a program's meaning. The screen has taken each plain #pragma pack.
+var refusedPragmas = []string{"pack", "weak", "redefine_extname", "scalar_storage_order"}

@@ -132,7 +132,7 @@ func (sc *screener) quotes(line []byte) []byte {
 			n := literalLength(rest)
 			if n == 0 {
 				// Any later quote of the line may be stray too, and looking again would be quadratic.
-				return append(line[:i:i], bytes.ReplaceAll(rest, []byte{c}, []byte{strayQuote})...)
+				line, n = append(line[:i:i], bytes.ReplaceAll(rest, []byte{c}, []byte{strayQuote})...), 1
 			}
 			i += n - 1
 		}

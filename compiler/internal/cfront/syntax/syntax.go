@@ -4,6 +4,13 @@ package syntax
 
 import "github.com/rvsim/rvsim/compiler/internal/cfront/diag"
 
+// Unit is a translation unit.
+type Unit struct {
+	Items []Stmt
+	// NoContract says that a pragma somewhere in it forbids fusing a*b+c.
+	NoContract bool
+}
+
 // Node is any part of the tree.
 type Node interface{ Position() diag.Pos }
 

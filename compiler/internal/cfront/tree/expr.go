@@ -140,6 +140,12 @@ type (
 		Op   ssa.Op
 		Args []Expr
 	}
+	// Alloca is stack space that lasts while After, the last variable-length array in scope, does.
+	Alloca struct {
+		Typed
+		Size  Expr
+		After *Var
+	}
 	// VaArg takes the next argument from the va_list lvalue List.
 	VaArg struct {
 		Typed

@@ -54,8 +54,7 @@ type Func struct {
 	End    diag.Pos
 	// Targets are the labels whose address is taken. The address of Targets[i] is i+1.
 	Targets []*Label
-	// HasVLA and HasAlloca say how it allocates stack space at run time.
-	HasVLA, HasAlloca bool
+	HasVLA  bool
 }
 
 // Stmt is a statement, or an Expr that is evaluated for its effects. The empty statement is nil.
