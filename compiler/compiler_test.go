@@ -56,7 +56,7 @@ func TestMixedSources(t *testing.T) {
 }
 
 func TestSourcesAsPeopleSaveThem(t *testing.T) {
-	const clean = "#include <stdio.h>\n#define ADD(a, b) \\\n  (a + b)\n// größe ≥ 1\nint main(void) {\n  return ADD(sizeof \"a\\\nb\", __LINE__);\n}\n"
+	const clean = "#include <stdio.h>\n#define ADD(a, b) \\\n  (a + b)\n// größe ≥ 1\nint main(void) {\n  return ADD(sizeof \"a\\\nb\", 10) +\n  __LINE__;\n}\n"
 	for name, text := range map[string]string{
 		"clean":                  clean,
 		"CRLF":                   strings.ReplaceAll(clean, "\n", "\r\n"),
@@ -69,7 +69,7 @@ func TestSourcesAsPeopleSaveThem(t *testing.T) {
 		"indented directives":    strings.ReplaceAll(clean, "#", "\t# "),
 		"comment without an end": clean + "// the end \\",
 	} {
-		t.Run(name, func(t *testing.T) { assert.Contains(t, []int{3 + 6, 3 + 7}, status(t, compiler.Options{}, c(text))) })
+		t.Run(name, func(t *testing.T) { assert.Equal(t, 3+10+8, status(t, compiler.Options{}, c(text))) })
 	}
 }
 

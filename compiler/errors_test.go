@@ -37,6 +37,7 @@ var badSources = []struct{ source, message string }{
 	{"int x; @/* no end", "unterminated /* comment"},
 	{"#include @<nonesuch.h>", "'nonesuch.h' file not found"},
 	{"#@inlcude <stdio.h>", "invalid preprocessing directive #inlcude"},
+	{"#if 1\nint x;@", "unterminated conditional directive"},
 	{"#@error don't", "don't"},
 	{"@uint32_t x;", "unknown type name 'uint32_t'; include <stdint.h>"},
 	{"void f(int n, @size_t m);", "unknown type name 'size_t'; include <stddef.h>"},
@@ -55,7 +56,7 @@ var badSources = []struct{ source, message string }{
 	{"int n; int a[@n];", "variable length array declaration not allowed at file scope"},
 	{"int f(void); int x = @f();", "initializer element is not a compile-time constant"},
 	{"int a[2] = {[@2] = 1};", "array designator index 2 is outside the valid range [0, 1]"},
-	{"_Static_assert(sizeof(long) @== 4, \"ILP32\");", "static assertion failed: ILP32"},
+	{"@_Static_assert(sizeof(long) == 4, \"ILP32\");", "static assertion failed: ILP32"},
 	// Expressions and statements.
 	{"int f(void) { return @printf(\"\"); }", "call to undeclared function 'printf'; include <stdio.h>"},
 	{"void f(const int k) { k @= 1; }", "cannot assign to variable 'k' with const-qualified type 'const int'"},
@@ -98,7 +99,7 @@ var badSources = []struct{ source, message string }{
 	{"void f(int *p) { @__atomic_load_n(p, 0); }", "the builtin '__atomic_load_n' is not supported"},
 	{`void f(void) { __asm__ @goto("" :::: out); out:; }`, "asm goto is not supported"},
 	{"#define OP(op) x op##= 2\nvoid f(int x) { @OP(+); }", "forming '+=' with ## is not supported"},
-	{"#define F(...) f(1 __VA_OPT__(,) __VA_ARGS__)\nint f(int), x = @F();", "__VA_OPT__ is not supported"},
+	{"#@define F(...) __VA_OPT__(1)", "__VA_OPT__ is not supported"},
 	{"#pragma @weak f", "the pragma 'weak' is not supported"},
 }
 
@@ -131,7 +132,7 @@ func TestErrorsNameTheLineThatTheUserWrote(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	const n = 200_000
+	const n = 70_000
 	doubling := "#define A0 x\n"
 	for i := range 40 {
 		doubling += fmt.Sprintf("#define A%d A%d;A%[2]d\n", i+1, i)

@@ -23,6 +23,9 @@ int main(void) {
     printf("%d%d%d %d %lu %ld\n", over[0], over[1], over[2], s, u, l);
   }
   if (__builtin_expect(samples[0] != 1, 0)) __builtin_trap();
+  int n = samples[1];
+  printf("%g %d %d %g %x\n", __builtin_elementwise_sqrt(n + 3.0), __builtin_elementwise_min(n, -1), __builtin_elementwise_abs(-n),
+         __builtin_elementwise_max(0.5f, 1.0f * n), __builtin_bit_cast(unsigned, 1.0f * n));
   char text[8];
   __builtin_prefetch(text, 1, 3);
   __builtin_memcpy(__builtin_assume_aligned(text, 1), "abc", 4);

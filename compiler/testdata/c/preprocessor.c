@@ -5,6 +5,7 @@
 #define EXPANDED(...) STRING(__VA_ARGS__)
 #define JOIN(a, b) a##b
 #define LOG(format, ...) printf(format "\n", ##__VA_ARGS__)
+#define OPTIONAL(format, ...) printf(format __VA_OPT__(,) __VA_ARGS__)
 #define COLOURS(X) X(red) X(green)
 #define ENUMERATOR(name) JOIN(colour_, name),
 #define self self + 1
@@ -29,7 +30,8 @@ int main(void) {
   LOG("%s %d %d", TARGET, colour_green, JOIN(0x, 1f) + LONG(1, 2));
   LOG("none");
   puts(STRING(  a   "b\n"  'c' ));
-  puts(EXPANDED(self, f(2)(9), JOIN(, x), __LINE__));
+  puts(EXPANDED(self; f(2)(9); JOIN(, x); __LINE__));
+  OPTIONAL("alone\n"), OPTIONAL("%d\n", 1);
   _Pragma("GCC unroll 2") for (int i = 0; i < 2; i++) LOG("%d", __COUNTER__ + i);
 #line 500 "elsewhere.c"
   LOG("%s:%d", __FILE__, __LINE__);

@@ -42,6 +42,9 @@ func builtin(name string) builder {
 	if !ok {
 		return nil
 	}
+	if op, ok := strings.CutPrefix(name, "elementwise_"); ok && elementwiseFloat[op] != "" {
+		return func(c *checker, x *syntax.Call) tree.Expr { return c.elementwise(op, x) }
+	}
 	switch name {
 	case "va_start", "va_end", "va_copy", "va_arg":
 		return func(c *checker, x *syntax.Call) tree.Expr { return c.varargs(name, x) }
@@ -239,5 +242,40 @@ func (c *checker) classify(name string, x *syntax.Call) tree.Expr {
 			return logical(x, true, compare(x, "<", magnitude, inf), compare(x, ">=", magnitude, floating(x, t, smallestNormal[t.Kind])))
 		}
 		return isZero(x, "<", &tree.Primitive{Typed: typed(x, types.Integer(t.Bits(), true)), Op: ssa.OpBitcast, Args: []tree.Expr{v}})
+	})
+}
+
+// elementwiseFloat names the math.h function behind each of clang's type-generic builtins.
+var elementwiseFloat = map[string]string{
+	"sqrt": "sqrt", "abs": "fabs", "fma": "fma", "copysign": "copysign", "min": "fmin", "max": "fmax",
+	"minnum": "fmin", "maxnum": "fmax", "floor": "floor", "ceil": "ceil", "trunc": "trunc", "round": "round", "rint": "rint",
+}
+
+func (c *checker) elementwise(op string, x *syntax.Call) tree.Expr {
+	if len(x.Args) == 0 {
+		arity(x, 1)
+	}
+	args := c.rvalues(x.Args)
+	t := args[0].Type().Unqualified()
+	for _, arg := range args {
+		if arg.Type().Kind != t.Kind {
+			fail(arg, "arguments are of different types ('%v' vs '%v')", t, arg.Type())
+		}
+	}
+	name := builtinPrefix + elementwiseFloat[op] + map[types.Kind]string{types.Float: "f", types.Float16: "f16"}[t.Kind]
+	switch {
+	case t.IsFloat() && c.lookup(name) != nil:
+		return c.apply(x, c.rvalue(&syntax.Ident{Pos: x.Pos, Name: name}), args)
+	case t.IsInteger() && op == "abs":
+		arity(x, 1)
+		return let(promote(args[0]), func(a tree.Expr) tree.Expr { return convert(choose(x, isZero(x, "<", a), negate(x, a), a), t) })
+	case !t.IsInteger() || op != "min" && op != "max":
+		unsupported(x, "this builtin on '"+t.String()+"' is")
+	}
+	arity(x, 2)
+	return let(args[0], func(a tree.Expr) tree.Expr {
+		return let(args[1], func(b tree.Expr) tree.Expr {
+			return choose(x, compare(x, map[string]string{"min": "<", "max": ">"}[op], a, b), a, b)
+		})
 	})
 }

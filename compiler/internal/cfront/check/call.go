@@ -143,7 +143,7 @@ func (c *checker) advice(name string) string {
 	if advice := c.Advice(name); advice != "" {
 		return "; " + advice
 	}
-	best, distance := "", len(name)/3+1
+	best, distance := "", (len(name)+1)/3+1
 	for s := c.scope; s != nil; s = s.parent {
 		for _, known := range slices.Sorted(maps.Keys(s.names)) {
 			if max(len(known)-len(name), len(name)-len(known)) >= distance || len(name) > 64 {

@@ -137,7 +137,8 @@ func (c *checker) external(s syntax.Stmt) {
 		if s.Extended {
 			fail(s, "asm at file scope cannot have operands")
 		}
-		c.unit.Asm = append(c.unit.Asm, text(s.Template))
+		// The line marker makes the assembler's errors point at the source.
+		c.unit.Asm = append(c.unit.Asm, fmt.Sprintf("# %d %q\n%s", s.Line, s.File.Name, text(s.Template)))
 	}
 }
 

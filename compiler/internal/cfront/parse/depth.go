@@ -32,8 +32,8 @@ func (g *depthGauge) see(token []byte) {
 	case "(", "[", "{":
 		g.count(&g.chain.expression)
 		g.outer, g.chain = append(g.outer, g.chain), chain{}
-		if len(g.outer) > MaxNesting {
-			diag.Fail(diag.Pos{File: g.file}, "brackets nest deeper than the limit of %d", MaxNesting)
+		if len(g.outer) > maxNesting {
+			diag.Fail(diag.Pos{File: g.file}, "brackets nest deeper than the limit of %d", maxNesting)
 		}
 	case ")", "]", "}":
 		if n := len(g.outer); n > 0 {
@@ -51,8 +51,8 @@ func (g *depthGauge) see(token []byte) {
 
 func (g *depthGauge) count(n *int) {
 	*n++
-	if g.total++; g.total > MaxChain {
-		diag.Fail(diag.Pos{File: g.file}, "an expression or a chain of statements is longer than the limit of %d tokens", MaxChain)
+	if g.total++; g.total > maxChain {
+		diag.Fail(diag.Pos{File: g.file}, "an expression or a chain of statements is longer than the limit of %d tokens", maxChain)
 	}
 }
 

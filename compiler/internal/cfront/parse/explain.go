@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
 )
@@ -17,19 +19,20 @@ var (
 	leadingName = regexp.MustCompile(`(?:^|[(,;{}]|\b(?:const|volatile|static|extern|inline|typedef|register))\s*([A-Za-z_]\w*)[\s*]*\)?\s*$`)
 )
 
+const expansionExceeded = "macro expansion limit"
+
 // explain words the library's first error as clang would. The later ones only follow from it.
 func (s *session) explain(err error) error {
 	first, _, _ := strings.Cut(err.Error(), "\n")
 	m := locatedError.FindStringSubmatch(first)
-	if m == nil {
+	if m == nil && strings.Contains(first, "EOF") || m != nil && m[1] == endName {
+		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), "unexpected end of file")
+	} else if m == nil {
 		return diag.Errorf(diag.Pos{File: s.main}, "%s", first)
 	}
 	line, _ := strconv.Atoi(m[2])
 	col, _ := strconv.Atoi(m[3])
 	pos, message := diag.Pos{File: s.file(m[1]), Line: int32(line), Col: int32(col)}, m[4]
-	if m[1] == endName {
-		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), "unexpected end of file")
-	}
 	if m := unexpectedToken.FindStringSubmatch(message); m != nil {
 		return unexpected(pos, m[1], m[2])
 	}
@@ -39,13 +42,16 @@ func (s *session) explain(err error) error {
 	if label, ok := strings.CutPrefix(message, "label undefined: "); ok {
 		return diag.Errorf(pos, "use of undeclared label '%s'", label)
 	}
-	if strings.HasPrefix(message, "macro expansion limit") {
-		return diag.Errorf(pos, "macros or includes expand past the limit of %d tokens", MaxExpansion)
+	if strings.HasPrefix(message, expansionExceeded) {
+		return diag.Errorf(pos, "macro expansion takes more than the limit of %d steps", maxExpansion)
 	}
 	if clangs, ok := rewordings[message]; ok {
 		message = clangs
 	}
-	return diag.Errorf(pos, "%s", message)
+	if last := endOfCode(pos.File, len(pos.File.Text)); pos.Line > last.Line+1 && last.Line > 1 {
+		pos = last // it is in what the screen appended
+	}
+	return diag.Errorf(pos, "%s", strings.ReplaceAll(message, string(strayQuote), "'"))
 }
 
 var rewordings = map[string]string{
@@ -62,13 +68,15 @@ func unexpected(pos diag.Pos, got, want string) error {
 	line := pos.LineText()
 	at := min(int(pos.Col)-1, len(line))
 	before, rest := line[:at], line[at:]
+	first, _ := utf8.DecodeRuneInString(rest)
+	quoted := first == '"' || first == '\''
 	switch {
-	case strings.HasPrefix(rest, `"`) && literalLength([]byte(rest)) == 0, strings.HasPrefix(rest, `'`) && literalLength([]byte(rest)) == 0:
+	case quoted && literalLength([]byte(rest)) == 0:
 		return diag.Errorf(pos, "missing terminating %c character", rest[0])
-	case strings.ContainsAny(rest[:min(len(rest), 1)], `"'`) && strings.ContainsAny(before[max(at-1, 0):], "uU"):
+	case quoted && strings.ContainsAny(before[max(at-1, 0):], "uU"):
 		return diag.Errorf(pos, "UTF-16 and UTF-32 literals are not supported")
-	case strings.HasPrefix(rest, "__VA_OPT__"):
-		return diag.Errorf(pos, "__VA_OPT__ is not supported")
+	case first >= utf8.RuneSelf && !unicode.IsLetter(first) && rest != "", strings.ContainsRune("@`\\", first):
+		return diag.Errorf(pos, "unexpected character %q", first)
 	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):
 		return diag.Errorf(pos, "[[attributes]] are not supported; write __attribute__((...))")
 	}

@@ -47,6 +47,10 @@ func (s *session) read(name string) ([]byte, error) {
 func (s *session) add(name string, text []byte) *diag.File {
 	file := s.file(name)
 	file.Text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if !bytes.Contains(text, []byte("\n")) {
+		file.Text = bytes.ReplaceAll(file.Text, []byte("\r"), []byte("\n"))
+	}
+	s.bytesRead += len(text)
 	return file
 }
 

@@ -20,11 +20,13 @@ import (
 
 // The limits on a translation unit.
 const (
-	MaxFileSize  = 16 << 20   // bytes in one file
-	MaxNesting   = 256        // open brackets, or open #if groups
-	MaxChain     = 50_000     // tokens in one expression, or arms in one chain of else-ifs or labels
-	MaxExpansion = 20_000_000 // tokens that the preprocessor handles, rescans included
-	maxCondition = 64 << 10   // bytes in one #if
+	maxFileSize  = 16 << 20 // bytes in one file
+	maxNesting   = 256      // open brackets, #if groups or includes
+	maxChain     = 50_000   // tokens in one expression, or arms in one chain of else-ifs or labels
+	maxCondition = 64 << 10 // bytes in one #if
+	// maxExpansion is in steps of the preprocessor, about ten for each token that a macro makes.
+	// Two more are allowed for each byte read.
+	maxExpansion = 8_000_000
 )
 
 //go:embed prelude.h
@@ -88,6 +90,7 @@ const endName = "<end of input>"
 type session struct {
 	Config
 	assembly, noContract bool
+	bytesRead            int
 	main                 *diag.File
 	files                map[string]*diag.File
 	order                []*diag.File // as opened; an assembly line's mark holds an index
@@ -114,7 +117,14 @@ func (s *session) run(name string, text []byte, work func(main cc.Source) error)
 	}()
 	refused := diag.Catch(func() {
 		s.main = s.add(name, text)
-		if err = work(cc.Source{Name: name, Value: s.screen(s.main)}); err != nil {
+		main := cc.Source{Name: name, Value: s.screen(s.main)}
+		// The limit cannot be raised in mid-pass, so large headers mean starting again.
+		for again := true; again; {
+			read := s.bytesRead
+			err = work(main)
+			again = err != nil && strings.Contains(err.Error(), expansionExceeded) && s.bytesRead > read+maxExpansion/100
+		}
+		if err != nil {
 			err = s.explain(err)
 		}
 	})
@@ -142,7 +152,7 @@ func (s *session) library() *cc.Config {
 		FSOnly:          true,
 		IncludePaths:    append([]string{""}, system...),
 		SysIncludePaths: system,
-		ExpansionLimit:  MaxExpansion,
+		ExpansionLimit:  maxExpansion + 2*s.bytesRead,
 		HasBuiltin:      s.HasBuiltin,
 		PragmaHandler:   s.pragmas(),
 	}
@@ -154,16 +164,23 @@ func (s *session) library() *cc.Config {
 
 // pragmas returns the handler for one pass. As in clang, unknown pragmas do nothing.
 func (s *session) pragmas() func([]cc.Token) error {
-	included := map[string]bool{}
+	included, depth := map[string]bool{}, 0
 	return func(tokens []cc.Token) error {
 		var words []string
 		for _, t := range tokens {
 			words = append(words, strings.Fields(t.SrcStr())...)
 		}
 		switch pragma := strings.Join(words, " "); {
+		case pragma == enterPragma:
+			if depth++; depth > maxNesting {
+				diag.Fail(diag.Pos{File: s.pos(tokens[0]).File}, "includes nest deeper than the limit of %d; does the file lack a guard?", maxNesting)
+			}
+		case pragma == leavePragma:
+			depth--
 		case pragma == "once":
 			file := tokens[0].Position().Filename
 			if included[file] {
+				depth--
 				return cc.SkipSource
 			}
 			included[file] = true

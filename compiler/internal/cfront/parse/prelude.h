@@ -19,5 +19,7 @@ extern int __predefined_declarator;
 #define __builtin_va_arg(list, ...) __builtin_va_arg(list, sizeof(__VA_ARGS__))
 #define __builtin_types_compatible_p(a, b) __builtin_types_compatible_p(sizeof(a), sizeof(b))
 #define __builtin_offsetof(type, member) __builtin_offsetof((*(__typeof(type) *)0).member)
+#define __builtin_bit_cast(type, ...) \
+  ((union { __typeof(__VA_ARGS__) __from; __typeof(type) __to; }){__VA_ARGS__}.__to)
 
 typedef void *__builtin_va_list;

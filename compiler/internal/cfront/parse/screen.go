@@ -14,15 +14,22 @@ import (
 // though such quotes are legal in skipped groups, in #error and in assembly comments.
 const strayQuote = '`'
 
+// These pragmas bracket each file, because the library does not limit how deep includes go.
+const (
+	enterPragma, leavePragma = "__enter", "__leave"
+	fileStart                = "#pragma " + enterPragma + "\n#line 1\n"
+	fileEnd                  = "\n\n#pragma " + leavePragma + "\n"
+)
+
 // screen prepares a file for the library and enforces the limits that hold before preprocessing.
 // Lines keep their numbers and, outside directives, their columns.
 func (s *session) screen(file *diag.File) []byte {
-	if len(file.Text) > MaxFileSize {
-		diag.Fail(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	if len(file.Text) > maxFileSize {
+		diag.Fail(diag.Pos{File: file}, "the file is larger than the limit of %d MiB", maxFileSize>>20)
 	}
 	sc := screener{pos: diag.Pos{File: file, Line: 1, Col: 1}, assembly: s.assembly}
-	out := make([]byte, 0, len(file.Text)+1)
-	for rest := file.Text; len(rest) > 0; {
+	out := append(make([]byte, 0, len(file.Text)+len(fileStart)+len(fileEnd)), fileStart...)
+	for rest := bytes.Clone(file.Text); len(rest) > 0; {
 		line := logicalLine(rest)
 		rest = rest[len(line):]
 		if s.assembly && !sc.inComment && !isDirective(line) {
@@ -31,7 +38,7 @@ func (s *session) screen(file *diag.File) []byte {
 		out = append(out, sc.line(line)...)
 		sc.pos.Line += int32(bytes.Count(line, []byte("\n")))
 	}
-	return out
+	return append(out, fileEnd...)
 }
 
 // logicalLine returns the first line of text together with its continuations.
@@ -51,15 +58,16 @@ func isDirective(line []byte) bool {
 }
 
 type screener struct {
-	pos       diag.Pos
-	assembly  bool
-	inComment bool
-	openIfs   int
+	pos                 diag.Pos
+	assembly            bool
+	inComment           bool
+	openIfs, openParens int
 }
 
 var (
 	directiveName  = regexp.MustCompile(`^\s*#[ \t]*(\w*)`)
 	packPragma     = regexp.MustCompile(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
+	optionalComma  = regexp.MustCompile(`\s*__VA_OPT__\s*\(\s*,\s*\)\s*(##\s*)?__VA_ARGS__`)
 	spacedSplice   = regexp.MustCompile(`\\[ \t]+\r?\n`)
 	assemblyMarked = regexp.MustCompile(lineMark + `(\d+)_(\d+) ?`)
 )
@@ -74,7 +82,7 @@ func (sc *screener) line(line []byte) []byte {
 	if !sc.inComment && isDirective(line) {
 		line = sc.directive(line)
 	}
-	return sc.quotes(line)
+	return sc.scan(line)
 }
 
 // directive rewrites the directives that the library would pass over in silence.
@@ -86,8 +94,8 @@ func (sc *screener) directive(line []byte) []byte {
 		if name != "elif" {
 			sc.openIfs++
 		}
-		if sc.openIfs > MaxNesting {
-			diag.Fail(sc.pos, "#if groups nest deeper than the limit of %d", MaxNesting)
+		if sc.openIfs > maxNesting {
+			diag.Fail(sc.pos, "#if groups nest deeper than the limit of %d", maxNesting)
 		}
 		if len(line) > maxCondition {
 			diag.Fail(sc.pos, "the condition is longer than the limit of %d KiB", maxCondition>>10)
@@ -103,7 +111,13 @@ func (sc *screener) directive(line []byte) []byte {
 		if !sc.assembly {
 			return packPragma.ReplaceAll(line, []byte("__attribute((pragma_pack$1));"))
 		}
-	case "", "else", "include", "include_next", "define", "undef", "line", "error", "warning", "ident":
+	case "define":
+		if bytes.Contains(line, []byte("__VA_OPT__")) {
+			if line = optionalComma.ReplaceAllLiteral(line, []byte(", ##__VA_ARGS__")); bytes.Contains(line, []byte("__VA_OPT__")) {
+				return append([]byte("#error __VA_OPT__ is not supported, except as __VA_OPT__(,) __VA_ARGS__ //"), rest...)
+			}
+		}
+	case "", "else", "include", "include_next", "undef", "line", "error", "warning", "ident":
 	default:
 		// In assembly it is a comment, and before a number it is a line marker.
 		if !sc.assembly && (name[0] < '0' || name[0] > '9') {
@@ -113,8 +127,11 @@ func (sc *screener) directive(line []byte) []byte {
 	return line
 }
 
-// quotes follows comments and literals through a line and replaces its stray quotes.
-func (sc *screener) quotes(line []byte) []byte {
+const noBreakSpace = "\u00a0" // as in code copied from a web page
+
+// scan follows comments and literals through a line. Outside them it replaces stray quotes and
+// no-break spaces, and counts parentheses, as nested macro calls take quadratic time.
+func (sc *screener) scan(line []byte) []byte {
 	for i := 0; i < len(line); i++ {
 		c, rest := line[i], line[i:]
 		switch {
@@ -132,9 +149,20 @@ func (sc *screener) quotes(line []byte) []byte {
 			n := literalLength(rest)
 			if n == 0 {
 				// Any later quote of the line may be stray too, and looking again would be quadratic.
-				line, n = append(line[:i:i], bytes.ReplaceAll(rest, []byte{c}, []byte{strayQuote})...), 1
+				copy(rest, bytes.ReplaceAll(rest, []byte{c}, []byte{strayQuote}))
 			}
-			i += n - 1
+			i += max(n-1, 0)
+		case c == noBreakSpace[0] && bytes.HasPrefix(rest, []byte(noBreakSpace)):
+			line[i], line[i+1] = ' ', ' '
+		case c == '(' && !sc.assembly:
+			if sc.openParens++; sc.openParens > maxNesting {
+				sc.pos.Col = int32(i + 1)
+				diag.Fail(sc.pos, "brackets nest deeper than the limit of %d", maxNesting)
+			}
+		case c == ')':
+			sc.openParens = max(sc.openParens-1, 0)
+		case c == ';':
+			sc.openParens = 0 // the arms of an #if may have left some open
 		}
 	}
 	return line
