@@ -141,7 +141,7 @@ func (u *unit) optimize() error {
 	if u.linked {
 		u.compiler.prefetch(u.ssa)
 	}
-	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize, Evolution: u.opts.Evolution}
+	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize, Evolution: u.opts.Evolution, Trusted: u.library}
 	if remark := u.opts.Remark; remark != nil {
 		o.Remark = func(pos ssa.Pos, message string) { remark(mir.Pos(pos), message) }
 	}

@@ -17,7 +17,7 @@
   X(float3, struct { float f[3]; }, {LIST(n, 2, 3)}, x.f[0] + x.f[1] * 10 + x.f[2] * 100) \
   X(mixed, struct { char c; struct { double d; }; }, {LIST(n, 2)}, x.c + x.d * 10) \
   X(half_double, struct { _Float16 h; struct {} none; double d; }, {LIST(n, {}, 2)}, x.h + x.d * 10) \
-  X(float_bits, struct { float f; long b : 5; }, {LIST(n, -2)}, x.f + x.b * 10) \
+  X(float_bits, struct { float f; int b : 5; }, {LIST(n, -2)}, x.f + x.b * 10) \
   X(float_pointer, struct { float f; char *p; }, {LIST(n, "2")}, x.f + *x.p * 10) \
   X(packed, struct __attribute__((packed)) { char c; double d; }, {LIST(n, 2)}, x.c + x.d * 10) \
   X(float_union, union { float f; }, {n}, x.f) \

@@ -138,7 +138,7 @@ func (c *checker) external(s syntax.Stmt) {
 			fail(s, "asm at file scope cannot have operands")
 		}
 		// The line marker makes the assembler's errors point at the source.
-		c.unit.Asm = append(c.unit.Asm, fmt.Sprintf("# %d %q\n%s", s.Line, s.File.Name, text(s.Template)))
+		c.unit.Asm = append(c.unit.Asm, fmt.Sprintf("\n# %d %q\n%s", s.Line, s.File.Name, text(s.Template)))
 	}
 }
 
