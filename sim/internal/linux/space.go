@@ -179,7 +179,8 @@ func (p *Process) pushArguments(s *space, prog program) (uint64, error) {
 		offsets = append(offsets, uint64(len(data)))
 		data = append(append(data, text...), 0)
 	}
-	dataAt := (stackTop - 8 - uint64(len(data))) &^ (stackAlignment - 1)
+	// The translator is slower in the last page of a mapping, so the top one stays empty.
+	dataAt := (stackTop - mem.PageSize - uint64(len(data))) &^ (stackAlignment - 1)
 	for i := range offsets {
 		offsets[i] += dataAt
 	}
