@@ -20,11 +20,15 @@ func (e Expr) IsConst() bool { return e.Add == nil && e.Sub == nil }
 // Op is a binary operator, spelt as in the source.
 type Op string
 
-// maxSteps limits the symbols and operators that one expression may be traced through.
-const maxSteps = 4096
+// Limits on the symbols and operators that expressions are traced through.
+const (
+	maxSteps  = 4096    // for one
+	maxTraced = 1 << 24 // for all
+)
 
 var (
 	errNotConstant = errors.New("addresses can only be added to numbers and subtracted")
+	errTooMuch     = fmt.Errorf("the expressions together depend on more than %d symbols and operators", maxTraced)
 	errTooDeep     = fmt.Errorf("the expression depends on itself, or on more than %d symbols and operators", maxSteps)
 )
 
@@ -159,6 +163,9 @@ func (u *Unit) expandSymbol(s *Symbol) (Expr, error) {
 	}
 	if u.steps--; u.steps < 0 {
 		return Expr{}, errTooDeep
+	}
+	if u.traced++; u.traced > maxTraced {
+		return Expr{}, errTooMuch
 	}
 	left, err := u.expand(s.formula.left)
 	if err != nil || s.formula.op == "" {

@@ -18,7 +18,8 @@ type Unit struct {
 	named    map[string]*Symbol
 	filled   uint64 // bytes made by Fill, the one way to get much from little source
 	placed   bool   // every chunk has a size, if only for now
-	steps    int    // left to the Resolve in progress
+	steps    int    // left to the resolve in progress
+	traced   int    // steps taken by all
 	errs     []*source.Error
 }
 
