@@ -45,6 +45,10 @@ func TestProgramRuns(t *testing.T) {
 	assert.Equal(t, 7, result.Status)
 }
 
+func TestUpperCaseSectionsAreLoaded(t *testing.T) {
+	assert.Equal(t, 3, emulate(t, link(t, ".SECTION .TEXT; _start: LW A0, X; LI A7, 93; ECALL; .SECTION .DATA; X: .WORD 3")).Status)
+}
+
 func TestObjectsReadBack(t *testing.T) {
 	var objects []*asm.Object
 	for _, text := range []string{hello, finish} {

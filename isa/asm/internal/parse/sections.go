@@ -15,7 +15,7 @@ type sectionPair struct{ current, previous *layout.Section }
 // standardSection returns the type and flags that a name such as .text.main implies.
 func standardSection(name string) (elf.SectionType, elf.SectionFlag) {
 	const data = elf.SHF_ALLOC | elf.SHF_WRITE
-	family, _, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
+	family, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(name), "."), ".")
 	switch family {
 	case "text", "init", "fini":
 		return elf.SHT_PROGBITS, elf.SHF_ALLOC | elf.SHF_EXECINSTR
