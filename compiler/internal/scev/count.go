@@ -1,6 +1,10 @@
 package scev
 
-import "github.com/rvsim/rvsim/compiler/internal/ssa"
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
 
 // maxGuardDepth is how many dominators of a loop are searched for the test that guards it.
 const maxGuardDepth = 16
@@ -40,7 +44,7 @@ type exitTest struct {
 	bound   *Expr
 	step    int64
 	ext     Kind // the extension that keeps the order
-	noWrap  bool // whether the counter is poison once it has wrapped
+	noWrap  bool // whether a defined run keeps the counter from wrapping
 }
 
 func (a *Analysis) exitTest() (t exitTest, ok bool) {
@@ -54,24 +58,61 @@ func (a *Analysis) exitTest() (t exitTest, ok bool) {
 		c.x, c.y = c.y, c.x
 	}
 	t = exitTest{op: c.op, counter: a.Expr(c.x), bound: a.Expr(c.y), ext: SExt}
-	if t.counter.Kind != Rec || t.counter.Args[1].Kind != Const || t.bound.Varies {
-		return t, false
-	}
 	if t.op == ssa.OpLtU || t.op == ssa.OpLeU {
 		t.ext = ZExt
+	}
+	if !reversed {
+		a.widenCounter(&t)
+	}
+	if t.counter.Kind != Rec || t.counter.Args[1].Kind != Const || t.bound.Varies {
+		return t, false
 	}
 	t.step = t.counter.Args[1].Int
 	if t.op != ssa.OpNe && (t.op == ssa.OpEq || reversed != (t.step < 0)) || t.step == -t.step {
 		return t, false
 	}
-	if c.x.Op == ssa.OpAdd || c.x.Op == ssa.OpPtrAdd {
-		if phi := c.x.Args[0]; phi.Op == ssa.OpPhi && phi.Block == a.loop.Header {
-			_, next := a.loop.Incoming(phi)
-			t.noWrap = next == c.x && (c.x.Op == ssa.OpPtrAdd && (t.ext == ZExt || t.op == ssa.OpNe) ||
-				c.x.Has(ssa.NSW) && t.ext == SExt)
-		}
-	}
+	// Once wrapped, a counter whose step is a power of two would repeat itself for ever.
+	size := max(t.step, -t.step)
+	t.noWrap = size&(size-1) == 0 && a.mustEnd() || a.stepCannotWrap(c.x, t)
 	return t, true
+}
+
+// stepCannotWrap reports whether v is the step of a counter, and poison if it wraps in t's order.
+func (a *Analysis) stepCannotWrap(v *ssa.Value, t exitTest) bool {
+	if v.Op != ssa.OpAdd && v.Op != ssa.OpPtrAdd || v.Args[0].Op != ssa.OpPhi || v.Args[0].Block != a.loop.Header {
+		return false
+	}
+	if _, next := a.loop.Incoming(v.Args[0]); next != v {
+		return false
+	}
+	return v.Op == ssa.OpPtrAdd && (t.ext == ZExt || t.op == ssa.OpNe) || v.Has(ssa.NSW) && t.ext == SExt
+}
+
+// mustEnd reports whether the latch's test is sure to end the loop. C lets a compiler assume so
+// of a loop with no other way out, no calls and nothing volatile.
+func (a *Analysis) mustEnd() bool {
+	observable := func(v *ssa.Value) bool { return v.Op == ssa.OpAsm || v.Has(ssa.Volatile) }
+	return !a.loop.MayLeaveEarly() && !slices.ContainsFunc(a.loop.Blocks, func(b *ssa.Block) bool {
+		return slices.ContainsFunc(b.Values, observable)
+	})
+}
+
+// widenCounter handles `unsigned i; i < n; i++` with a wider n. If i wrapped, n would be out of its
+// reach and the loop endless.
+func (a *Analysis) widenCounter(t *exitTest) {
+	if t.counter.Kind != ZExt || t.op == ssa.OpNe || t.op == ssa.OpEq || t.bound.Varies {
+		return
+	}
+	narrow := t.counter.Args[0]
+	if narrow.Kind != Rec || !narrow.Args[1].IsConst(1) {
+		return
+	}
+	before := a.Plus(narrow, -1)
+	widened := *t
+	widened.counter, widened.step = a.Plus(a.widen(before, t.counter.Type, ZExt), 1), 1
+	if a.mustEnd() && a.guarded(widened, a.Plus(widened.counter.Args[0], -1)) {
+		*t, a.bounded[before] = widened, ZExt
+	}
 }
 
 func (a *Analysis) tripCount() *Expr {

@@ -121,6 +121,13 @@ func (l *Loop) Exits(b *Block) bool {
 	return slices.ContainsFunc(b.Succs, func(s *Block) bool { return !l.Contains(s) })
 }
 
+// MayLeaveEarly reports whether l has a call, or an exit other than in its first latch.
+func (l *Loop) MayLeaveEarly() bool {
+	return slices.ContainsFunc(l.Blocks, func(b *Block) bool {
+		return b != l.Latches[0] && l.Exits(b) || slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Op == OpCall })
+	})
+}
+
 // RunsEachTime reports whether b is on every path from l's header back to it.
 func (l *Loop) RunsEachTime(b *Block) bool {
 	return !slices.ContainsFunc(l.Latches, func(latch *Block) bool { return !l.nest.Dom.Dominates(b, latch) })

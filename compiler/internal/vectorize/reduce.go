@@ -12,7 +12,8 @@ import (
 // reduction is a phi that accumulates with one operation, and is not otherwise looked at.
 type reduction struct {
 	phi, start, next *ssa.Value
-	op               ssa.Op
+	op               ssa.Op     // OpSelect for a flag: `if (c) found = K`, with one K that does not vary
+	flag             *ssa.Value // that K
 	// ordered is the one addition of a floating-point sum that must keep its order, or nil.
 	ordered *ssa.Value
 }
@@ -66,8 +67,10 @@ func (p *plan) accumulates(r *reduction, chain []*ssa.Value) bool {
 	resized := false
 	for _, v := range chain[1:] {
 		switch op := accumulation(v, inChain); {
-		case v.Op == ssa.OpPhi && !slices.ContainsFunc(v.Args, func(a *ssa.Value) bool { return !inChain(a) }):
-		case v.Op == ssa.OpSelect && inChain(v.Args[1]) && inChain(v.Args[2]):
+		case v.Op == ssa.OpPhi:
+			if !p.passesOn(r, v, inChain) {
+				return false
+			}
 		case ssa.OpTrunc <= v.Op && v.Op <= ssa.OpZExt && v.Type >= r.phi.Type:
 			resized = true
 		case op != ssa.OpInvalid && (r.op == ssa.OpInvalid || r.op == op):
@@ -78,8 +81,22 @@ func (p *plan) accumulates(r *reduction, chain []*ssa.Value) bool {
 	}
 	seenOutside := func(v *ssa.Value) bool { return v != r.next && inChain(v) }
 	feedsOther := func(phi *ssa.Value) bool { return phi != r.phi && slices.ContainsFunc(phi.Args, inChain) }
-	return r.op != ssa.OpInvalid && (!resized || !r.op.IsExtremum()) &&
+	return r.op != ssa.OpInvalid && (!resized || !r.op.IsExtremum() && r.flag == nil) &&
 		!slices.ContainsFunc(p.liveOut, seenOutside) && !slices.ContainsFunc(p.loop.Header.Phis(), feedsOther)
+}
+
+// passesOn reports whether phi chooses among values of the accumulator, or else sets it as a flag.
+func (p *plan) passesOn(r *reduction, phi *ssa.Value, inChain func(*ssa.Value) bool) bool {
+	for _, a := range phi.Args {
+		switch {
+		case inChain(a), a == r.flag:
+		case r.op == ssa.OpInvalid && a.Type.IsInt() && !p.loop.Defines(a):
+			r.op, r.flag = ssa.OpSelect, a
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 // accumulation returns the kind of reduction of which v could be a step, or OpInvalid.
@@ -100,7 +117,7 @@ func accumulation(v *ssa.Value, inChain func(*ssa.Value) bool) ssa.Op {
 // findOrdered reports whether a floating-point sum may be reordered, or else has one addition,
 // at most under a condition, which it records.
 func (r *reduction) findOrdered(chain []*ssa.Value) bool {
-	inOrder := func(v *ssa.Value) bool { return v.Op != ssa.OpPhi && v.Op != ssa.OpSelect && !v.Has(ssa.Reassoc) }
+	inOrder := func(v *ssa.Value) bool { return v.Op != ssa.OpPhi && !v.Has(ssa.Reassoc) }
 	if !slices.ContainsFunc(chain, inOrder) {
 		return true
 	}
@@ -173,6 +190,12 @@ func (g *generator) stepInOrder(r *reduction, acc *ssa.Value) *ssa.Value {
 
 // finishReduction returns the scalar result, from the last accumulator.
 func (g *generator) finishReduction(r *reduction, acc *ssa.Value) *ssa.Value {
+	if r.flag != nil { // each lane is the start or the flag: find the bits in which any differs
+		t, zero := r.phi.Type, g.inLaneZero(g.finish, g.finish.Const(r.phi.Type, 0))
+		changed := g.emitIn(g.finish, "vxor.vx", t, acc.Type, ssa.VectorArgs{Operands: []*ssa.Value{acc, r.start}})
+		changed = g.emitIn(g.finish, "vredor.vs", t, zero.Type, ssa.VectorArgs{Operands: []*ssa.Value{changed, zero}})
+		return g.finish.Binary(ssa.OpXor, r.start, g.laneZero(changed))
+	}
 	if r.ordered == nil {
 		start := g.inLaneZero(g.finish, r.start)
 		acc = g.emitIn(g.finish, reductionInsts[r.op], r.phi.Type, start.Type, ssa.VectorArgs{Operands: []*ssa.Value{acc, start}})

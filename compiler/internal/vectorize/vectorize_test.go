@@ -39,6 +39,7 @@ func TestLoopsThatAreVectorised(t *testing.T) {
 		{"if (b[i] > 0) a[i] = 1;", "v0.t", "e32, m8"},
 		{"c[i] = (c[i] + c[i + 1]) >> 1;", "vwaddu.vv", "e16, m8"},
 		{"if (b[i] > m) m = b[i];", "vredmax.vs", "e32, m8"},
+		{"if (b[i] < 0) m = s;", "vredor.vs", "e32, m8"},
 		{"m += b[i];", "tu, ma", "e32, m8"},
 		{"sum += x[i];", "vfredosum.vs", "e32, m8"},
 		{"a[i + 8] = a[i];", "vle32.v", "e32, m2, at most 8 iterations at a time"},

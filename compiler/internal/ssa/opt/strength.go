@@ -120,7 +120,7 @@ func replaceExitTests(f *ssa.Func) {
 		}
 		a := scev.New(l)
 		// A 64-bit bound may be huge in a loop that is left another way.
-		if a.Count() == nil || old.Type == ssa.I64 && a.Count().Kind != scev.Const && mayLeaveEarly(l) {
+		if a.Count() == nil || old.Type == ssa.I64 && a.Count().Kind != scev.Const && l.MayLeaveEarly() {
 			continue
 		}
 		for _, phi := range l.Header.Phis() {
@@ -169,11 +169,4 @@ func idleCounter(l *ssa.Loop, uses []int) *ssa.Value {
 		}
 	}
 	return nil
-}
-
-func mayLeaveEarly(l *ssa.Loop) bool {
-	return slices.ContainsFunc(l.Blocks, func(b *ssa.Block) bool {
-		return b != l.Latches[0] && l.Exits(b) ||
-			slices.ContainsFunc(b.Values, func(v *ssa.Value) bool { return v.Op == ssa.OpCall })
-	})
 }

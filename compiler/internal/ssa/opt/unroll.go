@@ -54,7 +54,7 @@ func unrollInnermost(f *ssa.Func, limit uint64) (changed bool) {
 
 // unrollCount returns how often l runs if it is worth unrolling, and otherwise 0.
 func unrollCount(l *ssa.Loop, limit uint64) int64 {
-	if l.HasInner || mayLeaveEarly(l) {
+	if l.HasInner || l.MayLeaveEarly() {
 		return 0
 	}
 	size := int64(0)
