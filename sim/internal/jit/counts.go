@@ -22,7 +22,10 @@ func (e *engine) addCounts(counts map[counted]uint64) {
 // Counts implements hart.Engine.
 func (e *engine) Counts(yield func(pc uint64, word uint32, n uint64)) {
 	e.interp.Counts(yield)
-	counts := maps.Clone(e.counts)
+	for in, n := range e.singleCounts {
+		yield(in.pc, in.word, n)
+	}
+	counts := maps.Clone(e.flushedCounts)
 	e.addCounts(counts)
 	for in, n := range counts {
 		if n != 0 {

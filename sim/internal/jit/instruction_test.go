@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -24,7 +25,7 @@ func TestEveryInstruction(t *testing.T) {
 		t.Run(op.String(), func(t *testing.T) {
 			p, v := newPair(t, Options{Threshold: 1}), newValues(uint64(op))
 			p.fillData(values{v.Rand, 0.5})
-			for i := range 4 * *effort {
+			for i := range 8 * *effort {
 				if in, vtype, ok := v.legalAt(op, vstate.SEW(i%4)); ok {
 					p.tryInstruction(v, in, vtype)
 				}
@@ -50,6 +51,9 @@ func (p *pair) tryInstruction(v values, in isa.Inst, vtype vstate.VType) {
 		// The translator does otherwise with a register whose value it knows.
 		li := isa.Inst{Op: isa.ADDI, Rd: oneOf(v, in.Rs1, in.Rs2), Imm: oneOf(v, 1, 3, -1, v.Int64N(70), -v.Int64N(2048))}
 		program = []isa.Inst{li, in}
+	}
+	if v.IntN(4) == 0 && in.Op.Info().Unit >= isa.FloatALU {
+		program = append([]isa.Inst{{Op: isa.CSRRWI, Rs1: uint8(softfloat.RMM), Imm: int64(isa.FRM)}}, program...)
 	}
 	p.load(program...)
 	for range 8 {

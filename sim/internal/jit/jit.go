@@ -48,7 +48,7 @@ func New(m *mem.Memory, opts Options) (hart.Engine, error) {
 	opts.cacheSize = cmp.Or(opts.cacheSize, defaultCacheSize)
 	return &engine{
 		memory: m, opts: opts, interp: interp.New(m, interp.Options{Count: opts.Count}),
-		sites: map[uint64]*site{}, counts: map[counted]uint64{},
+		sites: map[uint64]*site{}, singleCounts: map[counted]uint64{}, flushedCounts: map[counted]uint64{},
 	}, nil
 }
 
@@ -70,7 +70,8 @@ type engine struct {
 	// cache's copy of it.
 	caller, hart *hart.Hart
 
-	counts map[counted]uint64
+	// The counts from interpretOne, and from code that has been flushed.
+	singleCounts, flushedCounts map[counted]uint64
 }
 
 // site is an address at which the engine has had to choose how to go on.
@@ -209,7 +210,7 @@ func (e *engine) interpretOne(s *site, limit uint64) *hart.Stop {
 	if stop == nil || stop.Cause == hart.Ecall {
 		e.hart.Instret++
 		if e.opts.Count {
-			e.counts[counted{s.pc, s.word}]++
+			e.singleCounts[counted{s.pc, s.word}]++
 		}
 	}
 	return stop
@@ -229,7 +230,7 @@ func (e *engine) flush() {
 	clear(e.sites)
 	e.last = nil
 	if e.cache != nil {
-		e.addCounts(e.counts)
+		e.addCounts(e.flushedCounts)
 		e.cache.Close()
 		e.cache = nil
 	}

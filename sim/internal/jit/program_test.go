@@ -144,7 +144,7 @@ func (g *generator) writable(in isa.Inst) isa.Inst {
 }
 
 func TestRandomPrograms(t *testing.T) {
-	for i := range 400 * *effort {
+	for i := range 800 * *effort {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			v := newValues(uint64(i)).reroll()
 			p := newPair(t, Options{

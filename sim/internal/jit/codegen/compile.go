@@ -15,7 +15,6 @@ type compiler struct {
 
 	position
 	facts *facts
-	shape region.Shape
 	pool  pool
 
 	in        *region.Inst
@@ -38,6 +37,7 @@ type plan struct {
 // position is what code needs to know to leave a node from the current point.
 type position struct {
 	node   *region.Node
+	shape  region.Shape
 	layout *layout
 	// unpaid counts the instructions that have retired but are not yet taken from the budget.
 	// Only loops and exits pay.
@@ -91,7 +91,7 @@ func (c *compiler) plan() {
 
 func (c *compiler) emitNode(n *region.Node) {
 	p := &c.plans[n.Index]
-	c.position, c.facts, c.shape = position{node: n, layout: p.layout, unpaid: p.unpaid}, p.facts, n.Shape
+	c.position, c.facts = position{node: n, shape: n.Shape, layout: p.layout, unpaid: p.unpaid}, p.facts
 	if n.Loop == nil {
 		c.Bind(p.label)
 	} else {

@@ -145,7 +145,11 @@ func (c *compiler) leaveRegion() {
 	c.leaveCopies()
 	changeLayout(c.Assembler, c.layout, &standardLayout)
 	c.pay()
-	c.JumpIf(x86.LessEqual, c.LabelAt(c.cache.runtime.exits[Left]))
+	if toGo := c.LabelAt(c.cache.runtime.exits[Left]); c.shape.TiesAway {
+		c.Jump(toGo)
+	} else {
+		c.JumpIf(x86.LessEqual, toGo)
+	}
 }
 
 func (c *compiler) jumpIndirect() {
@@ -209,8 +213,8 @@ func (c *compiler) guard() {
 		c.follow(e, false)
 		c.Bind(other)
 	}
-	if pc := c.node.PC; pc == c.nodes[0].PC {
-		c.exit(Missed, pc) // its link leads back here
+	if c.node.Index == 0 {
+		c.exit(Missed, c.node.PC) // its link leads back here
 	} else {
 		c.follow(edges[len(edges)-1], false)
 	}

@@ -114,7 +114,12 @@ func (c *compiler) endInstructionCopies() {
 
 // bytes returns some of the context in the low part of a value.
 func (c *compiler) bytes(at, size int) vec {
-	return c.cached(recipe{at: at, size: size}, func() vec { return c.loadLow(size, c.saved(at, size)) })
+	return c.cached(recipe{at: at, size: size}, func() vec {
+		if v, ok := c.within(at, size); ok {
+			return v
+		}
+		return c.loadLow(size, c.saved(at, size))
+	})
 }
 
 // bytesOrField is bytes for an instruction that can read memory itself.
@@ -122,7 +127,20 @@ func (c *compiler) bytesOrField(at, size int) x86.Operand {
 	if v, ok := c.find(recipe{at: at, size: size}); ok {
 		return v
 	}
+	if v, ok := c.within(at, size); ok {
+		return v
+	}
 	return c.saved(at, size)
+}
+
+// within takes the upper half of an unsaved copy, which is quicker than a store and a load.
+func (c *compiler) within(at, size int) (vec, bool) {
+	for _, k := range c.facts.copies {
+		if k.unsaved && k.at == at-size && k.size == 2*size {
+			return c.shiftDown(vec{k.reg, c.pool.born[k.reg]}, size), true
+		}
+	}
+	return vec{}, false
 }
 
 // setBytes writes the low part of a value to the context.

@@ -17,8 +17,8 @@ func (c *compiler) system() bool {
 		if in.Rs1 == 0 {
 			return c.readCSR()
 		}
-		// Regions follow vxrm only through plain writes.
-		return isa.CSR(in.Imm) != isa.VXRM && c.writeCSR()
+		// Regions follow the rounding modes only through plain writes.
+		return isa.CSR(in.Imm) != isa.VXRM && isa.CSR(in.Imm) != isa.FRM && c.writeCSR()
 	case isa.CSRRW, isa.CSRRWI:
 		return c.writeCSR()
 	}
@@ -105,13 +105,17 @@ func (c *compiler) writeCSR() bool {
 		c.BMI(x86.ANDN, dword, x86.RCX, x86.RCX, x86.RAX)
 	}
 	c.ArithImm(x86.AND, dword, x86.RCX, bits)
-	if csr == isa.FRM {
+	// Under RMM, no code rounds by MXCSR.
+	tiesAway := csr == isa.FRM && c.shape.After(&c.in.Inst, c.cache.config).TiesAway
+	if csr == isa.FRM && !tiesAway {
 		c.ArithImm(x86.CMP, dword, x86.RCX, int64(softfloat.RUP))
 		c.JumpIf(x86.Above, c.bail())
 	}
 	c.setRd(x86.RAX)
 	c.Mov(x86.Byte, field(at), x86.RCX)
-	c.updateMXCSR(csr)
+	if !tiesAway {
+		c.updateMXCSR(csr)
+	}
 	return true
 }
 
@@ -181,7 +185,7 @@ func (c *compiler) configureFromAVL() {
 		enough *= 2
 	}
 	bail, short, edges := c.bail(), c.node.Edges[1], c.node.Edges
-	in, shape := c.in, c.shape
+	in := c.in
 	c.forgetVL()
 	c.unpaid++
 
@@ -191,7 +195,7 @@ func (c *compiler) configureFromAVL() {
 	c.facts = before
 	c.ArithImm(x86.CMP, qword, c.x(in.Rs1), enough)
 	c.JumpIf(x86.Below, c.later(func() {
-		c.in, c.shape = in, shape
+		c.in = in
 		c.grantShortVL(vlmax, bail)
 		c.setVType(t)
 		c.follow(short, false)

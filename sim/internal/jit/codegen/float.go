@@ -32,7 +32,7 @@ func scalarOp(op x86.Op, e vstate.SEW) x86.Op { return op.Float(e == e64, true) 
 
 func (c *compiler) float() bool {
 	in, e, stem := c.in, c.info.Width, c.info.Stem
-	if in.RM == uint8(softfloat.RMM) && stem != "fcvt" {
+	if c.shape.TiesAway || in.RM == uint8(softfloat.RMM) && stem != "fcvt" {
 		return false
 	}
 	if op, ok := floatOps[stem]; ok {
@@ -72,6 +72,13 @@ func (c *compiler) otherFloat() bool {
 		c.minMax(x86.VMAXPS, x86.VPAND)
 	case "fround", "froundnx":
 		c.roundToIntegral()
+	case "fli":
+		i := uint8(in.Imm)
+		bits := [...]uint64{
+			e16: softfloat.Box(softfloat.Constant[uint16](i)), e32: softfloat.Box(softfloat.Constant[uint32](i)),
+			e64: softfloat.Constant[uint64](i),
+		}[e]
+		c.setFd(e, c.value(c.repeated(e64, bits)))
 	case "fclass":
 		c.classify()
 	case "fmv":

@@ -111,6 +111,9 @@ func (c *compiler) addImmediate(size x86.Size, x uint8, imm int64) {
 	case imm == 0 && size == dword:
 		c.Extend(true, dword, d, c.x(x))
 		c.setRd(d)
+	case x == c.in.Rd && size == qword:
+		c.ArithImm(x86.ADD, qword, c.x(x), imm)
+		c.learn(fact{})
 	case imm == 0:
 		c.setRd(c.inReg(x, d))
 	default:

@@ -81,38 +81,45 @@ func (c *compiler) pageNumber(address x86.Reg, outside x86.Label) {
 	c.JumpIf(x86.AboveEqual, outside)
 }
 
-// testPage completes a check, and binds any label outside to its cold part.
+// testPage completes a check. It binds any label outside, for an address that has no page.
 func (c *compiler) testPage(k *check, base x86.Reg, perms x86.Mem, outside x86.Label) {
-	inline, _ := k.permission()
-	c.TestImm(x86.Byte, perms, int64(inline))
+	twoPages, _ := k.permission()
+	c.TestImm(x86.Byte, perms, int64(twoPages))
 	k.node, k.permsAt = c.node, c.Here()-1
-	bail, back := c.bail(), c.NewLabel()
+	fail, pass := c.bail(), c.NewLabel()
 	c.JumpIf(x86.Equal, c.later(func() {
+		if k.lo == k.window {
+			c.checkOnePage(k, base, perms, pass)
+		}
 		if outside != 0 {
 			c.Bind(outside)
 		}
-		c.checkExactly(k, base, back, bail)
+		if k.lo != k.window {
+			twoPages, _ := k.permission()
+			perms := c.cache.pageTable().Index(x86.RAX, 0)
+			c.Lea(qword, x86.RAX, x86.At(base, k.lo))
+			c.pageNumber(x86.RAX, fail)
+			c.TestImm(x86.Byte, perms, int64(twoPages))
+			c.JumpIf(x86.NotEqual, pass)
+			c.checkOnePage(k, base, perms, pass)
+		}
+		c.Jump(fail)
 	}))
-	c.Bind(back)
+	c.Bind(pass)
 }
 
-// checkExactly tests just the bytes that a check has come to cover.
-func (c *compiler) checkExactly(k *check, base x86.Reg, pass, fail x86.Label) {
-	twoPages, onePage := k.permission()
-	first, perms := x86.At(base, k.lo), c.cache.pageTable().Index(x86.RAX, 0)
-	c.Lea(qword, x86.RAX, first)
-	c.pageNumber(x86.RAX, fail)
-	if k.lo != k.window {
-		c.TestImm(x86.Byte, perms, int64(twoPages))
-		c.JumpIf(x86.NotEqual, pass)
-	}
+// checkOnePage passes if the bytes that a check has come to cover end in the page where they
+// start, and perms allows them.
+func (c *compiler) checkOnePage(k *check, base x86.Reg, perms x86.Mem, pass x86.Label) {
+	_, onePage := k.permission()
+	denied := c.NewLabel()
 	c.TestImm(x86.Byte, perms, int64(onePage))
-	c.JumpIf(x86.Equal, fail)
-	c.Lea(dword, x86.RAX, first)
+	c.JumpIf(x86.Equal, denied)
+	c.Lea(dword, x86.RAX, x86.At(base, k.lo))
 	c.ArithImm(x86.AND, dword, x86.RAX, mem.PageSize-1)
 	c.ArithImm(x86.CMP, dword, x86.RAX, int64(mem.PageSize-(k.hi-k.lo)))
 	c.JumpIf(x86.BelowEqual, pass)
-	c.Jump(fail)
+	c.Bind(denied)
 }
 
 func (c *compiler) load() bool {

@@ -74,6 +74,9 @@ func (c *compiler) canTranslateVector() bool {
 	if config.VLEN > maxVLEN || c.in.Check(c.shape.VType) != nil {
 		return false
 	}
+	if toInteger := info.Operands[0].Type != isa.Float; c.shape.TiesAway && info.Has(isa.UsesFRM) && !toInteger {
+		return false
+	}
 	if info.NeedsVType() && c.shape.MaxVL > min(c.vlmax(), maxGroupSize) {
 		return false
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// maxInsts bounds a region, give or take a block. It keeps every path without a loop well under
-// hart.Overshoot.
+// maxInsts bounds a region, give or take the versions of a block. It keeps every path without a
+// loop under hart.Overshoot.
 const maxInsts = 1500
 
 // Node is a version of a block, or a guard that chooses among versions.
@@ -51,6 +51,7 @@ type Source struct {
 type builder struct {
 	Source
 	nodes map[version]*Node
+	queue []version // nearest first
 	size  int
 	order []*Node // in postorder
 }
@@ -69,8 +70,11 @@ func Build(src Source, pc uint64) []*Node {
 		return nil
 	}
 	analyse(blocks)
-	b.expand(blocks[0], Shape{})
-	b.nodes[version{block: blocks[0]}].visit(b, map[*Node]bool{})
+	entry := b.version(blocks[0], Shape{}, true)
+	for i := 0; i < len(b.queue); i++ {
+		b.expand(b.queue[i])
+	}
+	entry.visit(b, map[*Node]bool{})
 	slices.Reverse(b.order)
 	for i, n := range b.order {
 		n.Index = i
@@ -81,47 +85,54 @@ func Build(src Source, pc uint64) []*Node {
 	return b.order
 }
 
-// expand returns the version of a block for a shape, making it and its successors if need be.
-func (b *builder) expand(bl *block, shape Shape) *Node {
+// version returns the node for a block and a shape, or nil if the region has no room for it. The
+// entry's own versions always have room.
+func (b *builder) version(bl *block, shape Shape, always bool) *Node {
 	if bl == nil {
 		return nil
 	}
-	shape = shape.only(bl.live)
-	if n := b.nodes[version{bl, shape}]; n != nil {
+	key := version{bl, shape.only(bl.live)}
+	if n := b.nodes[key]; n != nil {
 		return n
 	}
-	missing := bl.needed &^ shape.Known
-	if b.size >= maxInsts || missing != 0 && bl.site == nil {
+	isGuard := bl.needed&^key.shape.Known != 0
+	if b.size >= maxInsts && !always || isGuard && bl.site == nil {
 		return nil
 	}
-	n := &Node{PC: bl.insts[0].PC, Shape: shape, Weight: bl.weight}
-	b.nodes[version{bl, shape}] = n
-	if missing != 0 {
-		for _, guess := range bl.site.guesses(shape, missing) {
-			b.link(n, bl, n.PC, guess)
-		}
-		b.link(n, nil, n.PC, shape)
-		return n
+	n := &Node{PC: bl.insts[0].PC, Shape: key.shape, Weight: bl.weight}
+	if !isGuard {
+		n.Insts = bl.insts
+		b.size += len(bl.insts)
 	}
-	n.Insts = bl.insts
-	b.size += len(bl.insts)
+	b.nodes[key], b.queue = n, append(b.queue, key)
+	return n
+}
+
+// expand gives a node its edges.
+func (b *builder) expand(key version) {
+	n, bl, shape := b.nodes[key], key.block, key.shape
+	link := func(bl *block, pc uint64, shape Shape) {
+		to := b.version(bl, shape, key == b.queue[0])
+		n.Edges = append(n.Edges, Edge{To: to, PC: pc, Shape: shape})
+		if to != nil {
+			to.preds = append(to.preds, n)
+		}
+	}
+	if len(n.Insts) == 0 {
+		for _, guess := range bl.site.guesses(shape, bl.needed&^shape.Known) {
+			link(bl, n.PC, guess)
+		}
+		link(nil, n.PC, shape)
+		return
+	}
 	for i := range bl.insts {
 		shape = shape.After(&bl.insts[i].Inst, b.Config)
 	}
 	for i, pc := range bl.next {
 		if ReadsAVL(&bl.insts[len(bl.insts)-1].Inst) {
-			b.link(n, bl.succs[i], pc, shape.with(exactly(shape.VType, shape.VType.VLMax(b.Config.VLEN)), VL))
+			link(bl.succs[i], pc, shape.with(exactly(shape.VType, shape.VType.VLMax(b.Config.VLEN)), VL))
 		}
-		b.link(n, bl.succs[i], pc, shape)
-	}
-	return n
-}
-
-func (b *builder) link(from *Node, bl *block, pc uint64, shape Shape) {
-	to := b.expand(bl, shape)
-	from.Edges = append(from.Edges, Edge{To: to, PC: pc, Shape: shape})
-	if to != nil {
-		to.preds = append(to.preds, from)
+		link(bl.succs[i], pc, shape)
 	}
 }
 

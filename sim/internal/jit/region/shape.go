@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -25,10 +26,13 @@ type Shape struct {
 	// MinVL and MaxVL bound vl. MinVL is zero only if MaxVL is.
 	MinVL, MaxVL int
 	VXRM         vstate.VXRM
+	// TiesAway says that frm is RMM, which x86 lacks. It is always known: no region starts with it,
+	// and only a write of a constant to frm sets it.
+	TiesAway bool
 }
 
 // only forgets all but the given parts.
-func (s Shape) only(p Parts) Shape { return Shape{}.with(s, p) }
+func (s Shape) only(p Parts) Shape { return Shape{TiesAway: s.TiesAway}.with(s, p) }
 
 // with takes the given parts from t.
 func (s Shape) with(t Shape, p Parts) Shape {
@@ -52,6 +56,9 @@ func exactly(t vstate.VType, vl int) Shape {
 // After returns the shape that an instruction leaves, if it is translated. For one that
 // ReadsAVL, that is the shape when the AVL is too short to give VLMAX.
 func (s Shape) After(in *isa.Inst, c vstate.Config) Shape {
+	if isa.CSR(in.Imm) == isa.FRM && (in.Op == isa.CSRRW || in.Op == isa.CSRRWI) {
+		s.TiesAway = in.Op == isa.CSRRWI && softfloat.Rounding(in.Rs1) == softfloat.RMM
+	}
 	_, written := effect(in)
 	t := vstate.VType(in.Imm)
 	next := Shape{Known: VType, VType: t}

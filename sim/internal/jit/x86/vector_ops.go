@@ -159,6 +159,7 @@ const (
 
 // Operations for V2Imm.
 const (
+	VROUNDPS Op = v3A | 0x08
 	VROUNDPD Op = v3A | 0x09
 	VPSHUFD  Op = v0F | 0x70
 	VPERMQ   Op = w1 | v3A | 0x00

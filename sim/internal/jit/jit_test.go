@@ -1,0 +1,217 @@
+package jit
+
+import (
+	"maps"
+	"math"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+const a0, a1 = 10, 11
+
+var vlen256 = vstate.Config{VLEN: 256}
+
+// forever repeats some instructions.
+func forever(body ...isa.Inst) []isa.Inst {
+	return append(body, isa.Inst{Op: isa.JAL, Imm: -span(body)})
+}
+
+func started(t *testing.T, opts Options, program ...isa.Inst) *pair {
+	p := newPair(t, opts)
+	p.load(program...)
+	p.start(hart.New(vlen256))
+	return p
+}
+
+// interpreted returns how many instructions a counting engine has left to the interpreter.
+func (p *pair) interpreted() (total uint64) {
+	for _, n := range counts(p.engine().interp) {
+		total += n
+	}
+	for _, n := range p.engine().singleCounts {
+		total += n
+	}
+	return total
+}
+
+// TestWhatIsTranslated keeps the other tests from passing by way of the interpreter.
+func TestWhatIsTranslated(t *testing.T) {
+	p, v := newPair(t, Options{Threshold: 1, Count: true}), newValues(0)
+	left := map[string]bool{}
+	for _, op := range straightOps() {
+		info := op.Info()
+		in, vtype, ok := v.legalAt(op, vstate.E32)
+		if !ok || info.Unit == isa.System || info.Unit == isa.VectorConfig || info.Ext&(isa.Zimop|isa.Zfh|isa.Zfhmin) != 0 {
+			continue
+		}
+		before := p.interpreted()
+		p.start(harmless(&in, vtype))
+		p.load(in)
+		if p.run(10); p.interpreted() > before {
+			left[pick(strings.HasSuffix(info.Stem, "cvt"), info.Name, info.Stem)] = true
+		}
+	}
+	assert.Equal(t, []string{
+		"clmul", "clmulh", "clmulr", "fcvt.bf16.s", "fcvt.s.bf16", "fcvtmod",
+		"vfclass", "vfncvt.rod.f.f.w", "vfrec7", "vfrsqrt7",
+	}, slices.Sorted(maps.Keys(left)))
+}
+
+// harmless gives an instruction operands that are nothing rare, and returns a hart that has them.
+func harmless(in *isa.Inst, t vstate.VType) *hart.Hart {
+	h := hart.New(vlen256)
+	h.V.SetVL(1, t)
+	h.Reservation = hart.Reservation{Addr: dataStart, Valid: true}
+	for _, o := range in.Op.Info().Operands {
+		switch {
+		case o.Base:
+			in.Rs1, h.X[a0] = a0, dataStart
+		case o.Kind == isa.XReg:
+			in.Set(o.Slot, a1)
+		case o.Kind == isa.Offset:
+			in.Imm = 0
+		case o.Kind == isa.Rounding && o.Fits(isa.Dyn):
+			in.RM = isa.Dyn
+		case o.Kind == isa.FReg && o.Read:
+			h.F[in.Get(o.Slot)] = pick(o.EEW == vstate.E64, math.Float64bits(1), softfloat.Box(math.Float32bits(1)))
+		}
+	}
+	return h
+}
+
+func TestHotLoopsLeaveTheInterpreter(t *testing.T) {
+	e32 := int64(vstate.NewVType(vstate.E32, vstate.M2, true, true))
+	p := started(t, Options{Count: true}, forever(
+		isa.Inst{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1},
+		isa.Inst{Op: isa.ANDI, Rd: a1, Rs1: a0, Imm: 31},
+		isa.Inst{Op: isa.VSETVLI, Rs1: a1, Imm: e32},
+		isa.Inst{Op: isa.VAADD_VX, Rd: 8, Rs2: 8, Rs1: a0},
+	)...)
+	p.run(50_000)
+	warm := p.interpreted()
+	p.run(50_000)
+	assert.Equal(t, warm, p.interpreted())
+}
+
+func TestColdCodeNeedsNoCache(t *testing.T) {
+	p := started(t, Options{}, forever(isa.Inst{Op: isa.ADDI})...)
+	p.run(defaultThreshold)
+	assert.Nil(t, p.engine().cache)
+}
+
+func TestChangedCodeIsTranslatedAgain(t *testing.T) {
+	p := started(t, Options{Threshold: 1}, forever(isa.Inst{Op: isa.ADDI, Rd: a0, Imm: 1})...)
+	p.run(100)
+	p.load(forever(isa.Inst{Op: isa.ADDI, Rd: a0, Imm: 2})...)
+	p.run(100)
+	assert.EqualValues(t, 2, p.jit.hart.X[a0])
+}
+
+func TestRevokedPermissionsFault(t *testing.T) {
+	p := started(t, Options{Threshold: 1}, forever(
+		isa.Inst{Op: isa.LUI, Rd: a0, Imm: dataStart / mem.PageSize},
+		isa.Inst{Op: isa.LD, Rd: a1, Rs1: a0},
+		isa.Inst{Op: isa.SD, Rs2: a0, Rs1: a0, Imm: 8},
+	)...)
+	require.Nil(t, p.run(100))
+	for _, m := range p.machines() {
+		require.NoError(t, m.memory.Protect(dataStart, mem.PageSize, mem.Read))
+	}
+	assert.Equal(t, &hart.Stop{Cause: hart.StoreFault, Addr: dataStart + 8}, p.run(100))
+}
+
+func TestJumpsToWhatIsNotCodeFault(t *testing.T) {
+	for _, target := range []uint64{0, dataStart, codeStart + 1<<40} {
+		p := started(t, Options{Threshold: 1}, isa.Inst{Op: isa.JALR, Rd: 31, Rs1: a0})
+		for _, m := range p.machines() {
+			m.hart.X[a0] = target
+		}
+		assert.Equal(t, &hart.Stop{Cause: hart.FetchFault, Addr: target}, p.run(100))
+	}
+}
+
+func TestALongRunWithoutLoopsKeepsToTheOvershoot(t *testing.T) {
+	p := started(t, Options{Threshold: 1}, forever(slices.Repeat([]isa.Inst{{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1}}, 3*hart.Overshoot)...)...)
+	for range 20 {
+		p.run(1)
+	}
+}
+
+func TestAFullCacheIsEmptied(t *testing.T) {
+	// Each call starts a region, and together they need several times the cache.
+	calls := slices.Repeat([]isa.Inst{{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1}, {Op: isa.JAL, Rd: regLink, Imm: 4}}, 500)
+	p := started(t, Options{Threshold: 1, Count: true, cacheSize: 2 * mem.PageSize}, forever(calls...)...)
+	p.run(3000)
+	assert.Less(t, len(p.engine().sites), 500)
+	assert.Less(t, p.interpreted(), uint64(300))
+	assert.Equal(t, counts(p.want.engine), counts(p.jit.engine))
+}
+
+func TestNoMemoryIsWritableAndExecutable(t *testing.T) {
+	p := started(t, Options{Threshold: 1}, forever(isa.Inst{Op: isa.ADDI})...)
+	p.run(100)
+	require.NotNil(t, p.engine().cache)
+	mappings, err := os.ReadFile("/proc/self/maps")
+	require.NoError(t, err)
+	assert.NotContains(t, string(mappings), " rwx")
+}
+
+func TestGoKeepsItsRoundingMode(t *testing.T) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	p := started(t, Options{Threshold: 1}, forever(isa.Inst{Op: isa.CSRRWI, Rs1: uint8(softfloat.RUP), Imm: int64(isa.FRM)})...)
+	p.run(100)
+	tiny := 1e-30 * float64(p.jit.hart.Instret)
+	assert.Equal(t, 1.0, 1+tiny)
+}
+
+// TestTheCollectorCanStopAHotLoop hangs if generated code never returns to Go.
+func TestTheCollectorCanStopAHotLoop(t *testing.T) {
+	// The loop ends once another goroutine, after a collection, has written to the guest's memory.
+	p := started(t, Options{Threshold: 1},
+		isa.Inst{Op: isa.LUI, Rd: a0, Imm: dataStart / mem.PageSize},
+		isa.Inst{Op: isa.LW, Rd: a1, Rs1: a0},
+		isa.Inst{Op: isa.SW, Rs2: a0, Rs1: a0, Imm: 4},
+		isa.Inst{Op: isa.BEQ, Rs1: a1, Imm: -8})
+	words := vstate.View[uint32](p.jit.data())
+	go func() {
+		for atomic.LoadUint32(&words[1]) == 0 {
+			runtime.Gosched()
+		}
+		runtime.GC()
+		atomic.StoreUint32(&words[0], 1)
+	}()
+	assert.Equal(t, hart.Breakpoint, p.jit.engine.Run(p.jit.hart, math.MaxUint64).Cause)
+}
+
+func TestTheClockSeesInstret(t *testing.T) {
+	p := started(t, Options{Threshold: 1}, forever(isa.Inst{Op: isa.ADDI}, isa.Inst{Op: isa.CSRRS, Rd: a0, Imm: int64(isa.Time)})...)
+	for _, m := range p.machines() {
+		m.hart.Time = func() uint64 { return 10 * m.hart.Instret }
+	}
+	p.run(100)
+	assert.NotZero(t, p.jit.hart.X[a0])
+}
+
+func TestHartsShareCodeButNotRegisters(t *testing.T) {
+	e8 := int64(vstate.NewVType(vstate.E8, vstate.M1, true, true))
+	p := started(t, Options{Threshold: 1}, forever(isa.Inst{Op: isa.VSETVLI, Rd: a0, Imm: e8}, isa.Inst{Op: isa.VADD_VI, Rd: 1, Rs2: 1, Imm: 1})...)
+	p.run(100)
+	first, before := p.jit.hart, p.jit.hart.Clone()
+	p.start(hart.New(vlen256))
+	p.run(50)
+	assert.Equal(t, before.V.Regs, first.V.Regs)
+}
