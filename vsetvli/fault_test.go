@@ -9,52 +9,27 @@ import (
 
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/programs"
-	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/vsetvli"
-	"github.com/rvsim/rvsim/vstate"
 )
-
-func status(t *testing.T, elf []byte, config vstate.Config) int {
-	t.Helper()
-	program, err := sim.Parse("program", elf)
-	require.NoError(t, err)
-	m, err := sim.New(program, sim.Options{Vector: config})
-	require.NoError(t, err)
-	defer m.Close()
-	result, err := m.Run(t.Context(), 1e6)
-	require.NoError(t, err)
-	require.NotEqual(t, sim.LimitReached, result.Outcome)
-	return result.Status
-}
 
 func TestEachFaultBreaksItsProgram(t *testing.T) {
 	var c compiler.Compiler
+	require.Len(t, vsetvli.Faults(), 12)
 	for _, fault := range vsetvli.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
 			assert.NotEmpty(t, fault.Summary())
 			p, ok := programs.Find(strings.ReplaceAll(string(fault), "-", "_"))
 			require.True(t, ok)
-			build := func(opts vsetvli.Options) ([]byte, error) {
-				return c.Build([]compiler.Source{{Name: p.Path, Text: p.Source()}}, compiler.Options{Vsetvli: opts})
-			}
-
-			for _, naive := range []bool{true, false} {
-				elf, err := build(vsetvli.Options{Naive: naive})
+			verdict := func(opts vsetvli.Options) verify.Verdict {
+				report, err := verify.Sources(t.Context(), []compiler.Source{{Name: p.Path, Text: p.Source()}},
+					verify.Options{Compiler: &c, Build: compiler.Options{Vsetvli: opts}, MaxInsts: 1e6})
 				require.NoError(t, err)
-				assert.Zero(t, status(t, elf, vstate.Config{}))
-				assert.Zero(t, status(t, elf, vstate.Config{VLEN: 512, Agnostic: vstate.FillUndisturbed, VLPolicy: vstate.VLHalf}))
+				return report.Verdict
 			}
-
-			_, err := build(vsetvli.Options{Fault: fault})
-			var strict *vsetvli.StrictError
-			require.ErrorAs(t, err, &strict)
-			assert.NotEqual(t, strict.Want, strict.Got)
-
-			elf, err := build(vsetvli.Options{Fault: fault, NoStrict: true})
-			require.NoError(t, err)
-			// This fault spoils only a lane that no correct program looks at.
-			hidden := fault == "agnostic-as-undefined"
-			assert.Equal(t, hidden, status(t, elf, vstate.Config{}) == 0)
+			assert.Equal(t, verify.Same, verdict(vsetvli.Options{}))
+			assert.Equal(t, verify.StrictAssert, verdict(vsetvli.Options{Fault: fault}))
+			assert.Equal(t, verify.Differs, verdict(vsetvli.Options{Fault: fault, NoStrict: true}))
 		})
 	}
 }

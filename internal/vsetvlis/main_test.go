@@ -17,4 +17,5 @@ func TestTheCorpusExecutesFewerVsetvlisThanUnderClang(t *testing.T) {
 	sum := total(rows)
 	require.EqualValues(t, 8951, sum.clang.Vsetvli)
 	assert.LessOrEqual(t, ratio(sum.ours.Vsetvli, sum.clang.Vsetvli), 0.80)
+	assert.LessOrEqual(t, sum.ours.Instructions, sum.clang.Instructions)
 }
