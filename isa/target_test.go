@@ -1,0 +1,47 @@
+package isa
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/internal/oracle"
+)
+
+// Clang spells out all that an ISA string implies in the attribute that it writes.
+func TestTargetsImplyWhatClangSays(t *testing.T) {
+	empty := oracle.File(t, "empty.c", nil)
+	for _, text := range []string{
+		"rv64imac", "rv64gcv_zvl512b", "rv64gcb_zfh", "rv64i_zve32x", "rv64im_zve32f_zvfh", "rv64i_zve64f", "rv64gcv_zvkng_zvksc_zvfbfwma",
+		"rva20u64", "rva22u64_v", "rva23u64",
+	} {
+		listing := oracle.Output(t, oracle.Clang, "--target=riscv64", "-march="+text, "-S", "-o", "-", empty)
+		spelled := regexp.MustCompile(`"(rv64\w+)"`).FindStringSubmatch(listing)[1]
+		got, err := ParseTarget(text)
+		require.NoError(t, err)
+		want, err := ParseTarget(spelled)
+		require.NoError(t, err)
+		// Linux needs Zifencei, so rvsim adds it to the profiles.
+		assert.Equal(t, (want.Ext | Zifencei).String(), (got.Ext | Zifencei).String(), text)
+		assert.Equal(t, want.MinVLEN, got.MinVLEN, text)
+		for _, name := range (got.Ext &^ Zifencei).Names() {
+			assert.Regexp(t, `(rv64|_)`+name+`\d`, spelled, text)
+		}
+	}
+}
+
+func TestBadTargets(t *testing.T) {
+	for text, want := range map[string]string{
+		"rv32gc":          `"rv32gc" starts with neither rv64 nor a profile's name, such as rva23u64`,
+		"rv64gcv_zfoo":    `rvsim does not have the extension "zfoo"`,
+		"rv64gcq":         `rvsim does not have the extension "q"`,
+		"rv64v":           "rv64 must be followed by i or g",
+		"rv64gc_zvl256b":  "a zvl extension needs v or a zve extension",
+		"RV64GCV_Zvl100b": "zvl100b does not name a power of two from 32 to 65536",
+	} {
+		_, err := ParseTarget(text)
+		assert.EqualError(t, err, want)
+	}
+}
