@@ -138,10 +138,14 @@ func decodeCompressed(word uint16) Inst {
 	return Inst{Size: 2}
 }
 
-// Needs returns the extensions that the instruction in word belongs to.
+// Needs returns the extensions without which the instruction in word is always illegal.
+// Under a given vtype a vector instruction may need more: see Inst.Needs.
 func Needs(word uint32) Ext {
 	if Size(word) == 4 {
-		return Decode(word).Op.Info().Ext
+		if r := Decode(word).Op.Info(); r.Ext != V {
+			return r.Ext
+		}
+		return Zve32x
 	}
 	if f, _ := findCompressed(uint16(word)); f != nil {
 		return f.Ext

@@ -34,6 +34,11 @@ const (
 	Zfhmin
 	Zfh
 	Zfbfmin
+	Zve32x
+	Zve32f
+	Zve64x
+	Zve64f
+	Zve64d
 	Zvfhmin
 	Zvfh
 	Zvkb
@@ -56,7 +61,7 @@ const (
 
 var extNames = strings.Fields(`i m a f d c v zicsr zifencei zicntr zicond zicbom zicboz zimop zihintntl zihintpause zawrs
 	zba zbb zbc zbs zcb zcmop zfa zfhmin zfh zfbfmin
-	zvfhmin zvfh zvkb zvbb zvbc zvfbfmin zvfbfwma zvkg zvkned zvknha zvknhb zvksed zvksh`)
+	zve32x zve32f zve64x zve64f zve64d zvfhmin zvfh zvkb zvbb zvbc zvfbfmin zvfbfwma zvkg zvkned zvknha zvknhb zvksed zvksh`)
 
 // Has reports whether e holds all of want.
 func (e Ext) Has(want Ext) bool { return e&want == want }

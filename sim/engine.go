@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
 	"github.com/rvsim/rvsim/sim/internal/jit"
@@ -61,7 +62,8 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		e.memory.InvalidateCode()
 		e.watchEpoch = e.m.watch.epoch
 	}
-	if e.translator == nil || e.m.exact || e.m.watch.active() {
+	h.Lacks = isa.All &^ e.m.opts.extensions()
+	if e.translator == nil || h.Lacks != 0 || e.m.exact || e.m.watch.active() {
 		return e.interp.Run(h, limit)
 	}
 	return e.translator.Run(h, limit)

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"io"
 	"os"
 
@@ -15,6 +16,8 @@ type Options struct {
 	Args []string // with the program's name first; just that name if empty
 	Env  []string // as KEY=VALUE
 
+	// ISA holds the extensions that the machine has, with all that they imply; 0 is all.
+	ISA    isa.Ext
 	Vector vstate.Config
 	// DiscardVector makes each system call discard the vector state, as Linux 6.5 does.
 	DiscardVector bool
@@ -55,6 +58,8 @@ type Host struct {
 	Signals <-chan os.Signal
 }
 
+func (o *Options) extensions() isa.Ext { return cmp.Or(o.ISA, isa.All) }
+
 func (o *Options) linux() linux.Options {
 	host := linux.Host{
 		Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr, Clock: o.Host.Clock, Random: o.Host.Random,
@@ -67,7 +72,7 @@ func (o *Options) linux() linux.Options {
 		host.Files = o.Host.Root
 	}
 	return linux.Options{
-		Args: o.Args, Env: o.Env, Vector: o.Vector, Extensions: isa.All.Names(), DiscardVector: o.DiscardVector,
+		Args: o.Args, Env: o.Env, Vector: o.Vector, Extensions: o.extensions().Names(), DiscardVector: o.DiscardVector,
 		MaxMemory: o.MaxMemory, Host: host, Sysroot: o.Sysroot, Strace: o.Strace, Warn: o.Warn,
 	}
 }

@@ -51,7 +51,9 @@ func TestEveryFaultIsFoundByAssertAndByExecution(t *testing.T) {
 	for _, fault := range vsetvli.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
 			sources := bundled(strings.ReplaceAll(string(fault), "-", "_"))
-			with := func(o vsetvli.Options) *Report { return report(t, sources, Options{Build: compiler.Options{Vsetvli: o}}) }
+			with := func(o vsetvli.Options) *Report {
+				return report(t, sources, Options{Build: compiler.Options{Vsetvli: o}})
+			}
 			assert.Equal(t, Same, with(vsetvli.Options{}).Verdict)
 			assert.Contains(t, []Verdict{StrictAssert, Differs}, with(vsetvli.Options{Fault: fault}).Verdict)
 			r := with(vsetvli.Options{Fault: fault, NoStrict: true})

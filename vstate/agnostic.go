@@ -48,7 +48,7 @@ func (s *State) fillWord(g Group, w int, lanes uint64) {
 	}
 	switch b := s.Bytes(g); {
 	case g.Mask:
-		View[uint64](b)[w] |= lanes
+		s.Mask(g.Reg)[w] |= lanes
 	case g.EEW == E8:
 		setLanes(b[w<<6:], lanes)
 	case g.EEW == E16:

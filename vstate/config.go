@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The range of VLEN.
+// The range of VLEN under V. Its Zve subsets go down to ELEN.
 const (
 	MinVLEN = 128
 	MaxVLEN = 65536
@@ -16,7 +16,9 @@ const (
 // Config holds the choices that the specification leaves to an implementation.
 // The zero value is the default machine.
 type Config struct {
-	VLEN     int      `json:"vlen"` // bits in a register; 0 means MinVLEN
+	VLEN int `json:"vlen"` // bits in a register; 0 means MinVLEN
+	// Embedded is the ELEN, 32 or 64, of a machine with only a Zve extension; 0 means V.
+	Embedded int      `json:"embedded_elen,omitempty"`
 	Agnostic Fill     `json:"agnostic"`
 	VLPolicy VLPolicy `json:"vl_policy"`
 	Seed     uint64   `json:"seed"` // for FillRandom and VLRandom
@@ -33,15 +35,22 @@ func (c Config) String() string {
 
 // Validate reports why no machine has this configuration.
 func (c Config) Validate() error {
-	switch {
-	case c.VLEN != 0 && (c.VLEN < MinVLEN || c.VLEN > MaxVLEN || c.VLEN&(c.VLEN-1) != 0):
-		return fmt.Errorf("VLEN %d is not a power of two from %d to %d", c.VLEN, MinVLEN, MaxVLEN)
+	switch least := cmp.Or(c.Embedded, MinVLEN); {
+	case c.Embedded != 0 && c.Embedded != 32 && c.Embedded != ELEN:
+		return fmt.Errorf("ELEN %d is not 32 or 64", c.Embedded)
+	case c.VLEN != 0 && (c.VLEN < least || c.VLEN > MaxVLEN || c.VLEN&(c.VLEN-1) != 0):
+		return fmt.Errorf("VLEN %d is not a power of two from %d to %d", c.VLEN, least, MaxVLEN)
 	case c.Agnostic > FillRandom:
 		return fmt.Errorf("unknown agnostic fill %d", c.Agnostic)
 	case c.VLPolicy > VLRandom:
 		return fmt.Errorf("unknown vl policy %d", c.VLPolicy)
 	}
 	return nil
+}
+
+// Supports reports whether this machine accepts t.
+func (c Config) Supports(t VType) bool {
+	return t.Supported() && (c.Embedded == 0 || max(t.SEW().Bits(), t.Ratio()) <= c.Embedded)
 }
 
 // VL returns the vl that this machine grants for avl.

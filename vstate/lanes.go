@@ -19,7 +19,11 @@ func (r Role) String() string { return name([]string{"prestart", "active", "inac
 type Mask []uint64
 
 // Mask returns register reg as a mask, sharing its memory.
-func (s *State) Mask(reg uint8) Mask { return View[uint64](s.Bytes(Group{Reg: reg})) }
+func (s *State) Mask(reg uint8) Mask {
+	// A 32-bit register's word takes in the next register's bytes, which no lane reaches.
+	n := s.VLENB()
+	return View[uint64](s.Regs[int(reg)*n:][:max(n, 8)])
+}
 
 // Bit reports whether lane i is enabled.
 func (m Mask) Bit(i int) bool { return m == nil || m[i>>6]>>(i&63)&1 != 0 }

@@ -58,7 +58,7 @@ func (s *State) VLMax() int { return s.VType.VLMax(s.Config.VLEN) }
 // SetVL does what vsetvl does with an explicit AVL.
 func (s *State) SetVL(avl uint64, t VType) {
 	s.VStart = 0
-	if !t.Supported() {
+	if !s.Config.Supports(t) {
 		s.VL, s.VType = 0, Vill
 		return
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/rvsim/rvsim/sim"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // guestArgs ends the ArgsUsage of a command that hands its last arguments to the guest.
@@ -50,31 +48,6 @@ func takesValue(command *cli.Command, name string) bool {
 		valued, ok := f.(cli.DocGenerationFlag)
 		return ok && valued.TakesValue() && slices.Contains(f.Names(), name)
 	})
-}
-
-// vectorFlags choose one machine among those that the specification allows.
-func vectorFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.IntFlag{Name: "vlen", Value: vstate.MinVLEN, Usage: "`BITS` in a vector register: a power of two up to 65536"},
-		&cli.StringFlag{Name: "agnostic", Value: "ones", Usage: "`FILL` of agnostic lanes: ones, undisturbed or random"},
-		&cli.StringFlag{Name: "vl-policy", Value: "max", Usage: "vl when VLMAX < AVL < 2*VLMAX: `POLICY` is max, half or random"},
-		&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random fill and vl policy"},
-	}
-}
-
-func vectorConfig(c *cli.Context) (vstate.Config, error) {
-	config := vstate.Config{VLEN: c.Int("vlen"), Seed: c.Uint64("seed")}
-	if config.VLEN == 0 {
-		return config, errors.New("--vlen: VLEN cannot be 0")
-	}
-	if err := config.Validate(); err != nil {
-		return config, fmt.Errorf("--vlen: %w", err)
-	}
-	if err := parseFlag(c, "agnostic", &config.Agnostic); err != nil {
-		return config, err
-	}
-	err := parseFlag(c, "vl-policy", &config.VLPolicy)
-	return config, err
 }
 
 func parseFlag(c *cli.Context, name string, into encoding.TextUnmarshaler) error {

@@ -20,6 +20,10 @@ const (
 )
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		// The heap is small, as guest memory is outside it, and compiling makes much garbage.
+		debug.SetGCPercent(400)
+	}
 	os.Exit(execute(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// matrixFlags are vectorFlags for the commands that run on many machines.
+// matrixFlags are machineFlags for the commands that run on many machines.
 func matrixFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "vlen", Usage: "comma `LIST` of VLENs", DefaultText: "128,256,512,1024"},

@@ -25,7 +25,7 @@ func runCommand() *cli.Command {
 		Description: "PROGRAM is an ELF executable, a .c, .s, .S or .vmir file, or a bundled program.\n" +
 			"Flags come before it; all that follows goes to the guest.\n\n" +
 			"Example: rvsim run --vlen 256 --agnostic undisturbed v_saxpy 10",
-		Flags: slices.Concat(vectorFlags(), []cli.Flag{
+		Flags: slices.Concat(machineFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "engine", Value: "auto", Usage: "`ENGINE` is auto, interp or jit"},
 			maxInstsFlag(),
 			sysrootFlag(),
@@ -99,7 +99,7 @@ func runOptions(c *cli.Context) (opts sim.Options, err error) {
 	if c.Bool("strace") {
 		opts.Strace = c.App.ErrWriter
 	}
-	if opts.Vector, err = vectorConfig(c); err != nil {
+	if opts.ISA, opts.Vector, err = machine(c); err != nil {
 		return opts, err
 	}
 	if opts.Env, err = environment(c.StringSlice("env")); err != nil {

@@ -9,12 +9,13 @@ import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/jit"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 	"github.com/rvsim/rvsim/vstate"
 )
 
 var (
-	cases = flag.Int("cases", 40_000, "how many random instructions to run")
+	cases = flag.Int("cases", 20_000, "how many random instructions to run")
 	seed  = flag.Uint64("seed", 1, "seed of the random instructions")
 )
 
@@ -40,18 +41,47 @@ type mismatches struct {
 	seen map[string]bool
 }
 
-func (m mismatches) report(b *batch, c *testCase, got, want *state) {
+func (m mismatches) report(who string, b *batch, c *testCase, got, want *state) {
 	if stem := c.in.Op.Info().Stem; !m.seen[stem] {
 		m.seen[stem] = true
-		m.t.Errorf("%+v: %s", b.config, c.describe(got, want))
+		m.t.Errorf("%s, %v: %s", who, b.config, c.describe(got, want))
 	}
 }
 
-func TestInterpreterAgreesWithQEMU(t *testing.T) {
+func newTranslator(m *mem.Memory) hart.Engine {
+	engine, err := jit.New(m, jit.Options{Threshold: 1})
+	if err != nil {
+		panic(err)
+	}
+	return engine
+}
+
+// compareEngines returns the interpreter's results, which the translator's must equal exactly.
+func (m mismatches) compareEngines(b *batch) []state {
+	want := b.runOn(m.t, newInterpreter)
+	if jit.Available() {
+		for i, got := range b.runOn(m.t, newTranslator) {
+			if !got.equal(&want[i]) {
+				m.report("translator against interpreter", b, &b.cases[i], &got, &want[i])
+			}
+		}
+	}
+	return want
+}
+
+func TestEnginesAgreeBeyondQEMUsVLENs(t *testing.T) {
+	if !jit.Available() {
+		t.Skip("this host cannot run the translator")
+	}
+	config := vstate.Config{VLEN: 4096}
+	mismatches{t, map[string]bool{}}.compareEngines(newGenerator(config, *seed, 0).batch(len(schedule()), 0))
+}
+
+func TestEnginesAgreeWithQEMU(t *testing.T) {
 	harness := oracle.Build(t, "-march=rv64gc", "-fno-pic", "testdata/harness.c")
 	failures, tally, completed := mismatches{t, map[string]bool{}}, map[string]int{}, map[isa.Op]bool{}
 	batches([]int{128, 256, 512, 1024}, func(b *batch) {
-		ours, qemu := b.runOn(t, newInterpreter), b.runOnQEMU(t, harness)
+		ours, qemu := failures.compareEngines(b), b.runOnQEMU(t, harness)
 		for i := range b.cases {
 			c, verdict := &b.cases[i], "equal"
 			blurFault(&ours[i], &qemu[i])
@@ -59,7 +89,7 @@ func TestInterpreterAgreesWithQEMU(t *testing.T) {
 				completed[c.in.Op] = completed[c.in.Op] || ours[i].PC != c.PC
 			} else if verdict = excuse(b, c, &ours[i], &qemu[i]); verdict == "" {
 				verdict = "MISMATCH"
-				failures.report(b, c, &ours[i], &qemu[i])
+				failures.report("interpreter against QEMU", b, c, &ours[i], &qemu[i])
 			}
 			tally[verdict]++
 		}

@@ -8,6 +8,9 @@ import (
 
 // CSR reads a control and status register, if there is one of that number.
 func (h *Hart) CSR(csr isa.CSR) (v uint64, ok bool) {
+	if h.Lacks&extensionOf(csr) != 0 {
+		return 0, false
+	}
 	var vxsat uint64
 	if h.V.VXSat {
 		vxsat = 1
@@ -42,6 +45,16 @@ func (h *Hart) CSR(csr isa.CSR) (v uint64, ok bool) {
 		return h.Instret, true
 	}
 	return 0, false
+}
+
+func extensionOf(csr isa.CSR) isa.Ext {
+	switch csr {
+	case isa.FFlags, isa.FRM, isa.FCSR:
+		return isa.F
+	case isa.Cycle, isa.Time, isa.Instret:
+		return 0 // Linux offers them whatever the ISA string says
+	}
+	return isa.Zve32x
 }
 
 // SetCSR writes a control and status register, if there is a writable one of that number.

@@ -5,6 +5,7 @@ package hart
 import (
 	"fmt"
 
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -16,6 +17,10 @@ type Hart struct {
 	PC uint64
 	FP softfloat.Env // frm and fflags
 	V  vstate.State
+
+	// Lacks holds the extensions whose instructions are illegal. The engines read it as they
+	// decode, so whoever changes it must invalidate the code.
+	Lacks isa.Ext
 
 	// Instret counts retired instructions. An ecall retires before it stops the engine.
 	Instret uint64

@@ -24,6 +24,8 @@ func Prepare(in isa.Inst) *Inst { return &Inst{Inst: in, run: executor(in.Op)} }
 
 func executor(op isa.Op) func(*core, *Inst) *hart.Stop {
 	switch r := op.Info(); {
+	case op == isa.Invalid:
+		return func(c *core, _ *Inst) *hart.Stop { _, _, stop := c.fetch(c.PC); return stop }
 	case r.Unit == isa.VectorConfig:
 		return vsetvl
 	case r.IsVector():
@@ -103,10 +105,10 @@ func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
 	return b, nil
 }
 
-func (e *Engine) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {
+func (c *core) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {
 	var word uint32
 	for half := 0; half == 0 || half < isa.Size(word); half += 2 {
-		b := e.mem.Slice(pc+uint64(half), 2, mem.Exec)
+		b := c.mem.Slice(pc+uint64(half), 2, mem.Exec)
 		if b == nil {
 			return 0, isa.Inst{}, &hart.Stop{Cause: hart.FetchFault, Addr: pc + uint64(half)}
 		}
@@ -116,5 +118,20 @@ func (e *Engine) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {
 	if in.Op == isa.Invalid {
 		return word, in, illegal(fmt.Sprintf("%#0*x encodes no instruction that rvsim knows", 2*isa.Size(word), word))
 	}
+	if c.Lacks != 0 {
+		return word, in, c.need(&in, isa.Needs(word))
+	}
 	return word, in, nil
+}
+
+// need traps unless the hart has the given extensions.
+func (c *core) need(in *isa.Inst, exts isa.Ext) *hart.Stop {
+	missing := exts & c.Lacks
+	switch {
+	case missing == 0:
+		return nil
+	case missing.Has(isa.Zve32x):
+		return illegal(fmt.Sprintf("%v needs the vector unit, which is off", in.Op))
+	}
+	return illegal(fmt.Sprintf("%v needs the extension %v, which is off", in.Op, missing))
 }

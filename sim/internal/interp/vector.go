@@ -33,6 +33,9 @@ func vector(c *core, in *Inst) *hart.Stop {
 		if err := in.Check(c.V.VType); err != nil {
 			return illegal(pick(err == isa.ErrVill, c.VillCause.String(), err.Error()))
 		}
+		if stop := c.need(&in.Inst, in.Needs(c.V.VType)); stop != nil {
+			return stop
+		}
 		p = newPlan(in.Inst, c.V.VType)
 		p.next, in.plans = in.plans, p
 	}
@@ -118,18 +121,20 @@ func vsetvl(c *core, in *Inst) *hart.Stop {
 		c.V.KeepVL(t)
 	}
 	if c.V.VType.Ill() {
-		c.VillCause = hart.VillCause{PC: c.PC, Reason: whyVill(before, t)}
+		c.VillCause = hart.VillCause{PC: c.PC, Reason: whyVill(c.V.Config, before, t)}
 	}
 	c.X[in.Rd] = c.V.VL
 	return nil
 }
 
-func whyVill(before, asked vstate.VType) string {
+func whyVill(config vstate.Config, before, asked vstate.VType) string {
 	switch {
 	case asked.Reserved():
 		return fmt.Sprintf("vtype %#x is reserved", uint64(asked))
 	case !asked.Supported():
 		return fmt.Sprintf("%v,%v needs SEW <= LMUL*ELEN", asked.SEW(), asked.LMUL())
+	case !config.Supports(asked):
+		return fmt.Sprintf("%v,%v needs more than ELEN=%d", asked.SEW(), asked.LMUL(), config.Embedded)
 	case before.Ill():
 		return "vsetvli zero, zero keeps vl, and there was none to keep"
 	}

@@ -11,14 +11,14 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// Target is what an ISA string describes.
-type Target struct {
+// Arch is what an ISA string describes.
+type Arch struct {
 	Ext     Ext // with all that they imply
 	MinVLEN int // 0 without vectors
 }
 
 // ELEN returns the width of the widest vector element.
-func (t Target) ELEN() int {
+func (t Arch) ELEN() int {
 	if t.Ext.Has(Zve32x) && !t.Ext.Has(Zve64x) {
 		return 32
 	}
@@ -57,10 +57,10 @@ var (
 	version = regexp.MustCompile(`\d+p\d+$`)
 )
 
-// ParseTarget reads an ISA string such as "rv64gcv_zvl256b", or a profile's name such as
+// ParseArch reads an ISA string such as "rv64gcv_zvl256b", or a profile's name such as
 // "rva23u64", which extensions may follow too. "max" is all that rvsim has.
-func ParseTarget(text string) (Target, error) {
-	var t Target
+func ParseArch(text string) (Arch, error) {
+	var t Arch
 	head, tail, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "_")
 	names := strings.Split(tail, "_")
 	if letters, ok := strings.CutPrefix(head, "rv64"); ok {
@@ -97,7 +97,7 @@ func ParseTarget(text string) (Target, error) {
 	return t, nil
 }
 
-func (t *Target) add(name string) error {
+func (t *Arch) add(name string) error {
 	if i := slices.Index(extNames, name); i >= 0 {
 		t.Ext |= 1 << i
 	} else if group, ok := groups[name]; ok {

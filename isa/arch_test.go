@@ -11,7 +11,7 @@ import (
 )
 
 // Clang spells out all that an ISA string implies in the attribute that it writes.
-func TestTargetsImplyWhatClangSays(t *testing.T) {
+func TestArchsImplyWhatClangSays(t *testing.T) {
 	empty := oracle.File(t, "empty.c", nil)
 	for _, text := range []string{
 		"rv64imac", "rv64gcv_zvl512b", "rv64gcb_zfh", "rv64i_zve32x", "rv64im_zve32f_zvfh", "rv64i_zve64f", "rv64gcv_zvkng_zvksc_zvfbfwma",
@@ -19,20 +19,20 @@ func TestTargetsImplyWhatClangSays(t *testing.T) {
 	} {
 		listing := oracle.Output(t, oracle.Clang, "--target=riscv64", "-march="+text, "-S", "-o", "-", empty)
 		spelled := regexp.MustCompile(`"(rv64\w+)"`).FindStringSubmatch(listing)[1]
-		got, err := ParseTarget(text)
+		got, err := ParseArch(text)
 		require.NoError(t, err)
-		want, err := ParseTarget(spelled)
+		want, err := ParseArch(spelled)
 		require.NoError(t, err)
 		// Linux needs Zifencei, so rvsim adds it to the profiles.
 		assert.Equal(t, (want.Ext | Zifencei).String(), (got.Ext | Zifencei).String(), text)
 		assert.Equal(t, want.MinVLEN, got.MinVLEN, text)
-		for _, name := range (got.Ext &^ Zifencei).Names() {
+		for _, name := range (got.Ext &^ (Zifencei | Zvknha)).Names() { // Zvknhb holds Zvknha unsaid
 			assert.Regexp(t, `(rv64|_)`+name+`\d`, spelled, text)
 		}
 	}
 }
 
-func TestBadTargets(t *testing.T) {
+func TestBadArchs(t *testing.T) {
 	for text, want := range map[string]string{
 		"rv32gc":          `"rv32gc" starts with neither rv64 nor a profile's name, such as rva23u64`,
 		"rv64gcv_zfoo":    `rvsim does not have the extension "zfoo"`,
@@ -41,7 +41,7 @@ func TestBadTargets(t *testing.T) {
 		"rv64gc_zvl256b":  "a zvl extension needs v or a zve extension",
 		"RV64GCV_Zvl100b": "zvl100b does not name a power of two from 32 to 65536",
 	} {
-		_, err := ParseTarget(text)
+		_, err := ParseArch(text)
 		assert.EqualError(t, err, want)
 	}
 }

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// machineFlags choose one machine among those that the specification allows.
+func machineFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.IntFlag{Name: "vlen", Value: vstate.MinVLEN, Usage: "`BITS` in a vector register: a power of two up to 65536"},
+		&cli.StringFlag{Name: "agnostic", Value: "ones", Usage: "`FILL` of agnostic lanes: ones, undisturbed or random"},
+		&cli.StringFlag{Name: "vl-policy", Value: "max", Usage: "vl when VLMAX < AVL < 2*VLMAX: `POLICY` is max, half or random"},
+		&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random fill and vl policy"},
+		&cli.StringFlag{Name: "isa", Value: "max", Usage: "allow only the `ISA` of a string such as rv64gcv_zvl256b, or of a profile such as rva23u64"},
+		&cli.StringFlag{Name: "cpu", Usage: "take the machine from QEMU's `OPTIONS`, such as rv64,v=true,vlen=256"},
+	}
+}
+
+// machine reads machineFlags.
+func machine(c *cli.Context) (isa.Ext, vstate.Config, error) {
+	config := vstate.Config{Seed: c.Uint64("seed")}
+	if err := applyQEMUOptions(c); err != nil {
+		return 0, config, fmt.Errorf("--cpu: %w", err)
+	}
+	target, err := isa.ParseArch(c.String("isa"))
+	if err != nil {
+		return 0, config, fmt.Errorf("--isa: %w", err)
+	}
+	if config.VLEN = cmp.Or(target.MinVLEN, vstate.MinVLEN); c.IsSet("vlen") {
+		config.VLEN = c.Int("vlen")
+	}
+	if !target.Ext.Has(isa.V) && target.Ext.Has(isa.Zve32x) {
+		config.Embedded = target.ELEN()
+	}
+	switch err := config.Validate(); {
+	case err != nil:
+		return 0, config, fmt.Errorf("--vlen: %w", err)
+	case config.VLEN == 0:
+		return 0, config, errors.New("--vlen: VLEN cannot be 0")
+	case config.VLEN < target.MinVLEN:
+		return 0, config, fmt.Errorf("--vlen: %d is less than the %d that --isa promises", config.VLEN, target.MinVLEN)
+	}
+	err = cmp.Or(parseFlag(c, "agnostic", &config.Agnostic), parseFlag(c, "vl-policy", &config.VLPolicy))
+	return target.Ext, config, err
+}
+
+// applyQEMUOptions sets the flags that --cpu stands for, unless they were given themselves.
+// Every extension is on already, so one that is asked for is only checked.
+func applyQEMUOptions(c *cli.Context) error {
+	if !c.IsSet("cpu") {
+		return nil
+	}
+	options := strings.Split(c.String("cpu"), ",")
+	flags := map[string]string{"agnostic": "undisturbed"}
+	if model := options[0]; model != "rv64" && model != "max" && model != "rva22u64" && model != "rva23u64" {
+		return fmt.Errorf("the model is %q, not rv64, max, rva22u64 or rva23u64", model)
+	}
+	for _, option := range options[1:] {
+		key, value, _ := strings.Cut(strings.ToLower(strings.TrimSpace(option)), "=")
+		off := value == "false" || value == "off" || value == "no"
+		switch key = strings.TrimPrefix(key, "x-"); {
+		case key == "vlen":
+			flags["vlen"] = value
+		case key == "elen" && value == "64", key == "vext_spec" && value == "v1.0", strings.HasPrefix(key, "rvv_") && off:
+		case key == "rvv_ta_all_1s" || key == "rvv_ma_all_1s":
+			flags["agnostic"] = "ones"
+		case key == "rvv_vl_half_avl":
+			flags["vl-policy"] = "half"
+		case off || key == "elen":
+			return fmt.Errorf("%s takes something away; name what is left with --isa", option)
+		default:
+			if _, err := isa.ParseArch("max_" + key); err != nil {
+				return err
+			}
+		}
+	}
+	for name, value := range flags {
+		if !c.IsSet(name) && c.Set(name, value) != nil {
+			return fmt.Errorf("%q is not a valid %s", value, name)
+		}
+	}
+	return nil
+}
