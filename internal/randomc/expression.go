@@ -25,7 +25,7 @@ func (k *kernel) index() string {
 		return fmt.Sprintf("%s & 63", k.integer(0).text)
 	}
 	return fmt.Sprintf(pick(k.Rand,
-		"%s + 1", "%s + 3", "%s + 9", "(int)%s - 1", "(int)%s - 12", "(int)%s + s", "2 * %s", "2 * %s + 1", "3 * %s + 2",
+		"%s + 1", "%s + 3", "%s + 9", "(int)%s - 1", "(int)%s - 12", "(int)%s + s", "(int)%s - *limit", "2 * %s", "2 * %s + 1", "3 * %s + 2",
 		"n - (int)%s", "(int)%s * s", "%s * 0", "(uint8_t)(%s + at)", "((unsigned)%s + far) %% 256", "(unsigned)%s + far + 40u",
 	), i)
 }

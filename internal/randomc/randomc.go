@@ -82,7 +82,7 @@ var scalars = [...]scalar{
 // integers is how many of the scalars are integers.
 const integers = 8
 
-// kernel writes one function of the arrays a, b and c, the count n and the scalars s and t.
+// kernel writes one function of the arrays a, b and c, the count n (also at limit) and the scalars s and t.
 type kernel struct {
 	*rand.Rand
 	text       *strings.Builder
@@ -114,7 +114,7 @@ func (k *kernel) define(number int) {
 		}
 		params = append(params, fmt.Sprintf("%s *%s%c", k.arrays[i].name, qualifier, 'a'+i))
 	}
-	k.printf("\n__attribute__((noinline)) uint64_t kernel%d(%s, int n, int s, %s t) {",
+	k.printf("\n__attribute__((noinline)) uint64_t kernel%d(%s, const int *limit, int n, int s, %s t) {",
 		number, strings.Join(params, ", "), pick(k.Rand, scalars[:integers]...).name)
 	for i := range k.locals {
 		k.locals[i] = pick(k.Rand, scalars[:]...)
@@ -143,7 +143,7 @@ func (k *kernel) drive(number int) {
 			}
 			args = append(args, fmt.Sprintf("r_%s[%d] + HALF + %d", t.name, region, k.IntN(pick(k.Rand, 4, 64))))
 		}
-		k.printf("sum = sum * 31 + kernel%d(%s, %d, %d, next());", number, strings.Join(args, ", "), n, k.IntN(7)-3)
+		k.printf("sum = sum * 31 + kernel%d(%s, &(int){%d}, %[3]d, %d, next());", number, strings.Join(args, ", "), n, k.IntN(7)-3)
 	}
 	for i, t := range k.arrays {
 		k.printf("mix_%s(r_%[1]s[%d]);", t.name, i)

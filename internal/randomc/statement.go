@@ -10,7 +10,7 @@ const maxNesting = 2
 // loop writes a loop whose counter stays between 0 and n+3.
 func (k *kernel) loop() {
 	i := fmt.Sprintf("i%d", len(k.counters))
-	bound := pick(k.Rand, "n", "n", "n", "n", "37", "(n >> 1)")
+	bound := pick(k.Rand, "n", "n", "n", "n", "37", "(n >> 1)", "*limit")
 	if len(k.counters) > 0 {
 		bound = pick(k.Rand, "3", "(n & 7)", "(int)("+k.counters[0]+" & 7)")
 	}
@@ -54,6 +54,11 @@ func (k *kernel) statement(depth int) {
 			k.block(depth + 1)
 		}
 		k.printf("}")
+	case depth < maxNesting && k.chance(5):
+		k.choice(4)
+	case k.chance(8):
+		i := k.IntN(len(k.locals))
+		k.printf("a[%s] = (int8_t)(int64_t)v%d; v%[2]d = %s;", k.index(), i, k.valueFor(k.locals[i]))
 	case k.chance(30):
 		i := k.IntN(len(k.locals))
 		k.printf(k.updates[i], fmt.Sprint("v", i), k.valueFor(k.locals[i]))
@@ -103,13 +108,7 @@ func (k *kernel) tangle(depth int) {
 			k.loop()
 		}
 	case 1:
-		k.printf("switch ((int8_t)%s %% %d) {", k.integer(1).text, pick(k.Rand, 5, 9, 100))
-		for _, c := range k.Perm(9)[:k.IntN(8)] {
-			k.printf("case %d:", (c-2)*pick(k.Rand, 1, 1, 1, 13))
-			k.statement(maxNesting)
-			k.printf("%s", pick(k.Rand, "break;", "break;", ";"))
-		}
-		k.printf("default:;\n}")
+		k.choice(8)
 	case 2:
 		k.printf("if (%s && %s) %s;", k.condition(1), k.condition(1), pick(k.Rand, "break", "continue", "return at"))
 	case 3:
@@ -127,4 +126,15 @@ func (k *kernel) tangle(depth int) {
 		k.block(depth + 1)
 		k.printf("}\nif (!t%d) at += 3; }", depth)
 	}
+}
+
+// choice writes a switch of fewer than limit cases.
+func (k *kernel) choice(limit int) {
+	k.printf("switch ((int8_t)%s %% %d) {", k.integer(1).text, pick(k.Rand, 5, 9, 100))
+	for _, c := range k.Perm(9)[:k.IntN(limit)] {
+		k.printf("case %d:", (c-2)*pick(k.Rand, 1, 1, 1, 13))
+		k.statement(maxNesting)
+		k.printf("%s", pick(k.Rand, "break;", "break;", ";"))
+	}
+	k.printf("default:;\n}")
 }

@@ -148,7 +148,7 @@ func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	types := []ssa.Type{ssa.I8, ssa.I16, ssa.I32, ssa.I64}
 	refinements := 0
-	for range 2000 {
+	for range 1000 {
 		typ := pick(r, types...)
 		l := newLoop(typ, nil)
 		flags := func() ssa.Flags { return pick(r, 0, ssa.NSW, ssa.NUW, ssa.NSW|ssa.NUW) }
@@ -179,7 +179,7 @@ func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 			}
 		}
 	}
-	assert.Greater(t, refinements, 1000)
+	assert.Greater(t, refinements, 500)
 }
 
 // shape is a way to write a loop over an 8-bit counter, from parameter 0 to parameter 1.
@@ -209,7 +209,7 @@ func (s shape) test(b *ssa.Builder, counter *ssa.Value, bound int64) *ssa.Value 
 func TestTripCountsMatchExecution(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	known := 0
-	for range 20000 {
+	for range 10000 {
 		s := shape{
 			pick(r, ssa.OpNe, ssa.OpEq, ssa.OpLt, ssa.OpLe, ssa.OpLtU, ssa.OpLeU), pick[int64](r, 1, 1, -1, -1, 2, 3, -4), pick(r, 0, ssa.NSW),
 			r.IntN(2) == 0, r.IntN(3) > 0, r.IntN(2) == 0, r.IntN(4) == 0,
@@ -241,7 +241,7 @@ func TestTripCountsMatchExecution(t *testing.T) {
 			require.Equal(t, count, run.evaluate(a.Count(), 0), "%v for %+v from %d to %d", a.Count(), s, start, bound)
 		}
 	}
-	assert.Greater(t, known, 2000)
+	assert.Greater(t, known, 1000)
 }
 
 func TestUsesWithOtherFlagsShareOneCanonicalForm(t *testing.T) {

@@ -29,6 +29,7 @@ const maxOutsideDepth = 6
 // Analysis holds the expressions of one loop, or of a function's straight-line code.
 type Analysis struct {
 	loop     *ssa.Loop
+	equal    map[*ssa.Value]*ssa.Value
 	exprs    map[exprKey]*Expr
 	uses     map[*ssa.Value]*use
 	refined  map[refinement]*Expr
@@ -40,9 +41,12 @@ type Analysis struct {
 
 // New returns the analysis of l, in which the phis of other loops are unknowns. With a nil l,
 // nothing varies and every phi is unknown.
-func New(l *ssa.Loop) *Analysis {
+func New(l *ssa.Loop) *Analysis { return NewAssuming(l, nil) }
+
+// NewAssuming is New, given that some values of l always equal others from before it.
+func NewAssuming(l *ssa.Loop, equal map[*ssa.Value]*ssa.Value) *Analysis {
 	a := &Analysis{
-		loop: l, exprs: map[exprKey]*Expr{}, uses: map[*ssa.Value]*use{},
+		loop: l, equal: equal, exprs: map[exprKey]*Expr{}, uses: map[*ssa.Value]*use{},
 		refined: map[refinement]*Expr{}, expanded: map[*Expr]*ssa.Value{}, bounded: map[*Expr]Kind{},
 	}
 	if l != nil {
@@ -67,6 +71,8 @@ func (a *Analysis) of(v *ssa.Value, depth int) *use {
 	switch {
 	case v.Op == ssa.OpConst:
 		u = &use{canonical: a.Const(v.Type, v.Int)}
+	case a.equal[v] != nil:
+		u = a.of(a.equal[v], 0)
 	case v.Op == ssa.OpPhi && a.loop != nil && v.Block == a.loop.Header:
 		u = a.recurrence(v)
 	case a.loop != nil && !a.varies(v) && a.loop.Follows(v.Block):

@@ -32,6 +32,19 @@ func (a *access) stride() (bytes int64, ok bool) {
 	return a.step.Int, true
 }
 
+// loadEarly repeats in the preheader the loads of one integer or pointer that a store kept in the
+// loop, as in `i < v->n` and `v->data[i]`. Counts and addresses may take those for the loop's own:
+// the dependence checks then make sure that no store reaches them.
+func (p *plan) loadEarly() map[*ssa.Value]*ssa.Value {
+	early := map[*ssa.Value]*ssa.Value{}
+	for _, v := range p.values() {
+		if v.Op == ssa.OpLoad && v.Type.IsInt() && !p.loop.Defines(v.Args[0]) && p.loop.RunsEachTime(v.Block) {
+			early[v] = ssa.At(p.loop.Preheader, v.Pos).Load(v.Type, v.Args[0])
+		}
+	}
+	return early
+}
+
 func (p *plan) findAccesses() error {
 	for _, v := range p.values() {
 		if v.Op != ssa.OpLoad && v.Op != ssa.OpStore {

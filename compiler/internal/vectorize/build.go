@@ -142,9 +142,7 @@ func (g *generator) lastValue(v *ssa.Value) *ssa.Value {
 	if g.isAffine(v) {
 		return g.scev.Expand(g.scev.Last(g.scev.Expr(v)))
 	}
-	all := g.lanes(v, v.Type)
-	args := ssa.VectorArgs{AVL: g.vl, Operands: []*ssa.Value{all, g.finish.BinaryConst(ssa.OpAdd, g.vl, -1)}}
-	return g.laneZero(g.emitIn(g.finish, "vslidedown.vx", v.Type, all.Type, args))
+	return g.lastLane(g.finish, g.lanes(v, v.Type))
 }
 
 // connect puts the vector loop beside the scalar one, which runs if a check fails.

@@ -2,6 +2,7 @@ package vectorize
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/scev"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
@@ -56,6 +57,8 @@ func (g *generator) build(v *ssa.Value, t ssa.Type) *ssa.Value {
 		return g.load(g.accessOf[v])
 	case v.Op == ssa.OpPhi && v.Block == g.loop.Header && g.isAffine(v):
 		return g.induction(v, t)
+	case slices.Contains(g.delayedPhis, v) && t == v.Type:
+		return g.delayed(v)
 	case v.Op == ssa.OpLoad, v.Op == ssa.OpPhi && v.Block == g.loop.Header:
 		return g.narrow(g.lanes(v, v.Type), t)
 	case t.IsInt():

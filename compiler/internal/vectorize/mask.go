@@ -45,12 +45,28 @@ func (g *generator) edgeMask(p, b, from *ssa.Block) *ssa.Value {
 	switch {
 	case p.Term.Op == ssa.OpJump:
 		return mask
+	case p.Term.Op == ssa.OpSwitch:
+		return g.combine("vmand.mm", mask, g.caseMask(p.Term, slices.Index(p.Succs, b)))
 	case b == p.Succs[0]:
 		return g.combine("vmand.mm", mask, g.condition(p.Term.Args[0]))
 	case mask == nil:
 		return g.negation(p.Term.Args[0])
 	}
 	return g.combine("vmandn.mm", mask, g.condition(p.Term.Args[0]))
+}
+
+// caseMask returns the lanes for which a switch goes to its successor number succ.
+func (g *generator) caseMask(v *ssa.Value, succ int) (mask *ssa.Value) {
+	x := v.Args[0]
+	for _, c := range v.Cases() {
+		switch value := g.body.Const(x.Type, c.Value); {
+		case succ == 0 && c.Succ != 0:
+			mask = g.combine("vmand.mm", mask, g.compare(ssa.OpNe, x, value))
+		case succ != 0 && c.Succ == succ:
+			mask = g.combine("vmor.mm", mask, g.compare(ssa.OpEq, x, value))
+		}
+	}
+	return mask
 }
 
 // combine applies a mask instruction to x and y, or returns y if there is no x.

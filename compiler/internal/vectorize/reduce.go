@@ -12,8 +12,8 @@ import (
 // reduction is a phi that accumulates with one operation, and is not otherwise looked at.
 type reduction struct {
 	phi, start, next *ssa.Value
-	op               ssa.Op     // OpSelect for a flag: `if (c) found = K`, with one K that does not vary
-	flag             *ssa.Value // that K
+	chain            []*ssa.Value // phi, and all that an iteration computes from it
+	op               ssa.Op       // OpSelect for a variable that is only assigned, under conditions
 	// ordered is the one addition of a floating-point sum that must keep its order, or nil.
 	ordered *ssa.Value
 }
@@ -32,13 +32,16 @@ func (p *plan) findReductions() error {
 		if p.isAffine(phi) {
 			continue
 		}
-		r := &reduction{phi: phi}
+		if phi.Type != ssa.I1 && p.isDelayed(phi) {
+			p.delayedPhis = append(p.delayedPhis, phi)
+			continue
+		}
+		r := &reduction{phi: phi, chain: p.dependents(phi)}
 		r.start, r.next = p.loop.Incoming(phi)
-		chain := p.dependents(phi)
-		if phi.Type == ssa.I1 || !slices.Contains(chain, r.next) || !p.accumulates(r, chain) {
+		if phi.Type == ssa.I1 || !r.inChain(r.next) || !r.findOperation() || p.isObserved(r) {
 			return errCarried
 		}
-		if r.op == ssa.OpFAdd && !r.findOrdered(chain) {
+		if r.op == ssa.OpFAdd && !r.findOrdered() {
 			return errors.New("it adds to a floating-point sum more than once; -ffast-math would allow reordering")
 		}
 		p.reductions = append(p.reductions, r)
@@ -60,17 +63,15 @@ func (p *plan) dependents(phi *ssa.Value) []*ssa.Value {
 	return chain
 }
 
-// accumulates sets r.op, and reports whether each link of the chain only passes the accumulator
+func (r *reduction) inChain(v *ssa.Value) bool { return slices.Contains(r.chain, v) }
+
+// findOperation sets r.op, and reports whether each link of the chain only passes the accumulator
 // on or applies that operation to it. Lanes can then accumulate apart.
-func (p *plan) accumulates(r *reduction, chain []*ssa.Value) bool {
-	inChain := func(v *ssa.Value) bool { return slices.Contains(chain, v) }
+func (r *reduction) findOperation() bool {
 	resized := false
-	for _, v := range chain[1:] {
-		switch op := accumulation(v, inChain); {
-		case v.Op == ssa.OpPhi:
-			if !p.passesOn(r, v, inChain) {
-				return false
-			}
+	for _, v := range r.chain[1:] {
+		switch op := accumulation(v, r.inChain); {
+		case v.Op == ssa.OpPhi && op == ssa.OpInvalid && len(distinct(v.Args)) > 1:
 		case ssa.OpTrunc <= v.Op && v.Op <= ssa.OpZExt && v.Type >= r.phi.Type:
 			resized = true
 		case op != ssa.OpInvalid && (r.op == ssa.OpInvalid || r.op == op):
@@ -79,30 +80,23 @@ func (p *plan) accumulates(r *reduction, chain []*ssa.Value) bool {
 			return false
 		}
 	}
-	seenOutside := func(v *ssa.Value) bool { return v != r.next && inChain(v) }
-	feedsOther := func(phi *ssa.Value) bool { return phi != r.phi && slices.ContainsFunc(phi.Args, inChain) }
-	return r.op != ssa.OpInvalid && (!resized || !r.op.IsExtremum() && r.flag == nil) &&
-		!slices.ContainsFunc(p.liveOut, seenOutside) && !slices.ContainsFunc(p.loop.Header.Phis(), feedsOther)
+	return r.op != ssa.OpInvalid && (!resized || !r.op.IsExtremum() && r.op != ssa.OpSelect)
 }
 
-// passesOn reports whether phi chooses among values of the accumulator, or else sets it as a flag.
-func (p *plan) passesOn(r *reduction, phi *ssa.Value, inChain func(*ssa.Value) bool) bool {
-	for _, a := range phi.Args {
-		switch {
-		case inChain(a), a == r.flag:
-		case r.op == ssa.OpInvalid && a.Type.IsInt() && !p.loop.Defines(a):
-			r.op, r.flag = ssa.OpSelect, a
-		default:
-			return false
-		}
-	}
-	return true
+// isObserved reports whether anything but r's own result sees the accumulator.
+func (p *plan) isObserved(r *reduction) bool {
+	return slices.ContainsFunc(p.liveOut, func(v *ssa.Value) bool { return v != r.next && r.inChain(v) }) ||
+		slices.ContainsFunc(p.loop.Header.Phis(), func(phi *ssa.Value) bool {
+			return phi != r.phi && slices.ContainsFunc(phi.Args, r.inChain)
+		})
 }
 
 // accumulation returns the kind of reduction of which v could be a step, or OpInvalid.
 func accumulation(v *ssa.Value, inChain func(*ssa.Value) bool) ssa.Op {
 	at := slices.IndexFunc(v.Args, inChain)
 	switch {
+	case v.Op == ssa.OpPhi && slices.ContainsFunc(v.Args, func(a *ssa.Value) bool { return !inChain(a) }):
+		return ssa.OpSelect
 	case slices.ContainsFunc(v.Args[at+1:], inChain):
 	case (v.Op == ssa.OpSub || v.Op == ssa.OpPtrAdd) && at == 0:
 		return ssa.OpAdd
@@ -116,7 +110,8 @@ func accumulation(v *ssa.Value, inChain func(*ssa.Value) bool) ssa.Op {
 
 // findOrdered reports whether a floating-point sum may be reordered, or else has one addition,
 // at most under a condition, which it records.
-func (r *reduction) findOrdered(chain []*ssa.Value) bool {
+func (r *reduction) findOrdered() bool {
+	chain := r.chain
 	inOrder := func(v *ssa.Value) bool { return v.Op != ssa.OpPhi && !v.Has(ssa.Reassoc) }
 	if !slices.ContainsFunc(chain, inOrder) {
 		return true
@@ -156,13 +151,21 @@ func (g *generator) inLaneZero(b *ssa.Builder, x *ssa.Value) *ssa.Value {
 // stepReduction returns the accumulator after this strip. Its tail is undisturbed: those lanes
 // hold what longer strips have added.
 func (g *generator) stepReduction(r *reduction, acc *ssa.Value) *ssa.Value {
-	if r.ordered != nil {
+	switch {
+	case r.ordered != nil:
 		return g.stepInOrder(r, acc)
+	case r.op == ssa.OpSelect:
+		return g.stepAssignments(r, acc)
 	}
 	v := g.lanes(r.next, r.phi.Type)
 	if v.Op != ssa.OpVector || v.Args[ssa.ArgPassthru] != acc && v.Args[ssa.ArgPassthru].Op != ssa.OpUndef {
 		v = g.emit("vmv.v.v", r.phi.Type, v)
 	}
+	return keepTail(v, acc)
+}
+
+// keepTail makes the instruction v leave the tail of acc undisturbed.
+func keepTail(v, acc *ssa.Value) *ssa.Value {
 	inst := v.Vector()
 	inst.TailUndisturbed = true
 	v.Aux, v.Args[ssa.ArgPassthru] = inst, acc
@@ -190,23 +193,9 @@ func (g *generator) stepInOrder(r *reduction, acc *ssa.Value) *ssa.Value {
 
 // finishReduction returns the scalar result, from the last accumulator.
 func (g *generator) finishReduction(r *reduction, acc *ssa.Value) *ssa.Value {
-	if r.flag != nil { // each lane is the start or the flag: find the bits in which any differs
-		t, zero := r.phi.Type, g.inLaneZero(g.finish, g.finish.Const(r.phi.Type, 0))
-		changed := g.emitIn(g.finish, "vxor.vx", t, acc.Type, ssa.VectorArgs{Operands: []*ssa.Value{acc, r.start}})
-		changed = g.emitIn(g.finish, "vredor.vs", t, zero.Type, ssa.VectorArgs{Operands: []*ssa.Value{changed, zero}})
-		return g.finish.Binary(ssa.OpXor, r.start, g.laneZero(changed))
-	}
-	if r.ordered == nil {
+	if r.ordered == nil && r.op != ssa.OpSelect {
 		start := g.inLaneZero(g.finish, r.start)
 		acc = g.emitIn(g.finish, reductionInsts[r.op], r.phi.Type, start.Type, ssa.VectorArgs{Operands: []*ssa.Value{acc, start}})
 	}
-	return g.laneZero(acc)
-}
-
-func (g *generator) laneZero(v *ssa.Value) *ssa.Value {
-	name, t := "vmv.x.s", v.Type.Elem()
-	if t.IsFloat() {
-		name = "vfmv.f.s"
-	}
-	return g.emitIn(g.finish, name, t, t, ssa.VectorArgs{Operands: []*ssa.Value{v}})
+	return g.laneZero(g.finish, acc)
 }

@@ -21,6 +21,7 @@ const (
 	maxBlocks   = 48
 	maxValues   = 1000
 	maxAccesses = 64
+	maxCases    = 8
 )
 
 // minCount is the fewest iterations for which a vector loop pays for its set-up.
@@ -86,12 +87,13 @@ type plan struct {
 	liveOut []*ssa.Value
 	refusal error // why the loop stays scalar, in the user's terms
 
-	scev       *scev.Analysis
-	accesses   []*access // in program order
-	reductions []*reduction
-	checks     []check
-	maxVL      int64 // the most iterations that dependences let run at once, or 0 for any number
-	intervals  map[*ssa.Value]interval
+	scev        *scev.Analysis
+	accesses    []*access // in program order
+	reductions  []*reduction
+	delayedPhis []*ssa.Value
+	checks      []check
+	maxVL       int64 // the most iterations that dependences let run at once, or 0 for any number
+	intervals   map[*ssa.Value]interval
 }
 
 var errAlreadyVector = errors.New("it has vector instructions already")
@@ -100,7 +102,7 @@ func (p *plan) analyse() error {
 	if err := p.checkShape(); err != nil {
 		return err
 	}
-	p.scev, p.intervals = scev.New(p.loop), map[*ssa.Value]interval{}
+	p.scev, p.intervals = scev.NewAssuming(p.loop, p.loadEarly()), map[*ssa.Value]interval{}
 	switch count := p.scev.Count(); {
 	case count == nil:
 		return errors.New("the number of iterations is not known on entry")
@@ -112,6 +114,9 @@ func (p *plan) analyse() error {
 	}
 	if err := p.findAccesses(); err != nil {
 		return err
+	}
+	if len(p.delayedPhis) > 0 && !p.loadsMayComeFirst() {
+		return errCarried
 	}
 	if len(p.reductions) == 0 && !slices.ContainsFunc(p.accesses, (*access).isStore) {
 		return errors.New("it neither stores nor accumulates")
@@ -136,8 +141,8 @@ func (p *plan) checkShape() error {
 	for i, b := range p.loop.Blocks {
 		goesBack := func(s *ssa.Block) bool { return slices.Contains(p.loop.Blocks[:i+1], s) }
 		switch {
-		case b.Term.Op == ssa.OpSwitch:
-			return errors.New("it has a switch")
+		case b.Term.Op == ssa.OpSwitch && (b == p.latch || len(b.Term.Cases()) > maxCases):
+			return errors.New("it has a large switch")
 		case b != p.latch && (p.loop.Exits(b) || slices.ContainsFunc(b.Succs, goesBack)):
 			return errors.New("it can be left, or repeated, from the middle")
 		}
