@@ -40,6 +40,20 @@ static void strings(void) {
   }
 }
 
+int bcmp(const void *, const void *, size_t), __isoc99_sscanf(const char *, const char *, ...);
+void *mempcpy(void *, const void *, size_t), sincos(double, double *, double *);
+char *stpcpy(char *, const char *);
+
+static void substitutes(void) {
+  char text[8];
+  double s, c;
+  int n = 0;
+  long length = stpcpy(mempcpy(text, "12", 2), "34") - text;
+  __isoc99_sscanf(text, "%d", &n);
+  sincos(1, &s, &c);
+  printf("%ld %d %d %d %f %f\n", length, n, !bcmp(text, "123x", 3), !bcmp(text, "123x", 4), s, c);
+}
+
 static void heap(void) {
   unsigned char *blocks[16] = {0};
   size_t sizes[16] = {0}, faults = 0;
@@ -118,6 +132,6 @@ __attribute__((constructor)) static void before(void) { atexit(farewell); }
 __attribute__((destructor)) static void after(void) { printf("destroyed"); }
 
 int main(int argc, char **argv) {
-  strings(), heap(), sorting(), scanning(), files(argv[argc - 1]);
+  strings(), substitutes(), heap(), sorting(), scanning(), files(argv[argc - 1]);
   printf("%d %p\n", getenv("PATH") != NULL, (void *)getenv("PAT"));
 }
