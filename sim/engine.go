@@ -63,7 +63,7 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		e.watchEpoch = e.m.watch.epoch
 	}
 	h.Lacks = isa.All &^ e.m.opts.extensions()
-	if e.translator == nil || h.Lacks != 0 || e.m.exact || e.m.watch.active() {
+	if e.translator == nil || e.m.exact || e.m.watch.active() {
 		return e.interp.Run(h, limit)
 	}
 	return e.translator.Run(h, limit)

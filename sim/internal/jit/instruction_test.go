@@ -56,12 +56,13 @@ func (p *pair) tryInstruction(v values, in isa.Inst, vtype vstate.VType) {
 		program = append([]isa.Inst{{Op: isa.CSRRWI, Rs1: uint8(softfloat.RMM), Imm: int64(isa.FRM)}}, program...)
 	}
 	p.load(program...)
+	lacks := v.hart(config).Lacks
 	for range 8 {
 		v = v.reroll()
 		h := v.hart(config)
-		vlmax := uint64(vtype.VLMax(config.VLEN))
+		vlmax := uint64(max(vtype.VLMax(config.VLEN), 1))
 		h.V.SetVL(oneOf(v, vlmax, v.Uint64N(vlmax), v.Uint64N(vlmax)+1, v.Uint64N(vlmax)+1), vtype)
-		h.V.VXRM = vxrm
+		h.V.VXRM, h.Lacks = vxrm, lacks
 		v.setOperands(h, in)
 		p.start(h)
 		p.run(10)

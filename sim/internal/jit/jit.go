@@ -12,7 +12,6 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/jit/native"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/mem"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // Options configures an engine. The zero value is the default.
@@ -62,7 +61,7 @@ type engine struct {
 	last        *site
 	cache       *codegen.Cache // nil until some code is hot
 	codeVersion uint64
-	config      vstate.Config
+	guest       region.Guest
 	// refused is set once the host has denied executable memory. The interpreter then does all.
 	refused bool
 
@@ -83,19 +82,26 @@ type site struct {
 	misses int
 	// untranslatable says that the instruction here is the interpreter's.
 	untranslatable bool
-	prepared       *interp.Inst
-	word           uint32
-	next           *site // what followed last time, to spare a look-up
+	// The interpreter runs either prepared, which is the instruction in word, or a block from here.
+	prepared *interp.Inst
+	word     uint32
+	byBlock  bool
+
+	next *site // what followed last time, to spare a look-up
 }
 
 // Run implements hart.Engine.
 func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 	e.caller, e.hart = h, h
+	if guest := (region.Guest{Memory: e.memory, Config: h.V.Config, Lacks: h.Lacks}); e.guest != guest {
+		e.flush()
+		e.guest = guest
+	}
 	var stop *hart.Stop
 	for stop == nil && e.hart.Instret < limit {
-		if e.codeVersion != e.memory.CodeVersion() || e.config != h.V.Config {
+		if e.codeVersion != e.memory.CodeVersion() {
 			e.flush()
-			e.codeVersion, e.config = e.memory.CodeVersion(), h.V.Config
+			e.codeVersion = e.memory.CodeVersion()
 		}
 		stop = e.step(limit)
 	}
@@ -170,18 +176,18 @@ func (e *engine) missed(s *site, limit uint64) *hart.Stop {
 func (e *engine) translate(s *site) bool {
 	var err error
 	if e.cache == nil {
-		if e.cache, err = codegen.NewCache(e.memory, e.config, e.opts.cacheSize, e.opts.Count); err != nil {
+		if e.cache, err = codegen.NewCache(e.guest, e.opts.cacheSize, e.opts.Count); err != nil {
 			e.refused = true
 			return false
 		}
 	}
-	source := region.Source{Memory: e.memory, Config: e.config, Site: func(pc uint64) *region.Site {
+	nodes := region.Build(&e.guest, s.pc, func(pc uint64) *region.Site {
 		if s := e.sites[pc]; s != nil {
 			return &s.Site
 		}
 		return nil
-	}}
-	switch s.entry, err = e.cache.Compile(region.Build(source, s.pc)); {
+	})
+	switch s.entry, err = e.cache.Compile(nodes); {
 	case err == nil:
 		s.Translated = true
 	case errors.Is(err, codegen.ErrUntranslatable):
@@ -193,18 +199,17 @@ func (e *engine) translate(s *site) bool {
 	return err == nil
 }
 
-// interpretOne executes the instruction at a site.
+// interpretOne executes the instruction at a site, and perhaps the rest of its block.
 func (e *engine) interpretOne(s *site, limit uint64) *hart.Stop {
-	if !codegen.TranslatesVectors(e.config) {
-		// More are likely to follow, and then a block at a time is quicker.
-		return e.interp.RunBlock(e.hart, max(limit, e.hart.Instret+1))
-	}
-	if s.prepared == nil {
-		in, ok := region.Fetch(e.memory, s.pc)
-		if !ok {
-			return e.interp.RunBlock(e.hart, limit)
+	if s.prepared == nil && !s.byBlock {
+		in, ok := e.guest.Fetch(s.pc)
+		// If vector instructions are not translated, more are likely to follow.
+		if s.byBlock = !ok || !codegen.TranslatesVectors(e.guest.Config); !s.byBlock {
+			s.prepared, s.word = interp.Prepare(in.Inst), in.Word
 		}
-		s.prepared, s.word = interp.Prepare(in.Inst), in.Word
+	}
+	if s.byBlock {
+		return e.interp.RunBlock(e.hart, max(limit, e.hart.Instret+1))
 	}
 	stop := e.interp.Exec(e.hart, s.prepared)
 	if stop == nil || stop.Cause == hart.Ecall {

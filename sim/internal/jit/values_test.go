@@ -83,6 +83,9 @@ func (v values) address() uint64 {
 }
 
 func (v values) config() vstate.Config {
+	if v.IntN(30) == 0 {
+		return vstate.Config{VLEN: oneOf(v, 32, 128), Embedded: 32}
+	}
 	return vstate.Config{
 		VLEN:     oneOf(v, 128, 128, 128, 256, 256, 256, 256, 512, 1024, 1024, 4096, 8192),
 		Agnostic: oneOf(v, vstate.FillOnes, vstate.FillOnes, vstate.FillOnes, vstate.FillOnes, vstate.FillUndisturbed, vstate.FillUndisturbed, vstate.FillRandom),
@@ -103,6 +106,9 @@ func (v values) hart(config vstate.Config) *hart.Hart {
 	e := vstate.SEW(1 + v.IntN(3))
 	for i := 1; i < 32; i++ {
 		h.X[i], h.F[i] = v.integer(vstate.SEW(v.IntN(4))), v.boxedFloat(e)
+	}
+	if v.IntN(10) == 0 {
+		h.Lacks = isa.All & isa.Ext(v.Uint64()&v.Uint64()) &^ isa.I
 	}
 	for words, i := vstate.View[uint64](h.V.Regs), 0; i < len(words); i++ {
 		words[i] = v.Uint64()

@@ -14,7 +14,6 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/jit/native"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
-	"github.com/rvsim/rvsim/sim/internal/mem"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -38,11 +37,10 @@ const (
 	Missed                // the region at the PC has no version for the vector unit's state
 )
 
-// Cache holds the code for one address space and one configuration of the vector unit.
+// Cache holds the code for one guest.
 type Cache struct {
-	memory *mem.Memory
-	config vstate.Config
-	count  bool
+	region.Guest
+	count bool
 
 	context *context
 	arena   *native.Arena
@@ -68,14 +66,14 @@ const (
 
 // NewCache returns a cache for size bytes of code, a multiple of the page size. With count, the
 // code counts how often each instruction retires.
-func NewCache(m *mem.Memory, config vstate.Config, size int, count bool) (*Cache, error) {
+func NewCache(g region.Guest, size int, count bool) (*Cache, error) {
 	dataSize := jumpTableSize + size
 	arena, err := native.New(dataSize, size)
 	if err != nil {
 		return nil, err
 	}
 	c := &Cache{
-		memory: m, config: config, count: count, context: new(context), arena: arena,
+		Guest: g, count: count, context: new(context), arena: arena,
 		data: arena.Data(), dataUsed: jumpTableSize, codeNext: dataSize, codeEnd: dataSize + size,
 		constants: map[string]int{}, links: map[uint64]int{},
 	}
@@ -172,7 +170,7 @@ func (c *Cache) link(pc uint64) int {
 func (c *Cache) Load(h *hart.Hart) *hart.Hart {
 	inner := &c.context.hart
 	*inner = *h
-	if c.config.VLEN <= maxVLEN {
+	if c.Config.VLEN <= maxVLEN {
 		inner.V.Regs = append(c.context.vectors[c.context.regsIndex():][:0], h.V.Regs...)
 	}
 	if h.Time != nil {

@@ -120,7 +120,7 @@ func (c *compiler) emitNode(n *region.Node) {
 		}
 		c.translated = true
 		c.unpaid++
-		c.shape = c.shape.After(&c.in.Inst, c.cache.config)
+		c.shape = c.shape.After(&c.in.Inst, c.cache.Config)
 	}
 	c.saveForJoins()
 	c.goTo(n.Edges[0])

@@ -106,7 +106,7 @@ func (c *compiler) writeCSR() bool {
 	}
 	c.ArithImm(x86.AND, dword, x86.RCX, bits)
 	// Under RMM, no code rounds by MXCSR.
-	tiesAway := csr == isa.FRM && c.shape.After(&c.in.Inst, c.cache.config).TiesAway
+	tiesAway := csr == isa.FRM && c.shape.After(&c.in.Inst, c.cache.Config).TiesAway
 	if csr == isa.FRM && !tiesAway {
 		c.ArithImm(x86.CMP, dword, x86.RCX, int64(softfloat.RUP))
 		c.JumpIf(x86.Above, c.bail())
@@ -158,7 +158,7 @@ func (c *compiler) configure() bool {
 		return true
 	}
 	c.setVType(t)
-	c.setVLTo(c.shape.After(&c.in.Inst, c.cache.config).MaxVL)
+	c.setVLTo(c.shape.After(&c.in.Inst, c.cache.Config).MaxVL)
 	return true
 }
 
@@ -178,7 +178,7 @@ func (c *compiler) setVLTo(vl int) {
 
 // configureFromAVL branches on the AVL, so that the usual path has a constant vl.
 func (c *compiler) configureFromAVL() {
-	t, config := vstate.VType(c.in.Imm), c.cache.config
+	t, config := vstate.VType(c.in.Imm), c.cache.Config
 	vlmax := int64(t.VLMax(config.VLEN))
 	enough := vlmax
 	if config.VLPolicy != vstate.VLMax {
@@ -208,7 +208,7 @@ func (c *compiler) configureFromAVL() {
 // grantShortVL sets vl and rd for an AVL that may not give VLMAX.
 func (c *compiler) grantShortVL(vlmax int64, bail x86.Label) {
 	vl := c.inReg(c.in.Rs1, x86.RAX)
-	switch c.cache.config.VLPolicy {
+	switch c.cache.Config.VLPolicy {
 	case vstate.VLHalf:
 		c.Lea(qword, x86.RCX, x86.At(vl, 1))
 		c.Shift(x86.SHR, qword, x86.RCX, 1)

@@ -24,7 +24,7 @@ func guestMemory(base x86.Reg, offset int) x86.Mem {
 
 // pageTable returns the place of the permissions of page zero.
 func (c *Cache) pageTable() x86.Mem {
-	return x86.At(memoryReg, int(c.memory.Table()-c.memory.Base())-memoryBias)
+	return x86.At(memoryReg, int(c.Memory.Table()-c.Memory.Base())-memoryBias)
 }
 
 func (c *Cache) emitRuntime() (r runtime) {
@@ -46,7 +46,7 @@ func (c *Cache) emitEnter() {
 	a := &c.asm
 	a.Push(contextReg)
 	a.Lea(x86.Qword, contextReg, x86.At(x86.RAX, contextBias))
-	a.MovImm(memoryReg, uint64(c.memory.Base())+memoryBias)
+	a.MovImm(memoryReg, uint64(c.Memory.Base())+memoryBias)
 	a.Mov(x86.Qword, budgetReg, field(atBudget))
 	for i, r := range standardLayout.guests {
 		a.Mov(x86.Qword, hostRegs[i], homeOfX(r))

@@ -10,7 +10,7 @@ import (
 // not active: write owns the mask and the tail.
 type kernel func(s step) vec
 
-func (c *compiler) vlenb() int { return c.cache.config.VLEN / 8 }
+func (c *compiler) vlenb() int { return c.cache.Config.VLEN / 8 }
 
 func (c *compiler) homeOfV(r uint8) int {
 	return atVectors + c.cache.context.regsIndex() + int(r)*c.vlenb()
@@ -26,7 +26,7 @@ func (c *compiler) groupSize(g vstate.Group) int { return g.Regs() * c.vlenb() }
 // dest returns the destination, or the data of a store.
 func (c *compiler) dest() vstate.Group { return c.group(&c.info.Operands[0]) }
 
-func (c *compiler) vlmax() int { return c.shape.VType.VLMax(c.cache.config.VLEN) }
+func (c *compiler) vlmax() int { return c.shape.VType.VLMax(c.cache.Config.VLEN) }
 
 func (c *compiler) vl() count { return count{c.shape.MinVL, c.shape.MaxVL, atVL} }
 
@@ -35,7 +35,7 @@ func (c *compiler) body() step { return step{compiler: c, body: c.vl(), masked: 
 
 // fills reports whether lanes under a policy become ones.
 func (c *compiler) fills(agnostic bool) bool {
-	return agnostic && c.cache.config.Agnostic == vstate.FillOnes
+	return agnostic && c.cache.Config.Agnostic == vstate.FillOnes
 }
 
 func (c *compiler) vector() bool {
@@ -70,8 +70,11 @@ func (c *compiler) vector() bool {
 }
 
 func (c *compiler) canTranslateVector() bool {
-	config, info := c.cache.config, c.info
-	if config.VLEN > maxVLEN || c.in.Check(c.shape.VType) != nil {
+	config, info := c.cache.Config, c.info
+	if config.VLEN > maxVLEN || info.Unit == isa.VectorCrypto || c.in.Check(c.shape.VType) != nil {
+		return false
+	}
+	if lacks := c.cache.Lacks; lacks != 0 && c.in.Needs(c.shape.VType)&lacks != 0 {
 		return false
 	}
 	if toInteger := info.Operands[0].Type != isa.Float; c.shape.TiesAway && info.Has(isa.UsesFRM) && !toInteger {

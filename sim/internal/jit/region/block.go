@@ -2,32 +2,8 @@ package region
 
 import (
 	"github.com/rvsim/rvsim/isa"
-	"github.com/rvsim/rvsim/sim/internal/mem"
 	"github.com/rvsim/rvsim/vstate"
 )
-
-// Inst is an instruction in the guest's memory.
-type Inst struct {
-	isa.Inst
-	PC   uint64
-	Word uint32
-}
-
-// Next returns the address of the instruction that follows.
-func (in *Inst) Next() uint64 { return in.PC + uint64(in.Size) }
-
-// Fetch decodes the instruction at pc, unless it is not executable.
-func Fetch(m *mem.Memory, pc uint64) (Inst, bool) {
-	var word uint32
-	for at := 0; at < isa.Size(word); at += 2 {
-		half := (*uint16)(m.InPage(pc+uint64(at), 2, mem.Exec))
-		if half == nil {
-			return Inst{}, false
-		}
-		word |= uint32(*half) << (8 * at)
-	}
-	return Inst{Inst: isa.Decode(word), PC: pc, Word: word}, true
-}
 
 // block is a run of instructions that is entered only at its start.
 type block struct {
@@ -47,9 +23,9 @@ type block struct {
 const maxBlockInsts = 256
 
 func (b *builder) decode(pc uint64) *block {
-	bl := &block{site: b.Site(pc)}
+	bl := &block{site: b.site(pc)}
 	for {
-		in, ok := Fetch(b.Memory, pc)
+		in, ok := b.Fetch(pc)
 		if !ok {
 			break
 		}
@@ -61,7 +37,7 @@ func (b *builder) decode(pc uint64) *block {
 			bl.next = next
 			return bl
 		}
-		if pc = in.Next(); len(bl.insts) == maxBlockInsts || b.Site(pc) != nil {
+		if pc = in.Next(); len(bl.insts) == maxBlockInsts || b.site(pc) != nil {
 			break
 		}
 	}
@@ -121,7 +97,7 @@ func (b *builder) discover(pc uint64) []*block {
 func (b *builder) follows(from *block, pc uint64) bool {
 	last := &from.insts[len(from.insts)-1]
 	isCall := last.Op == isa.JAL && last.Rd != 0
-	return !isCall && (len(from.next) == 1 || b.Site(pc) != nil)
+	return !isCall && (len(from.next) == 1 || b.site(pc) != nil)
 }
 
 // analyse finds which parts of the shape matter at each block. It also cuts off the blocks that

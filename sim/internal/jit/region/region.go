@@ -4,9 +4,6 @@ package region
 
 import (
 	"slices"
-
-	"github.com/rvsim/rvsim/sim/internal/mem"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // maxInsts bounds a region, give or take the versions of a block. It keeps every path without a
@@ -41,15 +38,10 @@ type Edge struct {
 	Shape Shape
 }
 
-// Source is what a region is built from.
-type Source struct {
-	Memory *mem.Memory
-	Config vstate.Config
-	Site   func(pc uint64) *Site // nil where the interpreter has not been
-}
-
 type builder struct {
-	Source
+	*Guest
+	site func(pc uint64) *Site
+
 	nodes map[version]*Node
 	queue []version // nearest first
 	size  int
@@ -63,8 +55,9 @@ type version struct {
 
 // Build returns the region that starts at a site, or nil if no instruction can be fetched there.
 // The entry is first, and only the edges that close loops point backward.
-func Build(src Source, pc uint64) []*Node {
-	b := &builder{Source: src, nodes: map[version]*Node{}}
+// The function site gives nil where the interpreter has not been.
+func Build(g *Guest, pc uint64, site func(pc uint64) *Site) []*Node {
+	b := &builder{Guest: g, site: site, nodes: map[version]*Node{}}
 	blocks := b.discover(pc)
 	if len(blocks[0].insts) == 0 {
 		return nil

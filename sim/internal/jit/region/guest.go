@@ -1,0 +1,47 @@
+package region
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Guest is the machine that code is translated for.
+type Guest struct {
+	Memory *mem.Memory
+	Config vstate.Config
+	Lacks  isa.Ext // see hart.Hart
+}
+
+// Inst is an instruction in the guest's memory.
+type Inst struct {
+	isa.Inst
+	PC   uint64
+	Word uint32
+}
+
+// Next returns the address of the instruction that follows.
+func (in *Inst) Next() uint64 { return in.PC + uint64(in.Size) }
+
+// Fetch decodes the instruction at pc, unless it is not executable or only the interpreter knows
+// whether this machine has it.
+func (g *Guest) Fetch(pc uint64) (Inst, bool) {
+	var word uint32
+	for at := 0; at < isa.Size(word); at += 2 {
+		half := (*uint16)(g.Memory.InPage(pc+uint64(at), 2, mem.Exec))
+		if half == nil {
+			return Inst{}, false
+		}
+		word |= uint32(*half) << (8 * at)
+	}
+	in := Inst{Inst: isa.Decode(word), PC: pc, Word: word}
+	switch info := in.Op.Info(); {
+	case g.Lacks != 0 && isa.Needs(word)&g.Lacks != 0:
+		return in, false
+	case info.Ext == isa.Zicsr:
+		return in, g.Lacks&(isa.F|isa.Zve32x) == 0
+	case info.IsVector():
+		return in, g.Config.Embedded == 0
+	}
+	return in, true
+}
