@@ -29,12 +29,10 @@ func failAt(pos Pos, format string, args ...any) { panic(failure{Errorf(pos, for
 
 // expected fails at the next token.
 func (s *scanner) expected(what string) {
-	switch token := s.peek(); {
-	case token == "":
+	if s.peek() == "" {
 		s.fail("expected %s before the end of the line", what)
-	default:
-		s.fail("expected %s, not %.40q", what, token)
 	}
+	s.fail("expected %s, not %.40q", what, s.peek())
 }
 
 // nextLine moves to the next line that has a token, and reports whether there is one.

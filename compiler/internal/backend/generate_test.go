@@ -32,6 +32,13 @@ type randomBlock struct {
 	preds  []int
 	succs  []int
 	choose int // the variable that picks the successor
+	// constants are defined at the block's start, and used in it or, if it is the entry, anywhere.
+	constants []constant
+}
+
+type constant struct {
+	name  string
+	value uint64
 }
 
 type generator struct {
@@ -40,6 +47,7 @@ type generator struct {
 	blocks []*randomBlock
 	block  *randomBlock
 	temps  int
+	nested bool // whether blocks only fall through or go back, which makes loops that nest
 }
 
 // fuel is the variable that counts down the blocks left to run.
@@ -47,6 +55,7 @@ const fuel = 0
 
 func newGenerator(seed uint64) *generator {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), vars: []variable{{"x", 8}}}
+	g.nested = g.IntN(2) == 0
 	most := []int{2, 4, 12}[g.IntN(3)]
 	for _, v := range []variable{{"x", 8}, {"x", 8}, {"x", 8}, {"f64", 8}, {"f64", 8}, {"f64", 8}} {
 		for range 1 + g.IntN(most) {
@@ -92,7 +101,7 @@ func (g *generator) assign(v int, step func(state), format string, args ...any) 
 
 func (g *generator) scalarStatement() {
 	d, a, b, f := g.pick("x"), g.pick("x"), g.pick("x"), g.pick("f64")
-	switch g.IntN(7) {
+	switch g.IntN(9) {
 	case 0:
 		n := g.Uint64() >> g.IntN(64)
 		g.assign(d, func(s state) { s.setWord(d, n) }, "const %d", n)
@@ -106,8 +115,19 @@ func (g *generator) scalarStatement() {
 	case 4:
 		g.assign(d, func(s state) { s.setWord(d, s.word(a)-s.word(b)) },
 			`asm "li t1, 0\n li s2, 0\n sub %%0, %%0, %%1", inout %s, in %s, clobber "t1", clobber "s2"`, g.name(a), g.name(b))
+	case 5, 6, 7:
+		constants := slices.Concat(g.blocks[0].constants, g.block.constants)
+		c := constants[g.IntN(len(constants))]
+		g.assign(d, func(s state) { s.setWord(d, s.word(a)^c.value) }, "xor %s, %s", g.name(a), c.name)
 	default:
 		g.assign(d, func(s state) { s.setWord(d, s.word(a)+s.word(b)) }, "add %s, %s", g.name(a), g.name(b))
+	}
+}
+
+func (g *generator) defineConstants() {
+	for range 3 {
+		n := g.Uint64() >> g.IntN(64)
+		g.block.constants = append(g.block.constants, constant{g.temp("x", "const %d", n), n})
 	}
 }
 
@@ -247,6 +267,7 @@ func (g *generator) transfer(store bool) {
 // fuel is spent. Any block may lead to any other, so there are self-loops and irreducible cycles.
 func (g *generator) body(i int, callees *strings.Builder) {
 	b := g.block
+	g.defineConstants()
 	for range g.IntN(12) {
 		if g.IntN(30) == 0 {
 			g.call(callees)
@@ -256,7 +277,10 @@ func (g *generator) body(i int, callees *strings.Builder) {
 	g.assign(fuel, func(s state) { s.setWord(fuel, s.word(fuel)-1) }, "addi %s, -1", g.name(fuel))
 	last := len(g.blocks) - 1
 	b.choose, b.succs = g.pick("x"), []int{i + 1, 1 + g.IntN(last), min(i+1+g.IntN(3), last), max(i-g.IntN(2), 1)}
-	if g.IntN(2) == 0 {
+	if g.nested {
+		b.succs[1] = 1 + g.IntN(i)
+	}
+	if g.nested || g.IntN(2) == 0 {
 		b.succs[2], b.succs[3] = b.succs[0], b.succs[1]
 	}
 	// With no fuel the first successor is taken, which leads towards the exit.
@@ -286,6 +310,7 @@ func (g *generator) function(name string, blocks int) string {
 		switch g.block = b; i {
 		case 0:
 			g.line("%%memory = params")
+			g.defineConstants()
 			g.transfer(false)
 			g.line("jump b1")
 			b.succs = []int{1, 1, 1, 1}

@@ -113,13 +113,19 @@ func (a *allocator) cut(p *piece) {
 	}
 	for rest := p.accesses; len(rest) > 0; {
 		first, n := rest[0], 1
-		if a.recomputes(p.value) && first.writes {
-			a.holders[first.id] = nil // the pieces will repeat it
-		} else if l := a.info.Flow.Outermost(first.block, p.loop); l != nil {
+		l := a.info.Flow.Outermost(first.block, p.loop)
+		if l != nil {
 			span := a.info.Span(l.Blocks...)
 			n = count(rest, func(acc *access) bool { return acc.From < span.To })
+		}
+		switch {
+		// The pieces repeat a recipe, so it can go; but not from a loop piece that uses it, which
+		// would repeat it only for a value that comes in from outside.
+		case a.recomputes(p.value) && first.writes && n == 1:
+			a.holders[first.id] = nil
+		case l != nil:
 			a.addLoop(p.value, l, rest[:n])
-		} else {
+		default:
 			n = count(rest, func(acc *access) bool { return acc.block == first.block && samePlace(acc.part, first.part) })
 			a.addRun(p.value, rest[:n])
 		}

@@ -126,3 +126,17 @@ func TestTooFewRegistersIsAnError(t *testing.T) {
 	err := Run(f, live.Vectors, Options{Withheld: [...]mir.RegSet{mir.BankV: 0xffff00ff}})
 	assert.ErrorContains(t, err, "the operands need more registers than there are")
 }
+
+// A whole value can fail to find a register and then, once others have moved, fit as one loop piece.
+func TestLoopPieceKeepsTheConstantThatItDefines(t *testing.T) {
+	f := leaveSSA(t, "vmir 1\nfunc @f {\njump loop\nloop: %c = const 5\nsd %c, (zero)\njump loop\n}", live.Scalars)
+	info := live.Analyze(f, mir.Analyze(f), live.Scalars)
+	a, err := decide(info, findNeeds(info), Options{})
+	require.NoError(t, err)
+	whole := a.holders[0]
+	a.cut(whole)
+	require.Len(t, a.queue, 1)
+	a.queue[0].reg = whole.reg
+	a.rewrite()
+	assert.Contains(t, f.String(), "= const 5")
+}
