@@ -116,6 +116,9 @@ func controlAliases() []Form {
 func csrAliases() []Form {
 	forms := []Form{
 		shown("unimp", "csrrw", zero, is(int64(Cycle)), zero),
+		alias("frsr", "csrrs", a1, is(int64(FCSR)), zero),
+		alias("fssr", "csrrw", zero, is(int64(FCSR)), a1),
+		alias("fssr", "csrrw", a1, is(int64(FCSR)), a2),
 		shown("rdcycle", "csrrs", a1, is(int64(Cycle)), zero),
 		shown("rdtime", "csrrs", a1, is(int64(Time)), zero),
 		shown("rdinstret", "csrrs", a1, is(int64(Instret)), zero),

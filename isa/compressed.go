@@ -153,12 +153,14 @@ func Needs(word uint32) Ext {
 	return 0
 }
 
-func (f *Form) encode16(values []int64) uint16 {
-	word := f.match
+// encode16 also returns the form that the word decodes as: c.addi16sp claims some of c.lui's.
+func (f *Form) encode16(values []int64) (word uint16, owner *Form) {
+	word = f.match
 	for i := range f.Operands {
 		word |= uint16(f.Operands[i].encode(values[i]))
 	}
-	return word
+	owner, _ = findCompressed(word)
+	return word, owner
 }
 
 // Compress returns a 16-bit encoding with the same effect, if the given extensions have one.
@@ -191,9 +193,7 @@ next:
 				continue next
 			}
 		}
-		// An encoding that an earlier form claims, as c.addi16sp does c.lui's, is not this one's.
-		word := f.encode16(values[:])
-		if owner, _ := findCompressed(word); owner == f {
+		if word, owner := f.encode16(values[:]); owner == f {
 			return word, true
 		}
 	}

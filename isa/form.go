@@ -51,7 +51,11 @@ func (f *Form) Encode(values []int64) (uint32, error) {
 		return 0, err
 	}
 	if f.Compressed() {
-		return uint32(f.encode16(values)), nil
+		word, owner := f.encode16(values)
+		if owner.Op != f.Op {
+			return 0, fmt.Errorf("%s: with these operands it would encode %s", f.Name, owner.Name)
+		}
+		return uint32(word), nil
 	}
 	return in.Encode()
 }

@@ -101,6 +101,10 @@ func TestEveryFormEncodesAsLLVMDoes(t *testing.T) {
 				for range 16 {
 					values := randomValues(rng, f)
 					word, err := f.Encode(values)
+					if name == "c.lui" && values[0] == 2 {
+						require.EqualError(t, err, "c.lui: with these operands it would encode c.addi16sp")
+						continue
+					}
 					require.NoError(t, err)
 					if f.Compressed() == short {
 						lines, names, want = append(lines, f.text(values, distance)), append(names, name), append(want, word)

@@ -62,7 +62,7 @@ func (p *pair) compare(ctx context.Context, config vstate.Config, limit uint64) 
 		Compared: l.Compared, Status: n.Status,
 	}
 	res := l.result
-	res.naive = n.ending
+	res.naive = n.Ending
 	return &res, ctx.Err()
 }
 
@@ -81,17 +81,17 @@ func (l *lockstep) run() {
 	}
 	for !l.proved() && n.advance(l.ctx, sim.NoLimit) {
 		if l.fault == nil && l.waiting > maxLead {
-			l.part("the optimised build %v while the naive one goes on", &o.ending)
+			l.part("the optimised build %v while the naive one goes on", &o.Ending)
 		}
 	}
-	if l.fault == nil && !n.unfinished() && l.ctx.Err() == nil {
+	if l.fault == nil && !n.Unfinished() && l.ctx.Err() == nil {
 		l.compareEndings()
 	}
 }
 
 // going reports whether the optimised build still has something to be compared with.
 func (l *lockstep) going() bool {
-	return l.fault == nil && (!l.naiveRun.stopped() || !l.naiveRun.unfinished())
+	return l.fault == nil && (!l.naiveRun.stopped() || !l.naiveRun.Unfinished())
 }
 
 func (l *lockstep) naiveBefore(site int, in *isa.Inst) {
@@ -173,7 +173,7 @@ func (l *lockstep) mismatch(lanes []Lane) *Mismatch {
 
 func (l *lockstep) compareEndings() {
 	n, o := l.naiveRun, l.optimisedRun
-	switch difference := n.difference(&o.ending); {
+	switch difference := n.Difference(&o.Ending); {
 	case difference != "":
 		l.part("between the naive and the optimised build, the %s", difference)
 	case n.Outcome == sim.Killed:

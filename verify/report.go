@@ -1,6 +1,9 @@
 package verify
 
-import "github.com/rvsim/rvsim/vstate"
+import (
+	"github.com/rvsim/rvsim/vsetvli"
+	"github.com/rvsim/rvsim/vstate"
+)
 
 // Verdict is the answer for one program. Only Same is a pass.
 type Verdict string
@@ -25,8 +28,9 @@ type Report struct {
 	Verdict Verdict `json:"verdict"`
 	Message string  `json:"message,omitempty"` // why it is not Same
 	// Config is the first machine that shows the verdict, unless that needs none.
-	Config   *vstate.Config `json:"config,omitempty"`
-	Mismatch *Mismatch      `json:"mismatch,omitempty"`
+	Config   *vstate.Config       `json:"config,omitempty"`
+	Mismatch *Mismatch            `json:"mismatch,omitempty"`
+	Assert   *vsetvli.StrictError `json:"-"` // the one that failed
 	// Rerun is a command that shows the verdict again. The caller may set it.
 	Rerun string `json:"rerun,omitempty"`
 

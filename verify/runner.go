@@ -5,13 +5,14 @@ import (
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
 	"github.com/rvsim/rvsim/vstate"
 )
 
 // runner is one build on one machine.
 type runner struct {
 	*sim.Machine
-	ending
+	outcome.Ending
 	limit    uint64
 	vsetvlis uint64
 	setAt    uint64 // the address of the latest vsetvli
@@ -20,13 +21,10 @@ type runner struct {
 // siteHook is told of a site, by its index.
 type siteHook func(site int, in *isa.Inst)
 
-// maxMemory bounds each guest, since many run at once.
-const maxMemory = 4 << 30
-
 func (b *build) start(config vstate.Config, limit uint64, before, after siteHook) (*runner, error) {
 	r := &runner{limit: limit}
 	var err error
-	r.Machine, err = sim.New(b.program, sim.Options{Vector: config, Stdout: &r.stdout, Stderr: &r.stderr, MaxMemory: maxMemory})
+	r.Machine, err = r.Start(b.program, sim.Options{Vector: config}, nil)
 	if err != nil {
 		return nil, err
 	}

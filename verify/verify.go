@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
 	"github.com/rvsim/rvsim/vsetvli"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -41,7 +42,7 @@ func Sources(ctx context.Context, sources []compiler.Source, opts Options) (*Rep
 	report := &Report{Program: sources[0].Name, Runs: []Run{}}
 	built, err := cmp.Or(opts.Compiler, new(compiler.Compiler)).BuildPair(sources, opts.Build)
 	if strict, ok := errors.AsType[*vsetvli.StrictError](err); ok {
-		report.Verdict, report.Message = StrictAssert, strict.Error()
+		report.Verdict, report.Message, report.Assert = StrictAssert, strict.Error(), strict
 		return report, nil
 	} else if err != nil {
 		return nil, err
@@ -98,7 +99,7 @@ func (p *pair) runAll(ctx context.Context, configs []vstate.Config, opts Options
 // result is the comparison on one machine.
 type result struct {
 	Run
-	naive ending
+	naive outcome.Ending
 	// fault is where the builds parted, if they did.
 	fault *fault
 	// leak is where lanes that may differ between the builds first left the vector unit.
@@ -119,7 +120,7 @@ func (r *result) proved() bool { return r != nil && r.fault != nil && r.fault.pr
 // judge gives the verdict that the results call for, the most certain first.
 func (r *Report) judge(results []*result) {
 	for _, res := range results {
-		if res.fault == nil && !res.naive.unfinished() {
+		if res.fault == nil && !res.naive.Unfinished() {
 			r.Runs = append(r.Runs, res.Run)
 		}
 	}
@@ -153,10 +154,10 @@ func provedWrong(res *result) (Verdict, string, *Mismatch) {
 func dependsOnFill(res *result, all []*result) (Verdict, string, *Mismatch) {
 	for _, other := range all {
 		alike := other.Config.VLEN == res.Config.VLEN && other.Config.VLPolicy == res.Config.VLPolicy
-		if !alike || res.naive.unfinished() || other.naive.unfinished() {
+		if !alike || res.naive.Unfinished() || other.naive.Unfinished() {
 			continue
 		}
-		if difference := res.naive.difference(&other.naive); difference != "" {
+		if difference := res.naive.Difference(&other.naive); difference != "" {
 			return LaneDependent, fmt.Sprintf("the program's own result depends on agnostic lanes: between --agnostic %v and %v, the naive build's %s",
 				res.Config.Agnostic, other.Config.Agnostic, difference), cmp.Or(res.leak, other.leak)
 		}
@@ -176,7 +177,7 @@ func parted(res *result) (Verdict, string, *Mismatch) {
 
 func ended(res *result) (Verdict, string, *Mismatch) {
 	switch {
-	case res.naive.unfinished():
+	case res.naive.Unfinished():
 		return Limit, "the program " + res.naive.String(), nil
 	case res.naive.Signal != "":
 		return Crashes, "both builds end alike, but the program " + res.naive.String(), nil

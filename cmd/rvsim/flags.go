@@ -15,13 +15,14 @@ import (
 const guestArgs = "[ARG...]"
 
 // flagsFirst lets flags go anywhere, by moving them ahead of the other arguments, where the
-// library looks for them. It leaves alone the commands that have a guest's arguments.
+// library looks for them; but where a guest takes arguments, the flags end at the first that is
+// none. It also splits -DN=1 and -Idir, which people type as they do for any C compiler.
 func flagsFirst(app *cli.App, args []string) []string {
 	if len(args) < 2 {
 		return args
 	}
 	command := app.Command(args[1])
-	if command == nil || command.SkipFlagParsing || strings.HasSuffix(command.ArgsUsage, guestArgs) {
+	if command == nil || command.SkipFlagParsing {
 		return args
 	}
 	flags, rest := slices.Clone(args[:2]), []string{"--"}
@@ -29,8 +30,12 @@ func flagsFirst(app *cli.App, args []string) []string {
 		switch arg := args[i]; {
 		case arg == "--":
 			return slices.Concat(flags, rest, args[i+1:])
+		case (len(arg) < 2 || arg[0] != '-') && strings.HasSuffix(command.ArgsUsage, guestArgs):
+			return slices.Concat(flags, rest, args[i:])
 		case len(arg) < 2 || arg[0] != '-':
 			rest = append(rest, arg)
+		case len(arg) > 2 && arg[2] != '=' && (arg[1] == 'D' || arg[1] == 'I') && takesValue(command, arg[1:2]):
+			flags = append(flags, arg[:2], arg[2:])
 		case !takesValue(command, strings.TrimLeft(arg, "-")):
 			flags = append(flags, arg)
 		case i+1 == len(args):
@@ -70,4 +75,29 @@ func maxInsts(c *cli.Context) uint64 {
 
 func sysrootFlag() cli.Flag {
 	return &cli.StringFlag{Name: "sysroot", Aliases: []string{"L"}, Usage: "`FOLDER` with the dynamic loader and libraries"}
+}
+
+func envFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "env", Usage: "add `K=V` to the guest's environment"}
+}
+
+// repeatFlags returns the words that give another command the named flags, as this one got them.
+func repeatFlags(c *cli.Context, names ...string) (words []string) {
+	for _, name := range names {
+		switch value := c.Value(name).(type) {
+		case bool:
+			if value {
+				words = append(words, "--"+name)
+			}
+		case cli.StringSlice:
+			for _, v := range value.Value() {
+				words = append(words, "--"+name, v)
+			}
+		default:
+			if c.IsSet(name) {
+				words = append(words, "--"+name, fmt.Sprint(value))
+			}
+		}
+	}
+	return words
 }

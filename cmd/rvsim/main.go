@@ -31,6 +31,9 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		runCommand(),
 		verifyCommand(),
+		diffCommand(),
+		fuzzCommand(),
+		reduceCommand(),
 		ccCommand(),
 		disasmCommand(),
 		programsCommand(),

@@ -29,7 +29,7 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "engine", Value: "auto", Usage: "`ENGINE` is auto, interp or jit"},
 			maxInstsFlag(),
 			sysrootFlag(),
-			&cli.StringSliceFlag{Name: "env", Usage: "add `K=V` to the guest's environment"},
+			envFlag(),
 			&cli.StringFlag{Name: "stats", Usage: "write instruction counts to `FILE` as JSON"},
 			&cli.BoolFlag{Name: "trace", Usage: "log each instruction and its result to standard error"},
 			&cli.BoolFlag{Name: "strace", Usage: "log each system call to standard error"},

@@ -153,21 +153,7 @@ func rerun(c *cli.Context, r *verify.Report) string {
 	} else if r.Config != nil {
 		words = append(words, strings.Fields(r.Config.String())...)
 	}
-	for _, flag := range []string{"inject", "max-insts"} {
-		if c.IsSet(flag) {
-			words = append(words, "--"+flag, fmt.Sprint(c.Value(flag)))
-		}
-	}
-	for _, flag := range []string{"no-strict", "O0"} {
-		if c.Bool(flag) {
-			words = append(words, "--"+flag)
-		}
-	}
-	for _, flag := range []string{"I", "D"} {
-		for _, value := range c.StringSlice(flag) {
-			words = append(words, "-"+flag, value)
-		}
-	}
+	words = append(words, repeatFlags(c, "inject", "no-strict", "max-insts", "O0", "I", "D")...)
 	if strings.HasPrefix(r.Program, "-") {
 		words = append(words, "--")
 	}

@@ -1,4 +1,5 @@
-package verify
+// Package outcome gives runs the same input, and compares what comes of them.
+package outcome
 
 import (
 	"bytes"
@@ -8,16 +9,28 @@ import (
 	"github.com/rvsim/rvsim/sim"
 )
 
-// ending is all that a user sees of a run.
-type ending struct {
+// Ending is all that a user sees of a run.
+type Ending struct {
 	sim.Result
-	stdout, stderr transcript
+	Stdout, Stderr Transcript
 }
 
-// unfinished reports whether the run stopped before the program did.
-func (e *ending) unfinished() bool { return e.Outcome != sim.Exited && e.Outcome != sim.Killed }
+// MaxMemory bounds each guest, since many run at once.
+const MaxMemory = 4 << 30
 
-func (e *ending) String() string {
+// Start loads a program whose output goes to e. The input may be nil.
+func (e *Ending) Start(p *sim.Program, guest sim.Options, input *Recording) (*sim.Machine, error) {
+	guest.Stdout, guest.Stderr, guest.MaxMemory = &e.Stdout, &e.Stderr, MaxMemory
+	if input != nil {
+		guest.Stdin = input.replay()
+	}
+	return sim.New(p, guest)
+}
+
+// Unfinished reports whether the run stopped before the program did.
+func (e *Ending) Unfinished() bool { return e.Outcome != sim.Exited && e.Outcome != sim.Killed }
+
+func (e *Ending) String() string {
 	switch {
 	case e.Trap != nil:
 		return "dies of " + e.Trap.String()
@@ -31,22 +44,22 @@ func (e *ending) String() string {
 	return "hits the limit on instructions"
 }
 
-// difference says how two runs differ, e's side first, or returns "".
-func (e *ending) difference(other *ending) string {
-	if d := e.stdout.difference(&other.stdout); d != "" && e.Outcome == other.Outcome {
+// Difference says how two runs differ, e's side first, or returns "".
+func (e *Ending) Difference(other *Ending) string {
+	if d := e.Stdout.difference(&other.Stdout); d != "" && e.Outcome == other.Outcome {
 		return "output differs " + d
 	}
 	if e.Outcome != other.Outcome || e.Status != other.Status {
 		return fmt.Sprintf("ending differs: the first %v; the second %v", e, other)
 	}
-	if d := e.stderr.difference(&other.stderr); d != "" {
+	if d := e.Stderr.difference(&other.Stderr); d != "" {
 		return "standard error differs " + d
 	}
 	return ""
 }
 
-// transcript keeps the start of a stream and a checksum of it all, so that it stays small.
-type transcript struct {
+// Transcript keeps the start of a stream and a checksum of it all, so that it stays small.
+type Transcript struct {
 	start []byte
 	sum   uint64
 	size  int64
@@ -54,14 +67,14 @@ type transcript struct {
 
 const transcriptKept = 1 << 20
 
-func (t *transcript) Write(p []byte) (int, error) {
+func (t *Transcript) Write(p []byte) (int, error) {
 	t.start = append(t.start, p[:min(len(p), transcriptKept-len(t.start))]...)
 	t.sum = crc64.Update(t.sum, crc64.MakeTable(crc64.ECMA), p)
 	t.size += int64(len(p))
 	return len(p), nil
 }
 
-func (t *transcript) difference(other *transcript) string {
+func (t *Transcript) difference(other *Transcript) string {
 	if t.size == other.size && t.sum == other.sum {
 		return ""
 	}

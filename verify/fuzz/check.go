@@ -1,0 +1,140 @@
+// Package fuzz generates programs, checks the compiler on them, and shrinks those that fail.
+package fuzz
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify"
+	"github.com/rvsim/rvsim/vsetvli"
+)
+
+// Checker decides whether a compiler goes wrong on a program. It is safe for concurrent use.
+//
+// It compares naive with optimised placement, and for C also -O0 with -O2. If CC is set, it
+// compares that compiler with our -O0 instead.
+type Checker struct {
+	Build compiler.Options
+	// CC is the command line of an outside C compiler, to which a source and -o are added.
+	CC []string
+
+	compiler compiler.Compiler
+}
+
+// Failure is what is wrong with the compilation of one program.
+type Failure struct {
+	// Signature is the same for failures of the same kind.
+	Signature string `json:"signature"`
+	Report    string `json:"report"`
+	// Machine holds the flags of the machine that shows it, if it takes a run.
+	Machine string `json:"machine,omitempty"`
+
+	matrix verify.Matrix // the machines that it was found among
+}
+
+// maxInsts is far above what a generated program runs, and stops one that a cut has made endless.
+const maxInsts = 2_000_000
+
+// errNotWellDefined says that a program is to blame, not a compiler.
+var errNotWellDefined = errors.New("the program itself is at fault")
+
+// Check returns nil if nothing is wrong. The error says why the program cannot be judged.
+func (c *Checker) Check(ctx context.Context, src compiler.Source, m verify.Matrix) (f *Failure, err error) {
+	if len(c.CC) > 0 {
+		f, err = c.checkOutside(ctx, src, m)
+	} else if f, err = c.checkPlacement(ctx, src, m, c.Build); f == nil && err == nil && path.Ext(src.Name) == ".c" {
+		f, err = c.checkOptimiser(ctx, src, m)
+	}
+	if f != nil {
+		f.matrix = m
+	}
+	return f, err
+}
+
+func (c *Checker) checkPlacement(ctx context.Context, src compiler.Source, m verify.Matrix, build compiler.Options) (*Failure, error) {
+	opts := verify.Options{Compiler: &c.compiler, Build: build, Matrix: m, MaxInsts: maxInsts, Workers: 1}
+	r, err := verify.Sources(ctx, []compiler.Source{src}, opts)
+	if err != nil {
+		return buildFailure(ctx, err)
+	}
+	f := &Failure{Report: r.String()}
+	switch r.Verdict {
+	case verify.Same, verify.NoVectorCode:
+		return nil, nil
+	case verify.StrictAssert:
+		f.Signature = "strict assert after " + r.Assert.Phase + ": " + general(r.Assert.Problem)
+	case verify.Differs:
+		f.Signature, f.Machine = "naive against optimised: "+general(r.Message), r.Config.String()
+	default:
+		return nil, fmt.Errorf("%w: %s", errNotWellDefined, r.Message)
+	}
+	return f, nil
+}
+
+var internalError = regexp.MustCompile(`\binternal (compiler )?error\b`)
+
+// buildFailure tells a compiler's own failure from an error in the program.
+func buildFailure(ctx context.Context, err error) (*Failure, error) {
+	if ctx.Err() == nil && internalError.MatchString(err.Error()) {
+		return &Failure{Signature: "the compiler fails: " + general(err.Error()), Report: err.Error() + "\n"}, nil
+	}
+	return nil, err
+}
+
+func (c *Checker) checkOptimiser(ctx context.Context, src compiler.Source, m verify.Matrix) (*Failure, error) {
+	optimised, err := c.build(src, "-O2", c.Build)
+	if err != nil {
+		return buildFailure(ctx, err)
+	}
+	return c.againstReference(ctx, src, optimised, m)
+}
+
+// againstReference compares a build with our own plainest one.
+func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *sim.Program, m verify.Matrix) (*Failure, error) {
+	opts := c.Build
+	opts.NoOptimize, opts.Vsetvli = true, vsetvli.Options{Naive: true}
+	reference, err := c.build(src, "-O0", opts)
+	if err != nil {
+		return buildFailure(ctx, err)
+	}
+	r, err := verify.Diff(ctx, reference, p, verify.DiffOptions{Matrix: m, MaxInsts: maxInsts, Workers: 1})
+	switch {
+	case err != nil || r.Verdict == verify.Same:
+		return nil, err
+	case r.Verdict == verify.Limit:
+		return nil, fmt.Errorf("%w: %s", errNotWellDefined, r.Message)
+	}
+	// What differs between the builds of a faulty program is nobody's fault.
+	if _, err := c.checkPlacement(ctx, src, withEveryFill(m), opts); err != nil {
+		return nil, err
+	}
+	what, _, _ := strings.Cut(r.Message, " differs")
+	return &Failure{Signature: fmt.Sprintf("-O0 against %s: %s differs", p.Name(), what), Report: r.String(), Machine: r.Differing[0].String()}, nil
+}
+
+func withEveryFill(m verify.Matrix) verify.Matrix {
+	m.Fills = nil
+	return m
+}
+
+func (c *Checker) build(src compiler.Source, name string, opts compiler.Options) (*sim.Program, error) {
+	elf, err := c.compiler.Build([]compiler.Source{src}, opts)
+	if err != nil {
+		return nil, err
+	}
+	return sim.Parse(name, elf)
+}
+
+var particulars = regexp.MustCompile(`"[^"]*"|%?\w*\d\w*`)
+
+// general leaves out of a message the numbers and names that shrinking changes.
+func general(message string) string {
+	first, _, _ := strings.Cut(message, "\n")
+	return particulars.ReplaceAllString(first, "_")
+}

@@ -1,0 +1,259 @@
+package gen
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options say what a program may use.
+type Options struct {
+	Without isa.Ext // Zvfh, Zvbb and Zvkb may be left out
+}
+
+// C returns a C program with intrinsics.
+func C(rng *rand.Rand, opts Options) []byte {
+	return (&generator{dice: dice{rng}, Options: opts}).program().inC()
+}
+
+// VMIR returns a program in machine IR. Unlike C, it can have agnostic lanes over a pass-through.
+func VMIR(rng *rand.Rand) []byte {
+	return (&generator{dice: dice{rng}, agnostic: true}).program().inVMIR()
+}
+
+type dice struct{ *rand.Rand }
+
+func (d dice) oneIn(n int) bool { return d.IntN(n) == 0 }
+
+func choose[T any](d dice, all ...T) T { return all[d.IntN(len(all))] }
+
+type generator struct {
+	dice
+	Options
+	agnostic bool
+
+	p *program
+	f *function
+
+	types    []typ // those that statements work on; few, so that settings often nearly agree
+	lengths  []*variable
+	latest   *expr // AVL
+	pressure int   // the most variables of one type
+}
+
+const (
+	// maxLength bounds every AVL but VLMAX, which never reaches memory.
+	maxLength = 40
+	inputSize = 256
+	// reach is more than any access spans from its base.
+	reach = maxLength*64 + 512
+)
+
+func (g *generator) program() *program {
+	g.p = &program{size: inputSize}
+	for range inputSize / 8 {
+		g.p.input = append(g.p.input, g.Uint64())
+	}
+	g.pressure = choose(g.dice, 1, 1, 2, 2, 6)
+	for range 1 + g.IntN(4) {
+		g.types = append(g.types, g.newType())
+	}
+	for range choose(g.dice, 0, 0, 1, 2) {
+		g.function(1 + g.IntN(3))
+	}
+	g.function(2 + g.IntN(choose(g.dice, 4, 8, 16)))
+	g.p.size += reach
+	return g.p
+}
+
+// newType often keeps an earlier type's VLMAX, as code that widens does.
+func (g *generator) newType() typ {
+	related := len(g.types) > 0 && !g.oneIn(3)
+	for {
+		if t := choose(g.dice, vectorTypes()...); g.allowed(t) && (!related || t.mask() == g.types[0].mask()) {
+			return t
+		}
+	}
+}
+
+func (g *generator) allowed(t typ) bool {
+	return t.kind != float || t.sew > vstate.E16 || t.sew == vstate.E16 && !g.Without.Has(isa.Zvfh)
+}
+
+func (g *generator) function(statements int) {
+	g.f, g.latest = &function{}, nil
+	n := g.declare("n", typ{}, nil)
+	g.lengths = []*variable{n}
+	g.f.sum = g.declare("sum", typ{}, number(1))
+	labels := g.IntN(1 + min(statements, 5))
+	for range statements {
+		g.f.body = append(g.f.body, statement{assignments: g.statement()})
+	}
+	for label := range labels {
+		g.place(statement{label: label + 1})
+	}
+	// Any branch may go to any label, which gives nests, self-loops and irreducible flow alike.
+	for label := range labels + g.IntN(1+labels) {
+		s := statement{target: label%labels + 1, condition: g.condition()}
+		at := g.place(s)
+		if slices.ContainsFunc(g.f.body[:at], func(l statement) bool { return l.label == s.target }) {
+			if g.f.body[at].backward = true; g.f.fuel == nil {
+				g.f.fuel = g.declare("fuel", typ{}, number(2+g.Int64N(6)))
+				g.f.fuel.mutated = true
+			}
+		}
+	}
+	for _, v := range g.f.variables {
+		if v.mutated && v.typ.kind != scalarKind && v.typ.kind != boolean && !g.oneIn(5) {
+			g.f.body = append(g.f.body, statement{assignments: []assignment{{value: g.dump(v)}}})
+		}
+	}
+	g.p.functions = append(g.p.functions, g.f)
+}
+
+func (g *generator) place(s statement) int {
+	at := g.IntN(len(g.f.body) + 1)
+	g.f.body = slices.Insert(g.f.body, at, s)
+	return at
+}
+
+func (g *generator) condition() *expr {
+	v := ref(choose(g.dice, g.f.sum, g.lengths[0], choose(g.dice, g.lengths...)))
+	return choose(g.dice, v, compute(isa.AND, v, number(1<<g.IntN(3))))
+}
+
+func (g *generator) declare(prefix string, t typ, init *expr) *variable {
+	v := &variable{name: prefix, typ: t, init: init}
+	if len(prefix) == 1 {
+		v.name = fmt.Sprint(prefix, len(g.f.variables))
+	}
+	g.f.variables = append(g.f.variables, v)
+	return v
+}
+
+func set(v *variable, value *expr) []assignment {
+	v.mutated = true
+	return []assignment{{v, value}}
+}
+
+func (g *generator) statement() []assignment {
+	t := choose(g.dice, g.types...)
+	switch n := g.IntN(100); {
+	case n < 24:
+		return g.update(asValue, t)
+	case n < 34:
+		return g.update(asLaneZero, t)
+	case n < 36:
+		return g.update(asCompress, t)
+	case n < 54:
+		return []assignment{{value: g.store(t)}}
+	case n < 68:
+		return g.addToSum(g.toScalar(t))
+	case n < 80:
+		return g.newLength(t)
+	case n < 86:
+		return g.updatePartial(t)
+	case n < 89:
+		return g.firstFault(t)
+	case n < 92:
+		return set(g.variable(t.mask()), g.value(t.mask(), scope{avl: &expr{operation: vlmax, at: t}}, 2))
+	case n < 94 && t.lmul > vstate.M1:
+		v, part := g.variable(t), typ{kind: t.kind, sew: t.sew, lmul: vstate.LMUL(g.IntN(int(t.lmul)))}
+		return set(v, &expr{operation: insert, typ: t, n: g.Int64N(1 << (t.lmul - part.lmul)), args: []*expr{ref(v), ref(g.variable(part))}})
+	case len(g.p.functions) > 0:
+		return g.addToSum(&expr{operation: call, n: g.Int64N(int64(len(g.p.functions))), args: []*expr{g.boundedAVL()}})
+	}
+	return g.addToSum(ref(choose(g.dice, g.lengths...)))
+}
+
+func (g *generator) addToSum(x *expr) []assignment {
+	return set(g.f.sum, compute(isa.ADD, compute(isa.MUL, ref(g.f.sum), number(31)), x))
+}
+
+func (g *generator) newLength(t typ) []assignment {
+	value := &expr{operation: setVL, at: t, args: []*expr{g.boundedAVL()}}
+	if g.oneIn(6) {
+		value = compute(isa.AND, ref(g.f.sum), number(15))
+	}
+	if len(g.lengths) < 3 && !g.oneIn(3) {
+		g.lengths = append(g.lengths, g.declare("n", typ{}, ref(g.lengths[0])))
+	}
+	v := choose(g.dice, g.lengths...)
+	g.latest = ref(v)
+	return set(v, value)
+}
+
+// boundedAVL returns a length of at most maxLength, most often the one used last.
+func (g *generator) boundedAVL() *expr {
+	if g.latest == nil || g.oneIn(3) {
+		n := choose(g.dice, 0, 1, 1, 2, 4, g.Int64N(9), g.Int64N(maxLength+1))
+		g.latest = choose(g.dice, number(n), ref(choose(g.dice, g.lengths...)))
+	}
+	return g.latest
+}
+
+// scope returns the lanes for a statement on type t to work on.
+func (g *generator) scope(t typ, bounded bool) scope {
+	if !bounded && g.oneIn(10) {
+		return scope{avl: &expr{operation: vlmax, at: t}}
+	}
+	for _, v := range g.f.variables {
+		if v.length != nil && v.typ.mask() == t.mask() && g.oneIn(3) {
+			return scope{avl: ref(v.length)}
+		}
+	}
+	return scope{avl: g.boundedAVL()}
+}
+
+// update changes some lanes of a variable and leaves the others undisturbed.
+func (g *generator) update(u use, t typ) []assignment {
+	if u == asLaneZero && g.oneIn(2) {
+		t.lmul = vstate.M1 // as the result of a reduction is
+	}
+	f := g.form(u, t, nil)
+	s, v := g.scope(f.at, touchesMemory(f)), g.variable(t)
+	e := g.instruction(f, s, true, g.IntN(3))
+	e.passthru, e.tu, e.mu = ref(choose(g.dice, v, g.variable(t))), true, e.mask != nil && u == asValue && f.op.Info().Maskable()
+	return set(v, g.field(e, f))
+}
+
+// updatePartial keeps a value with an undefined tail, and its length, for later statements.
+func (g *generator) updatePartial(t typ) []assignment {
+	v, s := g.partial(t), g.scope(t, true)
+	return append(set(v, g.value(t, s, 1+g.IntN(2))), set(v.length, s.avl)...)
+}
+
+func (g *generator) partial(t typ) *variable {
+	for _, v := range g.f.variables {
+		if v.length != nil && v.typ == t {
+			return v
+		}
+	}
+	length := g.declare("n", typ{}, number(0))
+	v := g.declare("p", t, g.pattern(t))
+	v.length = length
+	return v
+}
+
+// firstFault loads from just before an unmapped page, so that vl is often cut short.
+func (g *generator) firstFault(t typ) []assignment {
+	f, v := g.form(asFirstFault, t, nil), g.partial(t)
+	size := int64(f.op.Info().Operands[0].Fields * t.sew.Bytes())
+	e := g.instruction(f, scope{avl: g.boundedAVL()}, false, 0)
+	e.newVL, v.length.mutated = v.length, true
+	if f.op.Info().Operands[0].Fields == 1 || g.agnostic { // QEMU, where a C program may end up, aborts on segments
+		e.args[0], g.p.guarded = &expr{operation: edge, at: t, n: size * (1 + g.Int64N(4))}, true
+	}
+	return set(v, g.field(e, f))
+}
+
+func (g *generator) dump(v *variable) *expr {
+	avl := number(maxLength)
+	if v.length != nil {
+		avl = ref(v.length)
+	}
+	return plain(fmt.Sprintf("vse%d.v", v.typ.sew.Bits()), v.typ, typ{}, avl, ref(v), g.output(v.typ, maxLength<<v.typ.sew))
+}

@@ -1,0 +1,132 @@
+package shrink
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// VMIR shrinks a program in machine IR. A cut takes along what depended on it.
+func VMIR(ctx context.Context, text []byte, test Test) {
+	s := newShrinker(ctx, text, test, tidyVMIR)
+	s.repeat(
+		func() { s.rewrite(simplerVMIR) },
+		func() { s.cutRuns(isStructure) },
+		s.cutBraces,
+		s.bypass,
+		s.promote,
+	)
+}
+
+var (
+	register   = regexp.MustCompile(`%[A-Za-z_.][\w.]*`)
+	labelLine  = regexp.MustCompile(`^([\w.]+):$`)
+	branchLine = regexp.MustCompile(`^\s*b(?:eq|ne|lt|ge)u? .*, ([\w.]+), ([\w.]+)$`)
+	jumpLine   = regexp.MustCompile(`^\s*jump ([\w.]+)$`)
+	returnLine = regexp.MustCompile(`^\s*return\b`)
+	phiLine    = regexp.MustCompile(`^\s*(%\S+) = phi (.*)$`)
+	option     = regexp.MustCompile(`, (round \w+|passthru %[\w.]+)`)
+	dataItems  = regexp.MustCompile(`\{ i64 .* zero \d+ \}`)
+	callLine   = regexp.MustCompile(`= call @.*`)
+)
+
+func isStructure(line string) bool {
+	return braces(line) != 0 || strings.HasPrefix(line, "vmir") || strings.HasPrefix(line, "data") || strings.HasSuffix(line, "params") ||
+		labelLine.MatchString(line) || branchLine.MatchString(line) || jumpLine.MatchString(line) || returnLine.MatchString(line)
+}
+
+func simplerVMIR(line string) (simpler []string) {
+	switch m := branchLine.FindStringSubmatch(line); {
+	case m != nil:
+		return []string{"  jump " + m[2], "  jump " + m[1]}
+	case returnLine.MatchString(line):
+		return []string{"  return zero"}
+	case dataItems.MatchString(line):
+		return []string{dataItems.ReplaceAllString(line, "{ zero 65536 }")}
+	case callLine.MatchString(line):
+		return []string{callLine.ReplaceAllString(line, "= const 5")}
+	}
+	for _, at := range option.FindAllStringIndex(line, -1) {
+		simpler = append(simpler, line[:at[0]]+line[at[1]:])
+	}
+	return simpler
+}
+
+// operands returns the registers that a line defines and those that it reads.
+func operands(line string) (defs, uses []string) {
+	left, right, ok := strings.Cut(line, " = ")
+	if !ok {
+		left, right = "", line
+	}
+	return register.FindAllString(left, -1), register.FindAllString(right, -1)
+}
+
+// bypass replaces each result with one of its operands, with an earlier result, or with zero.
+func (s *shrinker) bypass() {
+	const earlier = 6 // how many to try
+	for i := len(s.lines) - 1; i >= 0; i = min(i, len(s.lines)) - 1 {
+		defs, others := operands(s.lines[i])
+		if len(defs) != 1 {
+			continue
+		}
+		start, end := enclosing(s.lines, i)
+		others = append(others, "zero")
+		for _, line := range s.lines[start:i] {
+			if defs, _ := operands(line); len(defs) == 1 && len(others) < earlier+3 && strings.Contains(line, "[") == strings.Contains(s.lines[i], "[") {
+				others = append(others, defs[0])
+			}
+		}
+		body := slices.Concat(s.lines[start:i], s.lines[i+1:end])
+		for _, other := range others {
+			if s.try(slices.Concat(s.lines[:start], rename(body, defs[0], other), s.lines[end:])) {
+				break
+			}
+		}
+	}
+}
+
+// promote tries each function as main, in place of the one there is.
+func (s *shrinker) promote() {
+	main := slices.IndexFunc(s.lines, func(line string) bool { return strings.HasPrefix(line, "func @main ") })
+	for i, line := range s.lines {
+		if main < 0 || i == main || !strings.HasPrefix(line, "func ") {
+			continue
+		}
+		for _, n := range []string{"0", "5", "37"} {
+			lines := slices.Clone(s.lines)
+			_, end := enclosing(lines, i)
+			for j := i; j < end; j++ {
+				lines[j] = strings.Replace(lines[j], "= params", "= const "+n, 1)
+			}
+			lines[i] = "func @main {"
+			if _, end = enclosing(lines, main); s.try(slices.Delete(lines, main, end)) {
+				return
+			}
+		}
+	}
+}
+
+// enclosing returns the lines of the function that holds line i.
+func enclosing(lines []string, i int) (start, end int) {
+	for start = i; start > 0 && !strings.HasPrefix(lines[start], "func "); start-- {
+	}
+	for end = i + 1; end < len(lines) && lines[end-1] != "}"; end++ {
+	}
+	return start, end
+}
+
+func rename(lines []string, from, to string) []string {
+	renamed := slices.Clone(lines)
+	for i, line := range lines {
+		if strings.Contains(line, from) {
+			renamed[i] = register.ReplaceAllStringFunc(line, func(r string) string {
+				if r == from {
+					return to
+				}
+				return r
+			})
+		}
+	}
+	return renamed
+}
