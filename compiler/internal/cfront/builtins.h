@@ -43,7 +43,9 @@ ALIAS(_Float16, fmaf16, (_Float16, _Float16, _Float16))
 MATH(sqrt, 1) MATH(fabs, 1) MATH(fma, 3) MATH(copysign, 2) MATH(fmin, 2) MATH(fmax, 2)
 MATH(floor, 1) MATH(ceil, 1) MATH(trunc, 1) MATH(round, 1) MATH(rint, 1) MATH(nearbyint, 1)
 MATH(exp, 1) MATH(exp2, 1) MATH(log, 1) MATH(log2, 1) MATH(pow, 2) MATH(fmod, 2)
-MATH(sin, 1) MATH(cos, 1) MATH(tanh, 1)
+MATH(sin, 1) MATH(cos, 1) MATH(tan, 1) MATH(tanh, 1) MATH(atan, 1) MATH(atan2, 2) MATH(log10, 1)
+ALIAS(long, lrint, (double)) ALIAS(long, lrintf, (float)) ALIAS(long, lround, (double)) ALIAS(long, lroundf, (float))
+ALIAS(double, ldexp, (double, int)) ALIAS(float, ldexpf, (float, int))
 
 INLINE _Noreturn void __builtin_unreachable(void) {}
 INLINE _Noreturn void __builtin_trap(void) { __asm__("unimp"); }

@@ -4,6 +4,7 @@
 
 _Static_assert(__builtin_types_compatible_p(const int, int) && !__builtin_types_compatible_p(long, long long), "types");
 _Static_assert(__builtin_constant_p(3 * 4) && __builtin_choose_expr(0, 0.0, 1));
+_Static_assert(__builtin_clz(5) == 29 && __builtin_clzll(5) == 61 && __builtin_ctz(48) == 4 && __builtin_popcountl(-1) == 64);
 #if !__has_builtin(__builtin_clz) || !__has_builtin(__builtin_expect) || __has_builtin(__builtin_nonesuch)
 #error __has_builtin
 #endif

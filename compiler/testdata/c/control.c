@@ -55,7 +55,7 @@ int main(void) {
   next();
   printf("%d %d %d %d %d\n", counter, next(), started, square(7), absent ? absent() : -1);
   for (int i = 0; i < 6; i++) {
-    switch (i) { case 1: continue; case 3: break; }
+    switch (i) { case 1: continue; case 3: putchar('x'); [[fallthrough]]; default: /* nothing */ }
     do { if (i == 2) continue; putchar('0' + i); } while (0);
     if (({ if (i == 4) break; 0; })) putchar('!');
   }

@@ -15,6 +15,8 @@
 
 enum small { A, B = 5, C };
 enum negative { D = -1 };
+enum __attribute__((packed)) tiny { F = 200 };
+_Static_assert(sizeof(enum tiny) == 1, "packed");
 enum large { E = 1L << 40 };
 
 int main(void) {

@@ -6,6 +6,8 @@
 #define JOIN(a, b) a##b
 #define LOG(format, ...) printf(format "\n", ##__VA_ARGS__)
 #define OPTIONAL(format, ...) printf(format __VA_OPT__(,) __VA_ARGS__)
+#define TIGHT(format,...) printf(format,##__VA_ARGS__)
+#define NAMED(format, args...) printf("args " format , ## args)
 #define COLOURS(X) X(red) X(green)
 #define ENUMERATOR(name) JOIN(colour_, name),
 #define self self + 1
@@ -28,7 +30,7 @@ enum { COLOURS(ENUMERATOR) };
 
 int main(void) {
   LOG("%s %d %d", TARGET, colour_green, JOIN(0x, 1f) + LONG(1, 2));
-  LOG("none");
+  LOG("none"), TIGHT("a"), TIGHT("%d%d", 1, 2), NAMED("b"), NAMED("%d%d\n", 3, 4);
   puts(STRING(  a   "b\n"  'c' ));
   puts(EXPANDED(self; f(2)(9); JOIN(, x); __LINE__));
   OPTIONAL("alone\n"), OPTIONAL("%d\n", 1);

@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"math/bits"
 	"strings"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/syntax"
@@ -278,4 +279,22 @@ func (c *checker) elementwise(op string, x *syntax.Call) tree.Expr {
 			return choose(x, compare(x, map[string]string{"min": "<", "max": ">"}[op], a, b), a, b)
 		})
 	})
+}
+
+// foldBitCount makes a constant of a count of a constant's bits, as sizes are worked out with them.
+func foldBitCount(name string, call *tree.Call) tree.Expr {
+	if len(call.Args) != 1 {
+		return call
+	}
+	if k, ok := call.Args[0].(*tree.Int); ok && k.Value.Sign() > 0 {
+		switch strings.TrimRight(strings.TrimPrefix(name, builtinPrefix), "l") {
+		case "clz":
+			return integer(call, intT, int64(k.T.Bits()-k.Value.BitLen()))
+		case "ctz":
+			return integer(call, intT, int64(k.Value.TrailingZeroBits()))
+		case "popcount":
+			return integer(call, intT, int64(bits.OnesCount64(k.Value.Uint64())))
+		}
+	}
+	return call
 }

@@ -27,7 +27,11 @@ func (c *checker) call(x *syntax.Call) tree.Expr {
 		}
 		fail(name, "call to undeclared function '%s'%s", name.Name, c.advice(name.Name))
 	}
-	return c.apply(x, c.rvalue(x.Func), c.rvalues(x.Args))
+	call := c.apply(x, c.rvalue(x.Func), c.rvalues(x.Args))
+	if name, ok := x.Func.(*syntax.Ident); ok && isBuiltinName(name.Name) {
+		return foldBitCount(name.Name, call)
+	}
+	return call
 }
 
 func (c *checker) rvalues(list []syntax.Expr) []tree.Expr {
@@ -39,7 +43,7 @@ func (c *checker) rvalues(list []syntax.Expr) []tree.Expr {
 }
 
 // apply builds the call x of the function that f points to.
-func (c *checker) apply(x *syntax.Call, f tree.Expr, args []tree.Expr) tree.Expr {
+func (c *checker) apply(x *syntax.Call, f tree.Expr, args []tree.Expr) *tree.Call {
 	if f.Type().Kind != types.Pointer || f.Type().Elem.Kind != types.Func {
 		fail(x, "called object type '%v' is not a function or function pointer", f.Type())
 	}
@@ -60,7 +64,9 @@ func (c *checker) apply(x *syntax.Call, f tree.Expr, args []tree.Expr) tree.Expr
 			args[i] = promote(arg)
 		}
 	}
-	return c.value(&tree.Call{Typed: typed(x, t.Elem), Func: f, Args: args})
+	call := &tree.Call{Typed: typed(x, t.Elem), Func: f, Args: args}
+	c.value(call)
+	return call
 }
 
 func arity(x *syntax.Call, want int) {

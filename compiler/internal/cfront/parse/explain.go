@@ -78,7 +78,7 @@ func unexpected(pos diag.Pos, got, want string) error {
 	case first >= utf8.RuneSelf && !unicode.IsLetter(first) && rest != "", strings.ContainsRune("@`\\", first):
 		return diag.Errorf(pos, "unexpected character %q", first)
 	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):
-		return diag.Errorf(pos, "[[attributes]] are not supported; write __attribute__((...))")
+		return diag.Errorf(pos, "this form of [[attribute]] is not supported; write __attribute__((...))")
 	}
 	if m := leadingName.FindStringSubmatchIndex(before); m != nil && (got == "identifier" || got == "'*'") {
 		if name := before[m[2]:m[3]]; !isKeyword(name) {

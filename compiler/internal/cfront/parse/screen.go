@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
 )
@@ -60,16 +59,15 @@ func isDirective(line []byte) bool {
 type screener struct {
 	pos                 diag.Pos
 	assembly            bool
+	last                byte // outside comments, and not a space
 	inComment           bool
 	openIfs, openParens int
 }
 
 var (
-	directiveName  = regexp.MustCompile(`^\s*#[ \t]*(\w*)`)
-	packPragma     = regexp.MustCompile(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
-	optionalComma  = regexp.MustCompile(`\s*__VA_OPT__\s*\(\s*,\s*\)\s*(##\s*)?__VA_ARGS__`)
-	spacedSplice   = regexp.MustCompile(`\\[ \t]+\r?\n`)
-	assemblyMarked = regexp.MustCompile(lineMark + `(\d+)_(\d+) ?`)
+	directiveName = regexp.MustCompile(`^\s*#[ \t]*(\w*)`)
+	packPragma    = regexp.MustCompile(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
+	spacedSplice  = regexp.MustCompile(`\\[ \t]+\r?\n`)
 )
 
 func (sc *screener) line(line []byte) []byte {
@@ -112,10 +110,8 @@ func (sc *screener) directive(line []byte) []byte {
 			return packPragma.ReplaceAll(line, []byte("__attribute((pragma_pack$1));"))
 		}
 	case "define":
-		if bytes.Contains(line, []byte("__VA_OPT__")) {
-			if line = optionalComma.ReplaceAllLiteral(line, []byte(", ##__VA_ARGS__")); bytes.Contains(line, []byte("__VA_OPT__")) {
-				return append([]byte("#error __VA_OPT__ is not supported, except as __VA_OPT__(,) __VA_ARGS__ //"), rest...)
-			}
+		if bytes.Contains(rest, []byte("...")) {
+			return variadicMacro(line, rest)
 		}
 	case "", "else", "include", "include_next", "undef", "line", "error", "warning", "ident":
 	default:
@@ -133,7 +129,7 @@ const noBreakSpace = "\u00a0" // as in code copied from a web page
 // no-break spaces, and counts parentheses, as nested macro calls take quadratic time.
 func (sc *screener) scan(line []byte) []byte {
 	for i := 0; i < len(line); i++ {
-		c, rest := line[i], line[i:]
+		c, rest, wasComment := line[i], line[i:], sc.inComment
 		switch {
 		case sc.inComment:
 			if bytes.HasPrefix(rest, []byte("*/")) {
@@ -154,7 +150,12 @@ func (sc *screener) scan(line []byte) []byte {
 			i += max(n-1, 0)
 		case c == noBreakSpace[0] && bytes.HasPrefix(rest, []byte(noBreakSpace)):
 			line[i], line[i+1] = ' ', ' '
-		case c == '(' && !sc.assembly:
+		case sc.assembly:
+		case c == '}' && sc.last == ':':
+			line, c = slices.Insert(slices.Clip(line), i, ';'), ';' // a label may end a block
+		case c == '[' || c == 'e':
+			line = respellAttribute(line, i)
+		case c == '(':
 			if sc.openParens++; sc.openParens > maxNesting {
 				sc.pos.Col = int32(i + 1)
 				diag.Fail(sc.pos, "brackets nest deeper than the limit of %d", maxNesting)
@@ -163,6 +164,9 @@ func (sc *screener) scan(line []byte) []byte {
 			sc.openParens = max(sc.openParens-1, 0)
 		case c == ';':
 			sc.openParens = 0 // the arms of an #if may have left some open
+		}
+		if c > ' ' && !wasComment && !sc.inComment {
+			sc.last = c
 		}
 	}
 	return line
@@ -179,28 +183,4 @@ func literalLength(text []byte) int {
 		}
 	}
 	return 0
-}
-
-// lineMark starts each line of assembly on its way through the preprocessor, which otherwise
-// forgets where lines came from.
-const lineMark = "__rvsim_line_"
-
-// lineMarkers turns the marks into cpp's line markers wherever the numbering jumps.
-func (s *session) lineMarkers(text []byte) []byte {
-	var out []byte
-	file, next := -1, 0
-	for line := range bytes.Lines(text) {
-		if m := assemblyMarked.FindSubmatch(line); m != nil {
-			index, _ := strconv.Atoi(string(m[1]))
-			number, _ := strconv.Atoi(string(m[2]))
-			if (index != file || number != next) && index < len(s.order) {
-				out = fmt.Appendf(out, "# %d %q\n", number, s.order[index].Name)
-			}
-			file, next = index, number
-			line = assemblyMarked.ReplaceAll(line, nil)
-		}
-		out = append(out, bytes.ReplaceAll(line, []byte{strayQuote}, []byte("'"))...)
-		next++
-	}
-	return out
 }
