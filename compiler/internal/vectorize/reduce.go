@@ -175,10 +175,10 @@ func keepTail(v, acc *ssa.Value) *ssa.Value {
 func (g *generator) stepInOrder(r *reduction, acc *ssa.Value) *ssa.Value {
 	t, add := r.phi.Type, r.ordered
 	var addend *ssa.Value
-	switch {
-	case add.Op == ssa.OpFMA: // C lets a*b+c round twice, and no instruction fuses in order
+	switch add.Op {
+	case ssa.OpFMA: // C lets a*b+c round twice, and no instruction fuses in order
 		addend = g.binary(binaryInsts[ssa.OpFMul], t, g.vectorOf(t), add.Args[0], add.Args[1])
-	case add.Op == ssa.OpFSub:
+	case ssa.OpFSub:
 		x := g.lanes(add.Args[1], t)
 		addend = g.emit("vfsgnjn.vv", t, x, x)
 	default:

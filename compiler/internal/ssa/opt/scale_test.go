@@ -24,6 +24,7 @@ func BenchmarkLongFunction(b *testing.B) {
 		{"switch", "switch (x) {", "case %d: y = p[y] + %[1]d; break;", "}"},
 		{"loops", "", "for (int i = 0; i < n; i++) { p[i] += %d; x += p[i]; }", ""},
 		{"body", "for (int i = 0; i < n; i++) {", "x += p[i + %d] * y; if (x & 1) p[i] = x;", "}"},
+		{"products", "for (int i = 0; i < n; i++) { long k = i;", "k = (k + x + 1) * (k + y + %d);", "p[k] = 0; }"},
 		{"calls", "", "x += small(p[%d], y);", ""},
 		{"pointer", "", "*p = %d; p += n;", ""},
 	} {

@@ -186,10 +186,10 @@ func (s simplifier) compare(v *ssa.Value) *ssa.Value {
 func isExtension(v *ssa.Value) bool { return v.Op == ssa.OpSExt || v.Op == ssa.OpZExt }
 
 func (s simplifier) extension(v *ssa.Value) *ssa.Value {
-	switch x := v.Args[0]; {
-	case x.Op == ssa.OpConst:
+	switch x := v.Args[0]; x.Op {
+	case ssa.OpConst:
 		return s.Resize(x, v.Type, v.Op == ssa.OpSExt)
-	case x.Op == ssa.OpZExt, x.Op == v.Op:
+	case ssa.OpZExt, v.Op:
 		return s.resize(x.Args[0], v.Type, x.Op)
 	}
 	return nil
