@@ -39,3 +39,13 @@ func (in *Inst) Written(v *vstate.State, rs1 uint64) vstate.Body {
 	}
 	return body
 }
+
+// WritesCSR reports whether the instruction writes the CSR in Imm. Setting or clearing no bits does
+// not.
+func (in *Inst) WritesCSR() bool {
+	switch in.Op {
+	case CSRRS, CSRRSI, CSRRC, CSRRCI:
+		return in.Rs1 != 0
+	}
+	return in.Op == CSRRW || in.Op == CSRRWI
+}

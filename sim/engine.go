@@ -1,10 +1,6 @@
 package sim
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
@@ -25,14 +21,7 @@ const (
 var engineNames = []string{"auto", "interp", "jit"}
 
 // UnmarshalText reads a name that --engine takes.
-func (e *Engine) UnmarshalText(text []byte) error {
-	i := slices.Index(engineNames, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text, strings.Join(engineNames, ", "))
-	}
-	*e = Engine(i)
-	return nil
-}
+func (e *Engine) UnmarshalText(text []byte) error { return parseName(e, text, engineNames) }
 
 // engine runs one address space. It hands over to the interpreter whenever the machine must see
 // or count single instructions.
@@ -63,6 +52,11 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		e.watchEpoch = e.m.watch.epoch
 	}
 	h.Lacks = isa.All &^ e.m.opts.extensions()
+	if e.m.bare != nil {
+		// Only while it runs: a debugger may read the CSRs of a unit that is off.
+		defer func(lacks isa.Ext) { h.Lacks = lacks }(h.Lacks)
+		h.Lacks |= e.m.bare.Withheld()
+	}
 	if e.translator == nil || e.m.exact || e.m.watch.active() {
 		return e.interp.Run(h, limit)
 	}

@@ -1,4 +1,4 @@
-// Package sim runs RV64 Linux programs: load one, run or step it, read and write its state, and
+// Package sim runs RV64 programs, on Linux or bare metal: load one, run or step it, read and write its state, and
 // observe the instructions that it executes.
 package sim
 
@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/rvsim/rvsim/sim/internal/bare"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/jit"
 	"github.com/rvsim/rvsim/sim/internal/linux"
@@ -14,7 +15,8 @@ import (
 // Machine is a running program. It is not safe for concurrent use, but machines are independent.
 type Machine struct {
 	opts    Options
-	process *linux.Process
+	process system
+	bare    *bare.Machine // the same, if it is one
 	watch   watch
 	trial   trial
 
@@ -29,10 +31,7 @@ func New(p *Program, opts Options) (*Machine, error) {
 		return nil, jit.ErrUnavailable
 	}
 	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}}
-	start := opts.linux()
-	start.NewEngine = m.newEngine
-	var err error
-	if m.process, err = linux.Start(p.image, start); err != nil {
+	if err := m.start(p.image); err != nil {
 		return nil, err
 	}
 	return m, nil

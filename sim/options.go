@@ -31,6 +31,7 @@ type Options struct {
 	// Sysroot is a host folder that holds the dynamic loader and libraries.
 	Sysroot string
 
+	System System
 	Engine Engine
 	// Stats keeps the counts that Machine.Stats reports.
 	Stats bool

@@ -5,7 +5,7 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/loader"
 )
 
-// Program is an RV64 Linux executable. It never changes, so machines may share it.
+// Program is an RV64 executable. It never changes, so machines may share it.
 type Program struct{ image *loader.Image }
 
 // MaxFileSize is the size of the largest executable that Open reads.

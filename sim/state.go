@@ -37,10 +37,17 @@ func (m *Machine) F(n uint8) uint64 { return m.hart().F[n] }
 func (m *Machine) SetF(n uint8, v uint64) { m.hart().F[n] = v }
 
 // CSR returns a control and status register, if there is one of that number.
-func (m *Machine) CSR(csr isa.CSR) (v uint64, ok bool) { return m.hart().CSR(csr) }
+func (m *Machine) CSR(csr isa.CSR) (v uint64, ok bool) {
+	if v, ok = m.hart().CSR(csr); !ok && m.bare != nil {
+		return m.bare.CSR(csr)
+	}
+	return v, ok
+}
 
 // SetCSR sets a control and status register, if there is a writable one of that number.
-func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) { return m.hart().SetCSR(csr, v) }
+func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) {
+	return m.hart().SetCSR(csr, v) || m.bare != nil && m.bare.SetCSR(csr, v)
+}
 
 // Vector returns the vector unit itself, not a copy. Change vl and vtype only through its methods.
 func (m *Machine) Vector() *vstate.State { return &m.hart().V }

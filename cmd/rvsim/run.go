@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,8 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "stats", Usage: "write instruction counts to `FILE` as JSON"},
 			&cli.BoolFlag{Name: "trace", Usage: "log each instruction and its result to standard error"},
 			&cli.BoolFlag{Name: "strace", Usage: "log each system call to standard error"},
+			&cli.BoolFlag{Name: "log-commits", Usage: "write Spike's commit log to standard error"},
+			&cli.StringFlag{Name: "system", Value: "auto", Usage: "`SYSTEM` to run on: auto, linux or bare"},
 			&cli.StringFlag{Name: "gdb", Usage: "wait for GDB at `ADDR`: a port on loopback, or HOST:PORT"},
 			&cli.BoolFlag{Name: "discard-vector", Usage: "discard the vector state at each system call, as Linux 6.5 does"},
 			&cli.Uint64Flag{Name: "max-memory", Usage: "let the guest map at most `MIB` mebibytes", DefaultText: "no limit"},
@@ -68,6 +71,9 @@ func run(c *cli.Context) error {
 	}
 	if c.Bool("trace") {
 		trace.Attach(m, c.App.ErrWriter)
+	}
+	if c.Bool("log-commits") {
+		trace.AttachCommits(m, c.App.ErrWriter)
 	}
 	var result sim.Result
 	if c.IsSet("gdb") {
@@ -105,7 +111,7 @@ func runOptions(c *cli.Context) (opts sim.Options, err error) {
 	if opts.Env, err = environment(c.StringSlice("env")); err != nil {
 		return opts, err
 	}
-	err = parseFlag(c, "engine", &opts.Engine)
+	err = cmp.Or(parseFlag(c, "engine", &opts.Engine), parseFlag(c, "system", &opts.System))
 	return opts, err
 }
 

@@ -79,3 +79,18 @@ func (h *Hart) SetCSR(csr isa.CSR, v uint64) (ok bool) {
 	}
 	return true
 }
+
+// CSRUpdate returns what a CSR instruction writes, given the CSR's old value.
+func (h *Hart) CSRUpdate(in *isa.Inst, old uint64) uint64 {
+	operand := h.X[in.Rs1]
+	if in.Op.Info().Operand(isa.SlotRs1).Kind == isa.Imm {
+		operand = uint64(in.Rs1)
+	}
+	switch in.Op {
+	case isa.CSRRS, isa.CSRRSI:
+		return old | operand
+	case isa.CSRRC, isa.CSRRCI:
+		return old &^ operand
+	}
+	return operand
+}

@@ -38,22 +38,12 @@ func system(c *core, in *Inst) *hart.Stop {
 }
 
 func (c *core) accessCSR(in *Inst) *hart.Stop {
-	csr, operand := isa.CSR(in.Imm), c.X[in.Rs1]
-	if in.Op.Info().Operand(isa.SlotRs1).Kind == isa.Imm {
-		operand = uint64(in.Rs1)
-	}
+	csr := isa.CSR(in.Imm)
 	old, ok := c.CSR(csr)
 	if !ok {
 		return illegal(fmt.Sprintf("user mode has no CSR %v", csr))
 	}
-	v, writes := operand, true
-	switch in.Op {
-	case isa.CSRRS, isa.CSRRSI:
-		v, writes = old|operand, in.Rs1 != 0
-	case isa.CSRRC, isa.CSRRCI:
-		v, writes = old&^operand, in.Rs1 != 0
-	}
-	if writes && !c.SetCSR(csr, v) {
+	if in.WritesCSR() && !c.SetCSR(csr, c.CSRUpdate(&in.Inst, old)) {
 		return illegal(fmt.Sprintf("the CSR %v is read-only", csr))
 	}
 	c.X[in.Rd] = old

@@ -40,8 +40,11 @@ func newClock(real bool) clock {
 	if real {
 		return clock{real: true, start: time.Now()}
 	}
-	return clock{start: time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)}
+	return clock{start: Epoch()}
 }
+
+// Epoch returns the time at which a simulated clock starts.
+func Epoch() time.Time { return time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC) }
 
 // now returns the monotonic time.
 func (c *clock) now() time.Duration {

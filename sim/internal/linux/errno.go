@@ -169,6 +169,9 @@ func failure(err error) result {
 	return EIO
 }
 
+// Errno returns the guest's number for an error of the host.
+func Errno(err error) int { return int(-failure(err)) }
+
 // count translates the outcome of a transfer on the host.
 func count(n int, err error) result {
 	if n > 0 {

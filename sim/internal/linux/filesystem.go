@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -137,14 +138,16 @@ func (files fileSystems) close() {
 	}
 }
 
-func (files fileSystems) workingDirectory(dir string) *openFile {
-	if dir == "" && files.whole {
-		host, _ := os.Getwd() // a deleted one leaves the root
-		if physical, err := filepath.EvalSymlinks(host); err == nil && host != "" {
-			dir = guestPath(physical)
+// Name returns the name in Files of a path, which may be relative to the first working directory:
+// the host's own with HostFiles, and otherwise the root.
+func (h Host) Name(name string) string {
+	if _, whole := h.Files.(HostFiles); whole && !path.IsAbs(name) && !filepath.IsAbs(name) {
+		dir, _ := os.Getwd() // a deleted one leaves the root
+		if physical, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
+			name = strings.TrimSuffix(guestPath(physical)+"/"+name, "/")
 		}
 	}
-	return &openFile{file: namedDirectory{at: files.root.join(fsName(dir))}, users: 1}
+	return fsName(name)
 }
 
 // namedDirectory is a working directory that is known only by its name.

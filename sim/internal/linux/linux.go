@@ -51,9 +51,6 @@ type Host struct {
 	Stdout, Stderr io.Writer
 	// Files is the guest's root directory.
 	Files FileSystem
-	// Dir is the working directory, as an absolute path in Files. It defaults to the host's own
-	// with HostFiles, and otherwise to the root.
-	Dir string
 	// Clock gives the guest the real time. Without it, time starts in 2025 and passes as the guest
 	// reads it or sleeps.
 	Clock bool
@@ -131,7 +128,7 @@ func Start(img *loader.Image, opts Options) (*Process, error) {
 func (p *Process) startFirst(img *loader.Image) error {
 	g := &group{
 		pid: p.ids.pid, pgid: p.ids.pid, sid: p.ids.pid, umask: defaultUmask, limits: defaultLimits(p.opts.MaxMemory),
-		cwd: p.files.workingDirectory(p.opts.Host.Dir),
+		cwd: &openFile{file: namedDirectory{at: p.files.root.join(p.opts.Host.Name(""))}, users: 1},
 	}
 	p.first, p.groups, p.nextID = g, []*group{g}, p.ids.firstChild()
 	p.openStandardStreams(g)

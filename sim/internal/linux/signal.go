@@ -257,16 +257,29 @@ func (t *thread) deliver(s queued) {
 	}
 }
 
+// SignalFor returns the signal that an exception raises.
+func SignalFor(cause hart.Cause) Signal {
+	switch cause {
+	case hart.IllegalInstruction:
+		return SIGILL
+	case hart.Breakpoint:
+		return SIGTRAP
+	case hart.LoadMisaligned, hart.StoreMisaligned:
+		return SIGBUS
+	}
+	return SIGSEGV
+}
+
 // trap turns an exception into a signal.
 func (t *thread) trap(stop *hart.Stop) {
-	sig, code, at := SIGSEGV, int32(SEGV_MAPERR), stop.Addr
-	switch stop.Cause {
-	case hart.IllegalInstruction:
-		sig, code, at = SIGILL, ILL_ILLOPC, t.hart.PC
-	case hart.Breakpoint:
-		sig, code, at = SIGTRAP, TRAP_BRKPT, t.hart.PC
-	case hart.LoadMisaligned, hart.StoreMisaligned:
-		sig, code = SIGBUS, BUS_ADRALN
+	sig, code, at := SignalFor(stop.Cause), int32(SEGV_MAPERR), stop.Addr
+	switch sig {
+	case SIGILL:
+		code, at = ILL_ILLOPC, t.hart.PC
+	case SIGTRAP:
+		code, at = TRAP_BRKPT, t.hart.PC
+	case SIGBUS:
+		code = BUS_ADRALN
 	default:
 		if at < mem.Size && t.mem().Mapped(at, 1) {
 			code = SEGV_ACCERR
@@ -296,7 +309,7 @@ func (p *Process) takeHostSignals() {
 func (p *Process) takeHostSignal(s os.Signal, open bool) {
 	if !open {
 		p.opts.Host.Signals = nil
-	} else if sig := guestSignal(s); sig.valid() {
+	} else if sig := GuestSignal(s); sig.valid() {
 		p.send(p.first, nil, siginfo{Signo: sig, Code: SI_USER, UID: p.ids.uid})
 	}
 }

@@ -106,6 +106,9 @@ func (s *space) load(img, interpreter *loader.Image, stackSize uint64) (uint64, 
 	if err := s.addImage(img, bias); err != nil {
 		return 0, err
 	}
+	if s.mem.Slice(img.Entry+bias, 1, mem.Exec) == nil {
+		return 0, startError{fmt.Errorf("%s: its entry point, %#x, is not executable", img.Name, img.Entry), ENOEXEC}
+	}
 	s.brkStart, s.brk, s.stackBottom, s.stackPerm = end+bias, end+bias, stackTop, mem.Write
 	if img.ExecStack {
 		s.stackPerm |= mem.Exec

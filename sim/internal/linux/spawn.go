@@ -80,14 +80,14 @@ func hostOutcome(state *os.ProcessState) Outcome {
 		return Outcome{Kind: Killed, Signal: SIGKILL}
 	}
 	if status, is := state.Sys().(syscall.WaitStatus); is && status.Signaled() {
-		return Outcome{Kind: Killed, Signal: guestSignal(status.Signal())}
+		return Outcome{Kind: Killed, Signal: GuestSignal(status.Signal())}
 	}
 	return Outcome{Kind: Exited, Status: int(uint8(state.ExitCode()))}
 }
 
-// guestSignal translates a signal of the host, or returns zero. Only Linux numbers them all as
+// GuestSignal translates a signal of the host, or returns zero. Only Linux numbers them all as
 // the guest does, but every host agrees on those that end a program.
-func guestSignal(s os.Signal) Signal {
+func GuestSignal(s os.Signal) Signal {
 	number, _ := s.(syscall.Signal)
 	switch sig := Signal(number); {
 	case nativeHost:
@@ -99,7 +99,7 @@ func guestSignal(s os.Signal) Signal {
 }
 
 func (g *group) signalHost(sig Signal) {
-	if g.host != nil && guestSignal(syscall.Signal(sig)) == sig {
+	if g.host != nil && GuestSignal(syscall.Signal(sig)) == sig {
 		_ = g.host.process.Signal(syscall.Signal(sig)) // it may have ended already
 	}
 }

@@ -101,11 +101,12 @@ func Parse(name string, data []byte) (*Image, error) {
 		return nil, named(name, errors.New("is a shared library, not a program"))
 	}
 	for _, s := range img.Segments {
-		if s.Perm&mem.Exec != 0 && img.Entry-s.Addr < s.Size {
+		// A bare machine has no permissions, and its programs often mark nothing executable.
+		if img.Entry-s.Addr < s.Size || img.Entry-s.Physical < s.Size {
 			return img, nil
 		}
 	}
-	return nil, named(name, fmt.Errorf("its entry point, %#x, is in no executable segment", img.Entry))
+	return nil, named(name, fmt.Errorf("its entry point, %#x, is in none of its segments", img.Entry))
 }
 
 func named(name string, err error) error {

@@ -75,7 +75,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"outside the 256 GiB address space":    encode(func(f *file) { f.Data.Vaddr = 1<<64 - 2 }),
 		"segments overlap":                     encode(func(f *file) { f.Data.Vaddr = 0x10004 }),
 		"larger in the file than in memory":    encode(func(f *file) { f.Data.Memsz = 1 }),
-		"0x11000, is in no executable segment": encode(func(f *file) { f.Header.Entry = 0x11000 }),
+		"0x12000, is in none of its segments": encode(func(f *file) { f.Header.Entry = 0x12000 }),
 	} {
 		_, err := Parse("prog", data)
 		assert.ErrorContains(t, err, want)
@@ -133,7 +133,9 @@ func FuzzParse(f *testing.F) {
 			require.ErrorIs(t, err, mem.ErrLimit)
 			return
 		}
-		require.NotNil(t, m.Slice(img.Entry, 1, mem.Exec))
+		for _, s := range img.Segments {
+			require.Equal(t, s.Size, m.Accessible(s.Addr, s.Size, s.Perm))
+		}
 		Images{loaded}.Locate(img.Entry)
 	})
 }

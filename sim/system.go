@@ -1,0 +1,86 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/bare"
+	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/linux"
+	"github.com/rvsim/rvsim/sim/internal/loader"
+	"github.com/rvsim/rvsim/sim/internal/mem"
+)
+
+// System chooses what a program runs on.
+type System uint8
+
+// The systems.
+const (
+	AutoSystem System = iota // BareMetal if the program uses HTIF or semihosting, else Linux
+	Linux
+	BareMetal // machine and user mode, as on Spike
+)
+
+var systemNames = []string{"auto", "linux", "bare"}
+
+// UnmarshalText reads a name that --system takes.
+func (s *System) UnmarshalText(text []byte) error { return parseName(s, text, systemNames) }
+
+// parseName sets into to the place of text among names.
+func parseName[T ~uint8](into *T, text []byte, names []string) error {
+	i := slices.Index(names, strings.ToLower(string(text)))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
+	}
+	*into = T(i)
+	return nil
+}
+
+// system is what lies between the hart and the host: Linux, or a bare machine.
+type system interface {
+	Run(ctx context.Context, n uint64) (linux.Outcome, error)
+	Close()
+
+	Hart() *hart.Hart
+	Memory() *mem.Memory
+	Images() loader.Images
+	Retired() uint64
+
+	Threads() []linux.Thread
+	Select(id int) bool
+	RunOnly(id int)
+	CatchSignals(on bool)
+	Deliver(id int, sig linux.Signal)
+	Auxv() []byte
+}
+
+func (m *Machine) start(img *loader.Image) (err error) {
+	opts := m.opts.linux()
+	opts.NewEngine = m.newEngine
+	if m.opts.System == Linux || m.opts.System == AutoSystem && !bare.Wants(img) {
+		m.process, err = linux.Start(img, opts)
+		return err
+	}
+	m.bare, err = bare.Start(img, bare.Options{Options: opts, ISA: m.opts.extensions(), Emulated: m.retireEmulated})
+	m.process = m.bare
+	return err
+}
+
+// retireEmulated counts and shows an instruction that no engine executed.
+func (m *Machine) retireEmulated(h *hart.Hart, pc uint64, word uint32) (pause bool) {
+	if m.opts.Stats {
+		m.closedCounts.add(pc, word, 1)
+	}
+	return m.watch.active() && m.watch.After(h, pc, new(isa.Decode(word)))
+}
+
+// Privilege returns the hart's mode: 0 for user, or 3 for machine.
+func (m *Machine) Privilege() int {
+	if m.bare == nil {
+		return 0
+	}
+	return m.bare.Privilege()
+}
