@@ -17,6 +17,7 @@ type Machine struct {
 	opts    Options
 	process system
 	bare    *bare.Machine // the same, if it is one
+	overlay *linux.Overlay
 	watch   watch
 	trial   trial
 
@@ -38,7 +39,12 @@ func New(p *Program, opts Options) (*Machine, error) {
 }
 
 // Close ends the guest and releases its memory.
-func (m *Machine) Close() { m.process.Close() }
+func (m *Machine) Close() {
+	m.process.Close()
+	if m.overlay != nil {
+		m.overlay.Close()
+	}
+}
 
 // NoLimit lets Run go on until the program ends.
 const NoLimit = math.MaxUint64

@@ -47,6 +47,9 @@ type Host struct {
 	Root *os.Root
 	// Files grants all of the host's files, and its working directory, in place of Root.
 	Files bool
+	// Overlay, in place of either, shows the host's files and working directory but keeps the
+	// guest's changes to itself, until Close.
+	Overlay bool
 	// Clock grants the real time. Without it, time passes as the guest reads it or sleeps.
 	Clock bool
 	// Random supplies random bytes. Without it, they are a fixed sequence.
@@ -67,6 +70,8 @@ func (o *Options) linux() linux.Options {
 		Processes: o.Host.Processes, Network: o.Host.Network, Signals: o.Host.Signals,
 	}
 	switch {
+	case o.Host.Overlay:
+		host.Files = new(linux.Overlay)
 	case o.Host.Files:
 		host.Files = linux.HostFiles{}
 	case o.Host.Root != nil:

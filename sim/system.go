@@ -60,6 +60,7 @@ type system interface {
 func (m *Machine) start(img *loader.Image) (err error) {
 	opts := m.opts.linux()
 	opts.NewEngine = m.newEngine
+	m.overlay, _ = opts.Host.Files.(*linux.Overlay)
 	if m.opts.System == Linux || m.opts.System == AutoSystem && !bare.Wants(img) {
 		m.process, err = linux.Start(img, opts)
 		return err

@@ -38,6 +38,11 @@ func TestAsAnEmulator(t *testing.T) {
 		t.Setenv("GORISCV64", "rva23u64")
 		oracle.Output(t, "go", "test", "-short", "-vet=off", "-count=1", "-exec", rvsim+" run", "sort", "sync", "hash/crc32")
 	})
+	t.Run("passes descriptors on", func(t *testing.T) {
+		source := oracle.File(t, "cat.c", []byte(`#include <stdio.h>
+			int main(int argc, char **argv) { putchar(getc(fopen(argv[1], "r"))); }`))
+		assert.Equal(t, "x", oracle.Output(t, "bash", "-c", `"$0" run "$1" <(echo x)`, rvsim, oracle.Build(t, source)))
+	})
 	t.Run("passes signals on", func(t *testing.T) {
 		source := oracle.File(t, "term.c", []byte(`#include <signal.h>
 			#include <unistd.h>

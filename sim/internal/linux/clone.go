@@ -46,7 +46,7 @@ func (t *thread) clone(flags bits, stack, parentTID, tls, childTID addr) result 
 	child := p.addThread(g, tid, t.hart.Clone())
 	child.name, child.mask, child.clearTID = t.name, t.mask, when(flags&CLONE_CHILD_CLEARTID != 0, childTID)
 	if flags&(CLONE_VM|CLONE_VFORK) != CLONE_VM {
-		child.altStack = t.altStack
+		child.altStack, child.setAside = t.altStack, slices.Clone(t.setAside)
 	}
 	child.hart.X[a0] = 0
 	if stack != 0 {

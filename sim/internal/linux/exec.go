@@ -52,7 +52,7 @@ func (t *thread) start(prog program) error {
 	g.leaveSpace()
 	s.engine, s.users = p.opts.NewEngine(s.mem), 1
 	g.space, g.program = s, prog
-	t.tid, t.altStack = g.pid, sigstack{}
+	t.tid, t.altStack, t.setAside = g.pid, sigstack{}, nil
 	t.setName(path.Base(prog.path))
 	h := p.newHart()
 	h.PC, h.X[sp], h.Instret = entry&^1, stack, t.hart.Instret

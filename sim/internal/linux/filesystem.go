@@ -139,9 +139,10 @@ func (files fileSystems) close() {
 }
 
 // Name returns the name in Files of a path, which may be relative to the first working directory:
-// the host's own with HostFiles, and otherwise the root.
+// the host's own with HostFiles or an Overlay, and otherwise the root.
 func (h Host) Name(name string) string {
-	if _, whole := h.Files.(HostFiles); whole && !path.IsAbs(name) && !filepath.IsAbs(name) {
+	_, whole := h.Files.(HostFiles)
+	if _, overlaid := h.Files.(*Overlay); (whole || overlaid) && !path.IsAbs(name) && !filepath.IsAbs(name) {
 		dir, _ := os.Getwd() // a deleted one leaves the root
 		if physical, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
 			name = strings.TrimSuffix(guestPath(physical)+"/"+name, "/")

@@ -154,3 +154,19 @@ func hostPipe() (r, w *os.File, err error) {
 	}
 	return os.NewFile(uintptr(fds[0]), "pipe"), os.NewFile(uintptr(fds[1]), "pipe"), nil
 }
+
+// hostInherited returns a copy of each descriptor after the standard three that would survive exec.
+func hostInherited() map[int]*os.File {
+	files := map[int]*os.File{}
+	entries, _ := os.ReadDir("/proc/self/fd") // without /proc there are none to be found
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd <= 2 || fd >= maxOpenFiles || err != nil || flags != 0 {
+			continue
+		}
+		if duplicate, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err == nil {
+			files[fd] = os.NewFile(uintptr(duplicate), entry.Name())
+		}
+	}
+	return files
+}

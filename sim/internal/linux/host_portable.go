@@ -46,3 +46,4 @@ func hostLinkFollowing(from, to string) error    { return os.Link(from, to) }
 func hostMemoryFile(string) (*os.File, error)    { return nil, ENOSYS }
 func hostDuplicate(*os.File) (*os.File, error)   { return nil, errors.ErrUnsupported }
 func hostPipe() (r, w *os.File, err error)       { return os.Pipe() }
+func hostInherited() map[int]*os.File            { return nil }

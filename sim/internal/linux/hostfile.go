@@ -129,16 +129,23 @@ func (f *hostFile) list() (*listing, result) {
 		return nil, ENOTDIR
 	}
 	if f.listing.entries == nil {
-		if _, err := f.Seek(0, io.SeekStart); err != nil {
-			return nil, failure(err)
-		}
-		names, err := f.Readdirnames(-1)
+		names, err := f.names()
 		if err != nil {
 			return nil, failure(err)
 		}
 		f.listing.fill(f.target(), names)
 	}
 	return &f.listing, ok
+}
+
+func (f *hostFile) names() ([]string, error) {
+	if overlay, is := f.at.fs.(*Overlay); is {
+		return overlay.readDir(f.at.name)
+	}
+	if _, err := f.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return f.Readdirnames(-1)
 }
 
 func (t *thread) ftruncate(fd int32, size int64) result {
@@ -195,9 +202,19 @@ func (t *thread) changeOpen(fd int32, change func(*hostFile) error) result {
 }
 
 func (t *thread) fchmod(fd int32, mode perms) result {
-	return t.changeOpen(fd, func(f *hostFile) error { return f.Chmod(mode.fileMode()) })
+	return t.changeOpen(fd, func(f *hostFile) error {
+		if overlay, is := f.at.fs.(*Overlay); is { // the open file may be the host's own
+			return overlay.Chmod(f.at.name, mode.fileMode())
+		}
+		return f.Chmod(mode.fileMode())
+	})
 }
 
 func (t *thread) fchown(fd, uid, gid int32) result {
-	return t.changeOpen(fd, func(f *hostFile) error { return f.Chown(int(uid), int(gid)) })
+	return t.changeOpen(fd, func(f *hostFile) error {
+		if overlay, is := f.at.fs.(*Overlay); is {
+			return overlay.Chown(f.at.name, int(uid), int(gid))
+		}
+		return f.Chown(int(uid), int(gid))
+	})
 }

@@ -57,7 +57,7 @@ type Host struct {
 	// Random supplies random bytes. Without it, they are a fixed sequence.
 	Random io.Reader
 	// Processes lets execve start the host's own programs, which can do all that the host's user
-	// can. It needs HostFiles.
+	// can, and gives the guest the descriptors that those would inherit. It needs HostFiles.
 	Processes bool
 	// Network lets the guest bind and connect the host's sockets.
 	Network bool

@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/binary"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -20,11 +22,15 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/interp"
 	"github.com/rvsim/rvsim/sim/internal/loader"
 	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 const crossGXX = "riscv64-linux-gnu-g++"
 
 func compile(t *testing.T, source string, flags ...string) string {
+	if !nativeHost {
+		t.Skip("the programs use what only a Linux host provides")
+	}
 	compiler := oracle.GCC
 	if filepath.Ext(source) == ".cc" {
 		compiler = crossGXX
@@ -92,9 +98,6 @@ func TestProgramsBehaveAsUnderQEMU(t *testing.T) {
 func TestProgramsNeedNoGrantsForWhatStaysInside(t *testing.T) {
 	for _, source := range []string{"polling.c", "threads.c", "signals.c"} {
 		t.Run(source, func(t *testing.T) {
-			if !canShare() && source == "threads.c" {
-				t.Skip("this host cannot share memory between processes")
-			}
 			program := compile(t, source, "-static")
 			var retired [2]uint64
 			for i := range retired {
@@ -105,6 +108,10 @@ func TestProgramsNeedNoGrantsForWhatStaysInside(t *testing.T) {
 			assert.Equal(t, retired[0], retired[1])
 		})
 	}
+}
+
+func TestVectorStateNeedNotFitTheSignalStack(t *testing.T) {
+	output(t, Options{Vector: vstate.Config{VLEN: vstate.MaxVLEN}}, compile(t, "signals.c", "-static"))
 }
 
 func TestLibraries(t *testing.T) {
@@ -168,6 +175,38 @@ func TestGrants(t *testing.T) {
 			assert.Equal(t, c.want, output(t, c.opts, append([]string{probe}, c.args...)...))
 		})
 	}
+}
+
+func TestConfinedFiles(t *testing.T) {
+	files, confined := compile(t, "files.c", "-static"), []string{"CONFINED=1"}
+	t.Run("in a folder", func(t *testing.T) {
+		root, err := os.OpenRoot(t.TempDir())
+		require.NoError(t, err)
+		defer root.Close()
+		output(t, Options{Host: Host{Files: root}, Env: confined}, files, "/")
+	})
+	t.Run("in an overlay", func(t *testing.T) {
+		probe, empty, overlay := compile(t, "probe.c", "-static"), t.TempDir(), new(Overlay)
+		defer overlay.Close()
+		before := fstest.MapFS{"kept": {Data: []byte("text")}, "dir/file": {}, "link": {Data: []byte("kept"), Mode: fs.ModeSymlink}}
+		t.Chdir(t.TempDir())
+		require.NoError(t, os.CopyFS(".", before))
+		kept, err := os.Stat("kept")
+		require.NoError(t, err)
+
+		output(t, Options{Host: Host{Files: overlay}, Env: confined}, files, empty)
+		assert.Equal(t, ". .. dir link moved text+more\n", output(t, Options{Host: Host{Files: overlay}}, probe, "vandalize"))
+
+		assert.NoError(t, os.Remove(empty))
+		assert.FileExists(t, "dir/file")
+		assert.NoFileExists(t, "moved")
+		after, err := os.Stat("kept")
+		require.NoError(t, err)
+		assert.Equal(t, []any{kept.Size(), kept.Mode(), kept.ModTime()}, []any{after.Size(), after.Mode(), after.ModTime()})
+		changes := overlay.changes.Name()
+		overlay.Close()
+		assert.NoDirExists(t, changes)
+	})
 }
 
 // writerFunc lets a test act when the guest writes.

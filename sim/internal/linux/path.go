@@ -139,6 +139,9 @@ func (p *Process) openHost(at target, flags bits, mode perms) (*hostFile, result
 	}
 	if !p.files.whole {
 		mode &= 0o777 // os.Root takes no more
+		if flags&O_NOFOLLOW != 0 && isSymlink(at) {
+			return nil, ELOOP
+		}
 	}
 	f, err := at.fs.OpenFile(at.name, hostFlags, mode.fileMode())
 	if err != nil {
@@ -155,6 +158,11 @@ func (p *Process) openHost(at target, flags bits, mode perms) (*hostFile, result
 		p.followSize(f)
 	}
 	return opened, ok
+}
+
+func isSymlink(at target) bool {
+	info, err := at.fs.Lstat(at.name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 func (t *thread) openat(dir int32, name cstr, flags bits, mode perms) result {

@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -143,7 +144,7 @@ type watchedFile struct {
 }
 
 func (a *awaited) until(deadline time.Duration) {
-	if deadline != 0 && (a.deadline == 0 || deadline < a.deadline) {
+	if deadline != 0 && deadline < cmp.Or(a.deadline, forever) {
 		a.deadline = deadline
 	}
 }

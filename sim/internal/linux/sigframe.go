@@ -72,8 +72,9 @@ func (t *thread) enterHandler(s queued) {
 	if t.savedMask != nil {
 		frame.Mask, t.savedMask = *t.savedMask, nil
 	}
-	size := uint64(sigframeSize)
-	if usesVectors(&h.V) {
+	size, vectors := uint64(sigframeSize), usesVectors(&h.V)
+	aside := vectors && action.Flags&SA_ONSTACK != 0 && t.altStack.Size != 0 && vectorExtensionSize(&h.V) > t.altStack.Size/2
+	if vectors && !aside {
 		frame.Extension = extensionHeader{Magic: RISCV_V_MAGIC, Size: uint32(vectorExtensionSize(&h.V))}
 		size += vectorExtensionSize(&h.V)
 	}
@@ -81,6 +82,9 @@ func (t *thread) enterHandler(s queued) {
 	if !fits || t.store(at, &frame) < 0 || size > sigframeSize && t.saveVectors(at+sigframeSize) < 0 {
 		t.noRoomForFrame(s, at, size)
 		return
+	}
+	if t.takeAside(at); aside {
+		t.setAside = append(t.setAside[max(len(t.setAside)-maxAside, 0):], asideVectors{frame: at, state: h.V.Clone()})
 	}
 	if t.altStack.Flags&SS_AUTODISARM != 0 {
 		t.altStack = sigstack{}
@@ -94,6 +98,27 @@ func (t *thread) enterHandler(s queued) {
 	if action.Flags&SA_RESETHAND != 0 {
 		t.group.actions[sig].Handler = SIG_DFL
 	}
+}
+
+// asideVectors is the vector state of a frame that has no room for it. Programs size their signal
+// stacks for today's hardware, and would otherwise fail at a large VLEN.
+type asideVectors struct {
+	frame addr
+	state vstate.State
+}
+
+// maxAside bounds the states left by handlers that never return.
+const maxAside = 8
+
+// takeAside removes and returns what was set aside for a frame, or nil.
+func (t *thread) takeAside(frame addr) *vstate.State {
+	i := slices.IndexFunc(t.setAside, func(a asideVectors) bool { return a.frame == frame })
+	if i < 0 {
+		return nil
+	}
+	state := t.setAside[i].state.Clone() // a child process may have the same one
+	t.setAside = slices.Delete(t.setAside, i, i+1)
+	return &state
 }
 
 func (t *thread) placeFrame(size uint64, action sigaction) (at addr, fits bool) {
@@ -157,8 +182,10 @@ func (t *thread) rtSigreturn() result {
 	at := addr(h.X[sp])
 	var frame sigframe
 	r := t.load(at, &frame)
-	switch {
+	switch aside := t.takeAside(at); {
 	case r < 0:
+	case aside != nil:
+		h.V = *aside
 	case frame.Extension.Magic == RISCV_V_MAGIC:
 		r = t.restoreVectors(at + sigframeSize)
 	case usesVectors(&h.V):

@@ -177,7 +177,7 @@ func (t *thread) utimensat(dir int32, name cstr, timesAt addr, flags bits) resul
 		if at.fs == nil {
 			return EPERM
 		}
-		if st, _ := t.statTarget(at, false); flags&AT_SYMLINK_NOFOLLOW != 0 && st.Mode&S_IFMT == S_IFLNK {
+		if flags&AT_SYMLINK_NOFOLLOW != 0 && at.open == nil && isSymlink(at) {
 			return nil // a FileSystem cannot set a link's own times
 		}
 		return at.fs.Chtimes(at.name, times[0], times[1])

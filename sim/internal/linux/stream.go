@@ -25,6 +25,13 @@ func (p *Process) openStandardStreams(g *group) {
 		}
 		g.fds.set(fd, open, false)
 	}
+	if host.Processes && p.files.whole {
+		// A shell passes more for "3<file" and "<(command)".
+		for fd, f := range hostInherited() {
+			inherited := p.adopt(f, target{})
+			g.fds.set(fd, &openFile{file: inherited, flags: inherited.accessFlags()}, false)
+		}
+	}
 }
 
 // stream is what readerFile and writerFile have in common: they pass for pipes.

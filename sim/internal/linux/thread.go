@@ -36,6 +36,7 @@ type thread struct {
 	savedMask *sigset // what to restore after a call that waits under another mask
 	pending   sigqueue
 	altStack  sigstack
+	setAside  []asideVectors // innermost last
 
 	clearTID   addr // zeroed and woken at exit
 	robustList addr

@@ -1,5 +1,6 @@
 /* Does the one thing that its first argument names, for a test that looks from outside. */
 #include "check.h"
+#include <dirent.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
 #include <sys/socket.h>
@@ -14,6 +15,17 @@ static void *copy(void *unused) {
 int main(int argc, char **argv) {
 #define ASKED(name) if (!strcmp(argv[1], name))
   ASKED("open") for (int i = 2; i < argc; i++) report("read", open(argv[i], O_RDONLY)), report("write", creat(argv[i], 0600));
+  ASKED("vandalize") {
+    int fd = open("kept", O_RDONLY);
+    CHECK(fchmod(fd, 0) == 0 && fchmod(fd, 0600) == 0 && futimens(fd, NULL) == 0);
+    CHECK(write(open("link", O_WRONLY | O_APPEND), "+more", 5) == 5 && rename("kept", "moved") == 0);
+    FAILS(rmdir("dir"), ENOTEMPTY);
+    CHECK(unlink("dir/file") == 0 && rmdir("dir") == 0 && mkdir("dir", 0700) == 0);
+    FAILS(access("dir/file", F_OK), ENOENT);
+    DIR *d = opendir(".");
+    for (struct dirent *e; (e = readdir(d));) printf("%s ", e->d_name);
+    puts(slurp("moved"));
+  }
   ASKED("exec") report("exec", execv(argv[2], argv + 2));
   ASKED("socket") report("socket", socket(AF_UNIX, SOCK_STREAM, 0));
   ASKED("allocate") report("allocate", malloc(atol(argv[2])) ? 0 : -1);

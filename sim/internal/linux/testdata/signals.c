@@ -119,7 +119,7 @@ static void vector_state(void) {
   char *pages = mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   int *out = (int *)(pages + 4096) - 2;
   long vl, vxrm;
-  mprotect(pages + 4096, 4096, PROT_NONE), handle(SIGSEGV, clobber, 0);
+  mprotect(pages + 4096, 4096, PROT_NONE), handle(SIGSEGV, clobber, SA_ONSTACK);
   __asm__ volatile("vsetivli zero, 4, e32, m1, ta, ma; vid.v v8; csrwi vxrm, 2; vse32.v v8, (%2); csrr %0, vl; csrr %1, vxrm"
                    : "=r"(vl), "=r"(vxrm) : "r"(out) : "memory");
   CHECK(out[1] == 1 && out[2] == 2 && out[3] == 3 && vl == 4 && vxrm == 2);

@@ -1,0 +1,333 @@
+package linux
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Overlay is the host's file system with the guest's changes kept apart, in a temporary folder
+// that is made at the first change. The zero value is ready to use, and must be closed.
+//
+// Its unexported methods take canonical names: clean, and with no symbolic link before the end.
+type Overlay struct {
+	host    HostFiles
+	changes *os.Root
+	hidden  map[string]bool // removed from the host's tree, with all beneath
+}
+
+// Close discards the changes.
+func (o *Overlay) Close() {
+	if o.changes != nil {
+		o.changes.Close()
+		os.RemoveAll(o.changes.Name())
+		o.changes = nil
+	}
+}
+
+func (o *Overlay) changed(name string) bool {
+	if o.changes == nil {
+		return false
+	}
+	_, err := o.changes.Lstat(name)
+	return err == nil
+}
+
+// showsHost reports whether the host's file of that name, if there is one, has not been removed.
+func (o *Overlay) showsHost(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if o.hidden[name] {
+			return false
+		}
+	}
+	return true
+}
+
+// find returns the tree that holds a file.
+func (o *Overlay) find(name string) (FileSystem, fs.FileInfo, error) {
+	var tree FileSystem = o.host
+	if o.changed(name) {
+		tree = o.changes
+	} else if !o.showsHost(name) {
+		return nil, nil, ENOENT
+	}
+	info, err := tree.Lstat(name)
+	return tree, info, err
+}
+
+// canonical follows symbolic links through both trees. Only the last component may be missing.
+func (o *Overlay) canonical(name string, follow bool) (string, error) {
+	const maxLinks = 40
+	at, rest := ".", strings.Split(name, "/")
+	for links := 0; len(rest) > 0; {
+		next := fsName(path.Join("/", at, rest[0]))
+		rest = rest[1:]
+		tree, info, err := o.find(next)
+		switch {
+		case err != nil && strings.Join(rest, "") == "":
+			return next, nil
+		case err != nil:
+			return "", err
+		case info.Mode()&fs.ModeSymlink != 0 && (follow || len(rest) > 0):
+			text, err := tree.Readlink(next)
+			if links++; err != nil || links > maxLinks {
+				return "", ELOOP
+			}
+			if rest = append(strings.Split(text, "/"), rest...); path.IsAbs(text) {
+				at = "."
+			}
+		case !info.IsDir() && len(rest) > 0:
+			return "", ENOTDIR
+		default:
+			at = next
+		}
+	}
+	return at, nil
+}
+
+// entry is a file that exists.
+type entry struct {
+	fs.FileInfo
+	tree FileSystem
+	name string
+}
+
+func (o *Overlay) lookup(name string, follow bool) (e entry, err error) {
+	if e.name, err = o.canonical(name, follow); err == nil {
+		e.tree, e.FileInfo, err = o.find(e.name)
+	}
+	return e, err
+}
+
+// prepare makes the directory for a name among the changes.
+func (o *Overlay) prepare(name string) error {
+	if o.changes == nil {
+		dir, err := os.MkdirTemp("", "rvsim-files-")
+		if err != nil {
+			return err
+		}
+		if o.changes, err = os.OpenRoot(dir); err != nil {
+			return errors.Join(err, os.Remove(dir))
+		}
+	}
+	return o.changes.MkdirAll(path.Dir(name), 0o755)
+}
+
+// copyUp brings a file among the changes, with its contents if they are wanted.
+func (o *Overlay) copyUp(e entry, contents bool) error {
+	if err := o.prepare(e.name); err != nil || o.changed(e.name) {
+		return err
+	}
+	switch {
+	case e.IsDir():
+		return o.changes.Mkdir(e.name, e.Mode().Perm()|0o700)
+	case e.Mode()&fs.ModeSymlink != 0:
+		text, err := o.host.Readlink(e.name)
+		if err != nil {
+			return err
+		}
+		return o.changes.Symlink(text, e.name)
+	case !e.Mode().IsRegular():
+		return EROFS // what is written to a device or a pipe cannot be kept apart
+	}
+	to, err := o.changes.OpenFile(e.name, os.O_WRONLY|os.O_CREATE, e.Mode().Perm())
+	if err != nil {
+		return err
+	}
+	defer to.Close()
+	if !contents {
+		return nil
+	}
+	from, err := o.host.OpenFile(e.name, os.O_RDONLY, 0)
+	if err == nil {
+		defer from.Close()
+		_, err = io.Copy(to, io.LimitReader(from, e.Size()))
+	}
+	if err != nil {
+		return errors.Join(err, o.changes.Remove(e.name))
+	}
+	return nil
+}
+
+// modify calls change on the guest's own copy of a file.
+func (o *Overlay) modify(name string, follow bool, change func(entry) error) error {
+	e, err := o.lookup(name, follow)
+	if err == nil {
+		err = o.copyUp(e, true)
+	}
+	if err != nil {
+		return err
+	}
+	return change(e)
+}
+
+// create calls add with a name that is free in both trees.
+func (o *Overlay) create(name string, add func(name string) error) error {
+	e, err := o.lookup(name, false)
+	switch {
+	case err == nil:
+		return EEXIST
+	case e.name == "":
+		return err
+	}
+	if err := o.prepare(e.name); err != nil {
+		return err
+	}
+	return add(e.name)
+}
+
+func (o *Overlay) hide(name string) {
+	if o.hidden == nil {
+		o.hidden = map[string]bool{}
+	}
+	o.hidden[name] = true
+}
+
+// readDir returns the names in a directory of either tree.
+func (o *Overlay) readDir(name string) (names []string, err error) {
+	dir, err := o.lookup(name, true)
+	if err != nil {
+		return nil, err
+	}
+	// Either tree may lack it.
+	entries, _ := os.ReadDir(o.host.path(dir.name))
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !o.showsHost(path.Join(dir.name, e.Name())) })
+	if o.changed(dir.name) {
+		own, _ := fs.ReadDir(o.changes.FS(), dir.name)
+		entries = append(entries, own...)
+	}
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// OpenFile opens the host's own file only for reading.
+func (o *Overlay) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
+	e, err := o.lookup(name, true)
+	switch {
+	case err != nil && (e.name == "" || flag&os.O_CREATE == 0):
+	case err != nil:
+		err = o.prepare(e.name)
+	case flag&(os.O_CREATE|os.O_EXCL) == os.O_CREATE|os.O_EXCL:
+		err = EEXIST
+	case flag&(os.O_WRONLY|os.O_RDWR|os.O_TRUNC) == 0:
+		return e.tree.OpenFile(e.name, flag&^os.O_CREATE, 0)
+	default:
+		err = o.copyUp(e, flag&os.O_TRUNC == 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return o.changes.OpenFile(e.name, flag, perm)
+}
+
+// Stat implements FileSystem.
+func (o *Overlay) Stat(name string) (fs.FileInfo, error) {
+	e, err := o.lookup(name, true)
+	return e.FileInfo, err
+}
+
+// Lstat implements FileSystem.
+func (o *Overlay) Lstat(name string) (fs.FileInfo, error) {
+	e, err := o.lookup(name, false)
+	return e.FileInfo, err
+}
+
+// Readlink implements FileSystem.
+func (o *Overlay) Readlink(name string) (string, error) {
+	e, err := o.lookup(name, false)
+	if err != nil {
+		return "", err
+	}
+	return e.tree.Readlink(e.name)
+}
+
+// Mkdir gives the owner every right, so that Close can remove the directory. So does Chmod.
+func (o *Overlay) Mkdir(name string, perm fs.FileMode) error {
+	return o.create(name, func(name string) error { return o.changes.Mkdir(name, perm|0o700) })
+}
+
+// Symlink implements FileSystem.
+func (o *Overlay) Symlink(text, name string) error {
+	return o.create(name, func(name string) error { return o.changes.Symlink(text, name) })
+}
+
+// Link implements FileSystem.
+func (o *Overlay) Link(from, to string) error {
+	return o.modify(from, false, func(e entry) error {
+		return o.create(to, func(name string) error { return o.changes.Link(e.name, name) })
+	})
+}
+
+// Remove implements FileSystem.
+func (o *Overlay) Remove(name string) error {
+	e, err := o.lookup(name, false)
+	if err != nil {
+		return err
+	}
+	if e.IsDir() {
+		if names, _ := o.readDir(e.name); len(names) > 0 || e.name == "." {
+			return ENOTEMPTY
+		}
+	}
+	if o.hide(e.name); o.changed(e.name) {
+		return o.changes.Remove(e.name)
+	}
+	return nil
+}
+
+// Rename refuses a directory of the host's with EXDEV, as Linux's overlayfs does.
+func (o *Overlay) Rename(from, to string) error {
+	return o.modify(from, false, func(e entry) error {
+		if _, err := o.host.Lstat(e.name); e.IsDir() && err == nil && o.showsHost(e.name) {
+			return EXDEV
+		}
+		switch old, err := o.lookup(to, false); {
+		case err != nil:
+		case old.name == e.name:
+			return nil
+		case old.IsDir() && !e.IsDir():
+			return EISDIR
+		case e.IsDir() && !old.IsDir():
+			return ENOTDIR
+		default:
+			if err := o.Remove(to); err != nil {
+				return err
+			}
+		}
+		err := o.create(to, func(name string) error { return o.changes.Rename(e.name, name) })
+		if err == nil {
+			o.hide(e.name)
+		}
+		return err
+	})
+}
+
+// Chmod implements FileSystem.
+func (o *Overlay) Chmod(name string, mode fs.FileMode) error {
+	return o.modify(name, true, func(e entry) error { return o.changes.Chmod(e.name, mode.Perm()|when(e.IsDir(), fs.FileMode(0o700))) })
+}
+
+// Chown changes nothing, since the guest's user is not the host's.
+func (o *Overlay) Chown(name string, _, _ int) error {
+	_, err := o.lookup(name, true)
+	return err
+}
+
+// Lchown is like Chown.
+func (o *Overlay) Lchown(name string, _, _ int) error {
+	_, err := o.lookup(name, false)
+	return err
+}
+
+// Chtimes implements FileSystem.
+func (o *Overlay) Chtimes(name string, atime, mtime time.Time) error {
+	return o.modify(name, true, func(e entry) error { return o.changes.Chtimes(e.name, atime, mtime) })
+}
