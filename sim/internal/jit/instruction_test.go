@@ -63,7 +63,9 @@ func (p *pair) tryInstruction(v values, in isa.Inst, vtype vstate.VType) {
 		vlmax := uint64(max(vtype.VLMax(config.VLEN), 1))
 		h.V.SetVL(oneOf(v, vlmax, v.Uint64N(vlmax), v.Uint64N(vlmax)+1, v.Uint64N(vlmax)+1), vtype)
 		h.V.VXRM, h.Lacks = vxrm, lacks
-		v.setOperands(h, in)
+		if !h.V.VType.Ill() {
+			v.setOperands(h, in)
+		}
 		p.start(h)
 		p.run(10)
 	}

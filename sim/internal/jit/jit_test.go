@@ -143,6 +143,19 @@ func TestJumpsToWhatIsNotCodeFault(t *testing.T) {
 	}
 }
 
+func TestIndirectJumpsToCollidingAddresses(t *testing.T) {
+	// Two targets 8 KiB apart share an entry of the jump table, and jump to each other.
+	program := slices.Repeat([]isa.Inst{{Op: isa.EBREAK}}, 2050)
+	program[0], program[1] = isa.Inst{Op: isa.ADDI, Rd: 5, Rs1: 5, Imm: 1}, isa.Inst{Op: isa.JALR, Rs1: a0}
+	program[2048], program[2049] = isa.Inst{Op: isa.ADDI, Rd: 6, Rs1: 6, Imm: 1}, isa.Inst{Op: isa.JALR, Rs1: a1}
+	p := started(t, Options{Threshold: 1}, program...)
+	for _, m := range p.machines() {
+		m.hart.X[a0], m.hart.X[a1] = codeStart+4*2048, codeStart
+	}
+	require.Nil(t, p.run(400))
+	assert.EqualValues(t, 100, p.jit.hart.X[6])
+}
+
 func TestALongRunWithoutLoopsKeepsToTheOvershoot(t *testing.T) {
 	p := started(t, Options{Threshold: 1}, forever(slices.Repeat([]isa.Inst{{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1}}, 3*hart.Overshoot)...)...)
 	for range 20 {

@@ -57,11 +57,13 @@ type Cache struct {
 	counters  []counter
 }
 
-// The data starts with the jump table: pairs of a PC and its code, for indirect jumps.
+// The data starts with the jump table, which has pairs of a PC and its code for indirect jumps. A
+// second way keeps the pair that the first last gave up.
 const (
 	jumpEntries   = 4096
 	jumpEntrySize = 16
-	jumpTableSize = jumpEntries * jumpEntrySize
+	jumpWaySize   = jumpEntries * jumpEntrySize
+	jumpTableSize = 2 * jumpWaySize
 )
 
 // NewCache returns a cache for size bytes of code, a multiple of the page size. With count, the
@@ -77,7 +79,9 @@ func NewCache(g region.Guest, size int, count bool) (*Cache, error) {
 		data: arena.Data(), dataUsed: jumpTableSize, codeNext: dataSize, codeEnd: dataSize + size,
 		constants: map[string]int{}, links: map[uint64]int{},
 	}
-	c.put(0, 1) // the first entry must not match a jump to zero
+	// An empty first entry would match a jump to zero.
+	c.put(0, 1)
+	c.put(jumpWaySize, 1)
 	c.asm.Reset(c.codeNext)
 	c.runtime = c.emitRuntime()
 	if err := c.install(); err != nil {
@@ -96,7 +100,6 @@ func (c *Cache) Compile(nodes []*region.Node) (Entry, error) {
 		return 0, ErrUntranslatable
 	}
 	entry := c.codeNext
-	c.asm.Reset(entry)
 	if !compile(c, nodes) {
 		return 0, ErrUntranslatable
 	}
@@ -127,6 +130,9 @@ func (c *Cache) put(at int, v uint64) { binary.LittleEndian.PutUint64(c.data[at:
 // remember puts a region in the jump table.
 func (c *Cache) remember(pc uint64, e Entry) {
 	at := int(pc/2%jumpEntries) * jumpEntrySize
+	if entry := c.data[at:][:jumpEntrySize]; binary.LittleEndian.Uint64(entry) != pc && binary.LittleEndian.Uint64(entry[8:]) != 0 {
+		copy(c.data[at+jumpWaySize:], entry)
+	}
 	c.put(at, pc)
 	c.put(at+8, uint64(c.arena.Address(int(e))))
 }

@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"slices"
+
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
@@ -24,6 +26,11 @@ type compiler struct {
 	cold       []func() // code that goes after the region's own
 	exitLabels map[exitPath]x86.Label
 	translated bool // whether any instruction was
+
+	// overflowed is an instruction that needed more values at once than the pool has. Its code is
+	// wrong, so the region is compiled again with its address in skipped.
+	overflowed *region.Inst
+	skipped    []uint64
 }
 
 // plan is what the code at the start of a node expects.
@@ -46,11 +53,22 @@ type position struct {
 
 // compile emits a region, and reports whether it does any work.
 func compile(cache *Cache, nodes []*region.Node) bool {
-	c := &compiler{Assembler: &cache.asm, cache: cache, nodes: nodes, exitLabels: map[exitPath]x86.Label{}}
+	var skipped []uint64
+	for {
+		cache.asm.Reset(cache.codeNext)
+		c := &compiler{Assembler: &cache.asm, cache: cache, nodes: nodes, skipped: skipped, exitLabels: map[exitPath]x86.Label{}}
+		if c.emitRegion(); c.overflowed == nil {
+			return c.translated
+		}
+		skipped = append(skipped, c.overflowed.PC)
+	}
+}
+
+func (c *compiler) emitRegion() {
 	c.plan()
 	c.position, c.facts = position{layout: &standardLayout}, &facts{}
-	c.goTo(region.Edge{To: nodes[0]})
-	for _, n := range nodes {
+	c.goTo(region.Edge{To: c.nodes[0]})
+	for _, n := range c.nodes {
 		// No edge arrives at what follows an instruction that is left to the interpreter.
 		if c.plans[n.Index].facts != nil || n.Loop != nil {
 			c.emitNode(n)
@@ -59,7 +77,6 @@ func compile(cache *Cache, nodes []*region.Node) bool {
 	for i := 0; i < len(c.cold); i++ {
 		c.cold[i]()
 	}
-	return c.translated
 }
 
 // plan picks each node's layout, and its unpaid count so that its first edge needs no code. For a
@@ -129,7 +146,7 @@ func (c *compiler) emitNode(n *region.Node) {
 // instruction translates one that does not choose where to go next. If it returns false, it has
 // emitted nothing that changes the guest's state.
 func (c *compiler) instruction() bool {
-	if c.in.Op == isa.Invalid {
+	if c.in.Op == isa.Invalid || slices.Contains(c.skipped, c.in.PC) {
 		return false
 	}
 	switch c.info.Unit {
@@ -194,6 +211,6 @@ func (c *compiler) tally(insts []region.Inst, undone bool) {
 	if k := c.cache; k.count {
 		at := k.allocate(8)
 		k.counters = append(k.counters, counter{at: at, insts: insts, negative: undone})
-		c.ArithImm(x86.ADD, x86.Qword, x86.Fixed(at), 1)
+		c.ArithImm(x86.ADD, qword, x86.Fixed(at), 1)
 	}
 }

@@ -51,11 +51,11 @@ func (c *compiler) branch() {
 // compare sets the flags from x - y. It may change rax.
 func (c *compiler) compare(x, y uint8) {
 	if v, ok := c.immediateOf(y); ok {
-		c.ArithImm(x86.CMP, x86.Qword, c.x(x), v)
+		c.ArithImm(x86.CMP, qword, c.x(x), v)
 	} else if r, ok := c.x(y).(x86.Reg); ok {
-		c.Arith(x86.CMP, x86.Qword, c.x(x), r)
+		c.Arith(x86.CMP, qword, c.x(x), r)
 	} else {
-		c.Arith(x86.CMP, x86.Qword, c.inReg(x, x86.RAX), c.x(y))
+		c.Arith(x86.CMP, qword, c.inReg(x, x86.RAX), c.x(y))
 	}
 }
 
@@ -126,7 +126,7 @@ func (c *compiler) follow(e region.Edge, fallsThrough bool) {
 	}
 	p := &c.plans[e.To.Index]
 	if p.unpaid != c.unpaid {
-		c.Lea(x86.Qword, budgetReg, x86.At(budgetReg, p.unpaid-c.unpaid))
+		c.Lea(qword, budgetReg, x86.At(budgetReg, p.unpaid-c.unpaid))
 	}
 	changeLayout(c.Assembler, c.layout, p.layout)
 	if !fallsThrough {
@@ -136,7 +136,7 @@ func (c *compiler) follow(e region.Edge, fallsThrough bool) {
 
 // pay takes what has retired from the budget, and sets the flags from what is left.
 func (c *compiler) pay() {
-	c.ArithImm(x86.SUB, x86.Qword, budgetReg, int64(c.unpaid))
+	c.ArithImm(x86.SUB, qword, budgetReg, int64(c.unpaid))
 	c.unpaid = 0
 }
 
@@ -161,20 +161,26 @@ func (c *compiler) jumpIndirect() {
 	}
 	c.copyX(x86.RAX, in.Rs1)
 	if in.Imm != 0 {
-		c.ArithImm(x86.ADD, x86.Qword, x86.RAX, in.Imm)
+		c.ArithImm(x86.ADD, qword, x86.RAX, in.Imm)
 	}
-	c.ArithImm(x86.AND, x86.Qword, x86.RAX, ^1)
+	c.ArithImm(x86.AND, qword, x86.RAX, ^1)
 	c.setRdTo(in.Next())
 	c.leaveRegion()
 
 	// Each jump has its own copy of the look-up, so that the host predicts each on its own.
-	entry := x86.At(x86.RDX, 0).Index(x86.RCX, 3)
-	c.Mov(x86.Dword, x86.RCX, x86.RAX)
-	c.ArithImm(x86.AND, x86.Dword, x86.RCX, 2*(jumpEntries-1))
-	c.Lea(x86.Qword, x86.RDX, x86.Fixed(0))
-	c.Arith(x86.CMP, x86.Qword, x86.RAX, entry)
-	c.JumpIf(x86.NotEqual, c.LabelAt(c.cache.runtime.exits[Left]))
-	c.JumpTo(entry.Plus(8))
+	c.Mov(dword, x86.RCX, x86.RAX)
+	c.ArithImm(x86.AND, dword, x86.RCX, 2*(jumpEntries-1))
+	c.Lea(qword, x86.RDX, x86.Fixed(0))
+	probeJumpTable(c.Assembler, 0, c.LabelAt(c.cache.runtime.secondWay))
+}
+
+// probeJumpTable goes to the code for the PC in rax, if a way has it. The table is in rdx, and
+// twice the entry's number in rcx.
+func probeJumpTable(a *x86.Assembler, way int, miss x86.Label) {
+	entry := x86.At(x86.RDX, way*jumpWaySize).Index(x86.RCX, 3)
+	a.Arith(x86.CMP, qword, x86.RAX, entry)
+	a.JumpIf(x86.NotEqual, miss)
+	a.JumpTo(entry.Plus(8))
 }
 
 // exitPath is the code that the exits to Go of one kind and layout share.
@@ -225,13 +231,13 @@ func (c *compiler) testShape(s region.Shape, other x86.Label) {
 	missing := s.Known &^ c.shape.Known
 	if missing&region.VType != 0 {
 		c.MovImm(x86.RAX, uint64(s.VType))
-		c.Arith(x86.CMP, x86.Qword, x86.RAX, field(atVType))
+		c.Arith(x86.CMP, qword, x86.RAX, field(atVType))
 		c.JumpIf(x86.NotEqual, other)
 	}
 	if missing&region.VL != 0 {
-		c.Mov(x86.Dword, x86.RAX, field(atVL))
-		c.ArithImm(x86.SUB, x86.Dword, x86.RAX, int64(s.MinVL))
-		c.ArithImm(x86.CMP, x86.Dword, x86.RAX, int64(s.MaxVL-s.MinVL))
+		c.Mov(dword, x86.RAX, field(atVL))
+		c.ArithImm(x86.SUB, dword, x86.RAX, int64(s.MinVL))
+		c.ArithImm(x86.CMP, dword, x86.RAX, int64(s.MaxVL-s.MinVL))
 		c.JumpIf(x86.Above, other)
 	}
 	if missing&region.VXRM != 0 {

@@ -40,7 +40,7 @@ func (c *compiler) convert() bool {
 
 func (c *compiler) integerToFloat(e vstate.SEW, from *isa.Operand) {
 	convert := byWidth{e32: x86.VCVTSI2SS, e64: x86.VCVTSI2SD}[max(e, e32)].Wide(true)
-	c.Extend(from.Type == isa.Signed, x86.Size(from.EEW.Bytes()), x86.RAX, c.x(c.in.Rs1))
+	c.Extend(from.Type == isa.Signed, sizeOf(from.EEW), x86.RAX, c.x(c.in.Rs1))
 	box := c.use(c.value(c.allOnes()))
 	v, done := c.newVec(), c.NewLabel()
 	if from.Type == isa.Unsigned && from.EEW == e64 {
@@ -100,7 +100,7 @@ func (c *compiler) floatToInteger(to *isa.Operand, from vstate.SEW) {
 	default:
 		c.VToReg(truncate, x86.X, x86.RAX, c.roundScalar(e, v, hostRounding(mode)).Vec)
 	}
-	c.finish(x86.Size(to.EEW.Bytes()), x86.RAX)
+	c.finish(sizeOf(to.EEW), x86.RAX)
 }
 
 func (c *compiler) roundScalar(e vstate.SEW, v vec, mode int) vec {

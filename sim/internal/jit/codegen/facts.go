@@ -75,7 +75,7 @@ func (c *compiler) copyX(dst x86.Reg, r uint8) {
 	case known:
 		c.MovImm(dst, v)
 	default:
-		c.Mov(x86.Qword, dst, src)
+		c.Mov(qword, dst, src)
 	}
 }
 
@@ -90,7 +90,7 @@ func (c *compiler) result() x86.Reg {
 // setRd completes a write of rd, whose value is in src.
 func (c *compiler) setRd(src x86.Reg) {
 	if dst := c.x(c.in.Rd); c.in.Rd != 0 && dst != x86.Operand(src) {
-		c.Mov(x86.Qword, dst, src)
+		c.Mov(qword, dst, src)
 	}
 	c.learn(fact{})
 }
@@ -112,11 +112,11 @@ func (c *compiler) setRdTo(v uint64) {
 // storeConstant may change rdx.
 func (c *compiler) storeConstant(dst x86.Mem, v uint64) {
 	if x86.FitsImm32(int64(v)) {
-		c.StoreImm(x86.Qword, dst, int64(v))
+		c.StoreImm(qword, dst, int64(v))
 		return
 	}
 	c.MovImm(x86.RDX, v)
-	c.Mov(x86.Qword, dst, x86.RDX)
+	c.Mov(qword, dst, x86.RDX)
 }
 
 // learn replaces what is known about rd.

@@ -84,12 +84,12 @@ func registerUse(nodes []*region.Node) (uses [32]int, written regSet) {
 func changeLayout(a *x86.Assembler, from, to *layout) {
 	for i, r := range from.guests {
 		if !from.clean.has(r) && (to.guests[i] != r || to.clean.has(r)) {
-			a.Mov(x86.Qword, homeOfX(r), hostRegs[i])
+			a.Mov(qword, homeOfX(r), hostRegs[i])
 		}
 	}
 	for i, r := range to.guests {
 		if from.guests[i] != r {
-			a.Mov(x86.Qword, hostRegs[i], homeOfX(r))
+			a.Mov(qword, hostRegs[i], homeOfX(r))
 		}
 	}
 }

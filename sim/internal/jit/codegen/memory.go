@@ -123,7 +123,7 @@ func (c *compiler) checkOnePage(k *check, base x86.Reg, perms x86.Mem, pass x86.
 }
 
 func (c *compiler) load() bool {
-	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	in, size := c.in, sizeOf(c.info.Width)
 	place := c.access(in.Rs1, int(in.Imm), int(size), false)
 	if c.info.Operands[0].Kind == isa.FReg {
 		c.setFd(c.info.Width, c.box(c.info.Width, c.loadLow(int(size), place)))
@@ -136,7 +136,7 @@ func (c *compiler) load() bool {
 }
 
 func (c *compiler) store() bool {
-	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	in, size := c.in, sizeOf(c.info.Width)
 	place := c.access(in.Rs1, int(in.Imm), int(size), true)
 	if c.info.Operands[0].Kind == isa.FReg {
 		c.VStore(int(size), place, c.use(c.rawF(in.Rs2)))
@@ -150,7 +150,7 @@ func (c *compiler) store() bool {
 
 // atomic needs no lock prefix, because the harts of an address space take turns.
 func (c *compiler) atomic() bool {
-	in, size := c.in, x86.Size(c.info.Width.Bytes())
+	in, size := c.in, sizeOf(c.info.Width)
 	c.TestImm(x86.Byte, c.x(in.Rs1), int64(size-1))
 	c.JumpIf(x86.NotEqual, c.bail())
 	place := c.access(in.Rs1, 0, int(size), c.info.Stem != "lr")

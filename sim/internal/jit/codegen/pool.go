@@ -55,6 +55,9 @@ func (c *compiler) newVec() vec {
 			best = r
 		}
 	}
+	if best < 0 {
+		c.overflowed, best = c.in, 0
+	}
 	reg := x86.Vec(best)
 	evicted := func(k vectorCopy) bool { return k.reg == reg }
 	c.save(evicted)
@@ -64,12 +67,10 @@ func (c *compiler) newVec() vec {
 	return vec{reg, p.clock}
 }
 
-func (c *compiler) isLive(v vec) bool { return c.pool.born[v.Vec] == v.born }
-
 // use returns a value's register.
 func (c *compiler) use(v vec) x86.Vec {
-	if !c.isLive(v) {
-		panic("jit: " + c.info.Name + " lost a value that it should have held")
+	if c.pool.born[v.Vec] != v.born {
+		c.overflowed = c.in
 	}
 	c.pool.clock++
 	c.pool.used[v.Vec] = c.pool.clock

@@ -11,6 +11,8 @@ type runtime struct {
 	enter int
 	// exits return to Go. They take the PC in rax, and registers in the standard layout.
 	exits [Missed + 1]int
+	// secondWay goes on with a look-up in the jump table.
+	secondWay int
 }
 
 // memoryBias is added to memoryReg. Its low bits then make it a shift count that turns an address
@@ -39,22 +41,25 @@ func (c *Cache) emitRuntime() (r runtime) {
 	}
 	c.asm.Bind(leave)
 	c.emitLeave()
+
+	r.secondWay = c.asm.Here()
+	probeJumpTable(&c.asm, 1, c.asm.LabelAt(r.exits[Left]))
 	return r
 }
 
 func (c *Cache) emitEnter() {
 	a := &c.asm
 	a.Push(contextReg)
-	a.Lea(x86.Qword, contextReg, x86.At(x86.RAX, contextBias))
+	a.Lea(qword, contextReg, x86.At(x86.RAX, contextBias))
 	a.MovImm(memoryReg, uint64(c.Memory.Base())+memoryBias)
-	a.Mov(x86.Qword, budgetReg, field(atBudget))
+	a.Mov(qword, budgetReg, field(atBudget))
 	for i, r := range standardLayout.guests {
-		a.Mov(x86.Qword, hostRegs[i], homeOfX(r))
+		a.Mov(qword, hostRegs[i], homeOfX(r))
 	}
 	ready := a.NewLabel()
 	a.StoreMXCSR(field(atHostMXCSR))
 	c.compareMXCSR()
-	a.Binary(x86.TEST, x86.Dword, x86.RAX, field(atStaleMXCSR))
+	a.Binary(x86.TEST, dword, x86.RAX, field(atStaleMXCSR))
 	a.JumpIf(x86.Equal, ready)
 	a.LoadMXCSR(field(atGuestMXCSR))
 	a.Bind(ready)
@@ -64,15 +69,15 @@ func (c *Cache) emitEnter() {
 // emitLeave restores Go's rounding mode. Go never reads the flags, so they may stay.
 func (c *Cache) emitLeave() {
 	a := &c.asm
-	a.Mov(x86.Qword, field(atPC), x86.RAX)
-	a.Mov(x86.Qword, field(atBudget), budgetReg)
+	a.Mov(qword, field(atPC), x86.RAX)
+	a.Mov(qword, field(atBudget), budgetReg)
 	for i, r := range standardLayout.guests {
-		a.Mov(x86.Qword, homeOfX(r), hostRegs[i])
+		a.Mov(qword, homeOfX(r), hostRegs[i])
 	}
 	restored := a.NewLabel()
 	a.StoreMXCSR(field(atGuestMXCSR))
 	c.compareMXCSR()
-	a.TestImm(x86.Dword, x86.RAX, mxcsrControl)
+	a.TestImm(dword, x86.RAX, mxcsrControl)
 	a.JumpIf(x86.Equal, restored)
 	a.LoadMXCSR(field(atHostMXCSR))
 	a.Bind(restored)
@@ -83,6 +88,6 @@ func (c *Cache) emitLeave() {
 
 // compareMXCSR leaves in eax the bits in which the host's and the guest's values differ.
 func (c *Cache) compareMXCSR() {
-	c.asm.Mov(x86.Dword, x86.RAX, field(atHostMXCSR))
-	c.asm.Arith(x86.XOR, x86.Dword, x86.RAX, field(atGuestMXCSR))
+	c.asm.Mov(dword, x86.RAX, field(atHostMXCSR))
+	c.asm.Arith(x86.XOR, dword, x86.RAX, field(atGuestMXCSR))
 }

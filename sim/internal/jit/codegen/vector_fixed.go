@@ -19,7 +19,7 @@ var fixedPointKernels = map[string]kernel{
 // saturated sets vxsat if the values differ in an active lane, and returns the first.
 func (s step) saturated(result, wrapped vec) vec {
 	s.hold(result)
-	differs := s.xor(result, wrapped)
+	differs := s.hold(s.xor(result, wrapped))
 	active := s.active()
 	if active == nil {
 		active = differs

@@ -24,7 +24,6 @@ const (
 	SHL Op = 4*digit | 0xc1
 	SHR Op = 5*digit | 0xc1
 	SAR Op = 7*digit | 0xc1
-	BT  Op = 4*digit | map0F | 0xba
 	BTS Op = 5*digit | map0F | 0xba
 	BTR Op = 6*digit | map0F | 0xba
 	BTC Op = 7*digit | map0F | 0xba
@@ -59,7 +58,6 @@ const (
 const (
 	ANDN Op = map0F38 | 0xf2         // rm &^ v
 	BZHI Op = map0F38 | 0xf5         // the low v bits of rm
-	PDEP Op = preF2 | map0F38 | 0xf5 // v deposited under mask rm
 	SHLX Op = pre66 | map0F38 | 0xf7 // rm shifted by v
 	SHRX Op = preF2 | map0F38 | 0xf7
 	SARX Op = preF3 | map0F38 | 0xf7

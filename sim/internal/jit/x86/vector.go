@@ -78,7 +78,7 @@ func (a *Assembler) VStore(n int, dst Operand, src Vec) {
 	const store = 0x10 // from a move's opcode to that of its other direction
 	switch {
 	case n <= 2:
-		a.VExtract(VPEXTRB+Op(n-1), X, dst, src, 0)
+		a.VExtract([...]Op{1: VPEXTRB, VPEXTRW}[n], X, dst, src, 0)
 	case n <= 8:
 		a.V2(VMOVD.Wide(n == 8)+store, X, src, dst)
 	default:

@@ -64,7 +64,6 @@ const (
 	VPMULLW  Op = v0F | 0xd5
 	VPMULHW  Op = v0F | 0xe5
 	VPMULHUW Op = v0F | 0xe4
-	VPMADDWD Op = v0F | 0xf5
 	VPMULUDQ Op = v0F | 0xf4
 	VPMULLD  Op = v38 | 0x40
 	VPMULDQ  Op = v38 | 0x28
@@ -80,7 +79,7 @@ const (
 	VPACKSSWB Op = v0F | 0x63
 	VPACKUSWB Op = v0F | 0x67
 	VPACKUSDW Op = v38 | 0x2b
-	VPSHUFB   Op = v38 | 0x00
+	VPSHUFB   Op = v38 // opcode 0
 	VPERMD    Op = v38 | 0x36
 
 	VADDPS    Op = map0F | 0x58
@@ -108,7 +107,6 @@ const (
 	VCMPPS      Op = map0F | 0xc2
 	VSHUFPS     Op = map0F | 0xc6
 	VPBLENDD    Op = v3A | 0x02
-	VPBLENDW    Op = v3A | 0x0e
 	VPALIGNR    Op = v3A | 0x0f
 	VPERM2I128  Op = v3A | 0x46
 	VINSERTI128 Op = v3A | 0x38
@@ -124,7 +122,6 @@ const (
 const (
 	VMOVDQU        Op = preF3 | map0F | 0x6f
 	VMOVD          Op = v0F | 0x6e
-	VMOVQ          Op = w1 | v0F | 0x6e
 	VPBROADCASTB   Op = v38 | 0x78
 	VPBROADCASTW   Op = v38 | 0x79
 	VPBROADCASTD   Op = v38 | 0x58
@@ -146,15 +143,11 @@ const (
 	VCVTPH2PS      Op = v38 | 0x13
 	VSQRTPS        Op = map0F | 0x51
 	VUCOMISS       Op = map0F | 0x2e
-	VCOMISS        Op = map0F | 0x2f
-	VUCOMISD       Op = v0F | 0x2e
-	VCOMISD        Op = v0F | 0x2f
 	VCVTDQ2PS      Op = map0F | 0x5b
 	VCVTPS2PD      Op = map0F | 0x5a
 	VCVTPS2DQ      Op = v0F | 0x5b
 	VCVTPD2PS      Op = v0F | 0x5a
 	VCVTTPS2DQ     Op = preF3 | map0F | 0x5b
-	VCVTDQ2PD      Op = preF3 | map0F | 0xe6
 )
 
 // Operations for V2Imm.
@@ -162,7 +155,7 @@ const (
 	VROUNDPS Op = v3A | 0x08
 	VROUNDPD Op = v3A | 0x09
 	VPSHUFD  Op = v0F | 0x70
-	VPERMQ   Op = w1 | v3A | 0x00
+	VPERMQ   Op = w1 | v3A // opcode 0
 )
 
 // Operations for VShift.
@@ -182,8 +175,6 @@ const (
 const (
 	VPEXTRB      Op = v3A | 0x14
 	VPEXTRW      Op = v3A | 0x15
-	VPEXTRD      Op = v3A | 0x16
-	VPEXTRQ      Op = w1 | v3A | 0x16
 	VEXTRACTI128 Op = v3A | 0x39
 	VCVTPS2PH    Op = v3A | 0x1d
 )
@@ -208,5 +199,4 @@ const (
 	NotEqualQuiet       = 0x04
 	LessQuiet           = 0x11
 	LessEqualQuiet      = 0x12
-	NotLessQuiet        = 0x15
 )
