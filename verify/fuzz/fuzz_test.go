@@ -1,0 +1,99 @@
+package fuzz
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/vsetvli"
+)
+
+func withFault(fault vsetvli.Fault, noStrict bool) *Checker {
+	return &Checker{Build: compiler.Options{Vsetvli: vsetvli.Options{Fault: fault, NoStrict: noStrict}}}
+}
+
+func run(t *testing.T, c *Campaign) *Report {
+	r, err := c.Run(t.Context())
+	require.NoError(t, err)
+	return r
+}
+
+func TestShortCampaignFindsNothing(t *testing.T) {
+	r := run(t, &Campaign{Checker: new(Checker), Seed: 1, Count: 330})
+	for _, f := range r.Findings {
+		t.Errorf("%s\n%s", f.Program, f.Report)
+	}
+	assert.Equal(t, uint64(330), r.Programs)
+}
+
+func TestEveryFaultIsFoundAndReduced(t *testing.T) {
+	for i, fault := range vsetvli.Faults() {
+		t.Run(string(fault), func(t *testing.T) {
+			r := run(t, &Campaign{Checker: withFault(fault, i%2 == 1), Count: 5000, Workers: 1})
+			require.Len(t, r.Findings, 1)
+			f := r.Findings[0]
+			assert.LessOrEqual(t, strings.Count(f.Program, "\n"), 30, f.Program)
+
+			// What is left is a good program, which only the fault spoils.
+			again, err := new(Checker).Check(t.Context(), compiler.Source{Name: f.Name, Text: []byte(f.Program)}, f.matrix)
+			require.NoError(t, err)
+			assert.Nil(t, again)
+		})
+	}
+}
+
+func TestShardsSplitACampaign(t *testing.T) {
+	failures := func(r *Report) map[string]uint64 {
+		counts := map[string]uint64{}
+		for _, f := range r.Findings {
+			counts[f.Signature] = f.Count
+		}
+		return counts
+	}
+	shard := func(i, n uint64) *Report {
+		return run(t, &Campaign{
+			Checker: withFault("ignore-zero-vl", false), Count: 20, Shard: i, Shards: n, Kinds: []Kind{VMIR}, KeepGoing: true,
+		})
+	}
+	whole, merged := shard(0, 0), shard(1, 2)
+	merged.Merge(shard(2, 2))
+	assert.Equal(t, uint64(20), merged.Programs)
+	assert.NotEmpty(t, whole.Findings)
+	assert.Equal(t, failures(whole), failures(merged))
+}
+
+func TestEndlessCampaignStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	r, err := (&Campaign{Checker: new(Checker)}).Run(ctx)
+	require.NoError(t, err)
+	assert.Equal(t, &Report{Interrupted: true, Findings: []*Finding{}}, r)
+}
+
+// Clang takes the generated C too, and a flag that changes its meaning is found out.
+func TestOutsideCompiler(t *testing.T) {
+	oracle.Need(t, oracle.Clang)
+	clang := []string{oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gcv", "-O0", "-fuse-ld=lld"}
+	c := &Campaign{Checker: &Checker{CC: clang}, Seed: 1, Count: 5}
+	assert.Empty(t, run(t, c).Findings)
+
+	_, matrix := c.generate(0)
+	src := compiler.Source{Name: "t.c", Text: []byte("int main(void) { char c = -1; return c < 0; }")}
+	f, err := (&Checker{CC: append(clang, "-fsigned-char")}).Check(t.Context(), src, matrix)
+	require.NoError(t, err)
+	assert.Equal(t, "-O0 against clang-22: the ending differs", f.Signature)
+}
+
+func BenchmarkCheck(b *testing.B) {
+	for _, kind := range []Kind{VMIR, Intrinsics, Loops} {
+		b.Run(string(kind), func(b *testing.B) {
+			_, err := (&Campaign{Checker: new(Checker), Count: uint64(b.N), Kinds: []Kind{kind}, Workers: 1}).Run(b.Context())
+			require.NoError(b, err)
+		})
+	}
+}
