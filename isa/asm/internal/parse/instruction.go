@@ -53,9 +53,6 @@ func formsOf(mnemonic string) ([]*isa.Form, int64) {
 	if forms := isa.Forms(mnemonic); forms != nil {
 		return forms, 0
 	}
-	if mnemonic == "frsr" || mnemonic == "fssr" { // old names of frcsr and fscsr
-		return isa.Forms(mnemonic[:2] + "csr"), 0
-	}
 	for i, suffix := range [...]string{".rl", ".aq", ".aqrl"} {
 		if stem, ok := strings.CutSuffix(mnemonic, suffix); ok {
 			if forms := isa.Forms(stem); forms != nil && forms[0].Op.Info().Unit == isa.Atomic {
