@@ -23,7 +23,7 @@ func (m *Machine) Observe(o Observer) {
 	m.watch.epoch++
 }
 
-// Pause, called from an observer, makes Run return Paused after the instruction at hand.
+// Pause makes Run return Paused after the instruction at hand. It is for observers to call.
 func (m *Machine) Pause() { m.watch.pause = true }
 
 // SetBreakpoint makes Run return Paused before the instruction at pc. The next Run executes it.

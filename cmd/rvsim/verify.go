@@ -130,8 +130,8 @@ func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Rep
 		r, err = verify.Sources(c.Context, sources, opts)
 	}
 	switch {
-	case c.Context.Err() != nil:
-		return nil, c.Context.Err()
+	case c.Err() != nil:
+		return nil, c.Err()
 	case isSourceError(err):
 		fmt.Fprintln(c.App.ErrWriter, err)
 	case err != nil:

@@ -58,7 +58,7 @@ func TestErrors(t *testing.T) {
 		{"addi a0, a0, 2048", "1:14: addi: the immediate must be from -2048 to 2047, not 2048"},
 		{"addi a0, a0, N; N = 2048", "1:14: addi: the immediate must be from -2048 to 2047, not 2048"},
 		{"add a0, a0, a8", "1:13: a8 is not defined"},
-		{"c.lui sp, 1", "1:1: c.lui cannot take these operands: the encoding is that of addi sp, sp, 32"},
+		{"c.lui sp, 1", "1:1: c.lui: with these operands it would encode c.addi16sp"},
 		{"lw a0, 4(a8)", `1:10: expected an integer register, found "a8"`},
 		{"lw a0, a1", "1:8: expected a symbol, or an address such as 8(a0)"},
 		{"sw a0, x", "1:9: expected a comma and a scratch register for the address"},

@@ -106,6 +106,7 @@ func (c *Campaign) prepare(ctx context.Context) (err error) {
 		c.Kinds = []Kind{VMIR, VMIR, Intrinsics, VMIR, VMIR, VMIR, Intrinsics, VMIR, VMIR, VMIR, Loops}
 	}
 	if outside {
+		c.options.Large = true
 		c.options.Without, err = c.Checker.probe(ctx)
 	}
 	return err

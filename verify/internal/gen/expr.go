@@ -96,8 +96,6 @@ func (g *generator) value(t typ, s scope, depth int) *expr {
 		return &expr{operation: extract, typ: t, n: g.Int64N(2), args: []*expr{ref(g.variable(whole))}}
 	case t.kind != boolean && s.avl.operation == constant && s.avl.n == 1 && g.oneIn(2):
 		return g.laneZero(t, depth)
-	case t.kind != boolean && g.oneIn(12): // common in real code
-		test = func(f form) bool { return f.op.Info().ReadsV0() }
 	case !bounded:
 		test = func(f form) bool { return !touchesMemory(f) }
 	}
@@ -200,7 +198,7 @@ func (g *generator) operand(f form, o *isa.Operand, e *expr, s scope, depth int)
 	case o.Shape == isa.Element0, moves && o.Slot == isa.SlotRs2:
 		return ref(g.variable(t))
 	case r.Stem == "vmerge" && o.Slot == isa.SlotRs1:
-		return g.value(t, scope{s.avl, e.mask}, max(depth, 1))
+		return g.value(t, scope{s.avl, e.mask}, depth) // only the chosen lanes are read
 	}
 	return g.value(t, s, depth)
 }

@@ -12,6 +12,8 @@ import (
 // Options say what a program may use.
 type Options struct {
 	Without isa.Ext // Zvfh, Zvbb and Zvkb may be left out
+	// Large programs suit a compiler that is slow to start.
+	Large bool
 }
 
 // C returns a C program with intrinsics.
@@ -64,7 +66,11 @@ func (g *generator) program() *program {
 	for range choose(g.dice, 0, 0, 1, 2) {
 		g.function(1 + g.IntN(3))
 	}
-	g.function(2 + g.IntN(choose(g.dice, 4, 8, 16)))
+	statements := 2 + g.IntN(choose(g.dice, 4, 8, 16))
+	if g.Large {
+		statements += 60
+	}
+	g.function(statements)
 	g.p.size += reach
 	return g.p
 }

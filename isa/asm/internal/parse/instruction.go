@@ -3,7 +3,6 @@ package parse
 import (
 	"debug/elf"
 	"encoding/binary"
-	"fmt"
 	"strings"
 
 	"github.com/rvsim/rvsim/isa"
@@ -130,9 +129,6 @@ func (m match) encoder() layout.Encoder {
 	return func(v int64, _ int) ([]byte, error) {
 		m.values[m.index] = v
 		word, err := m.form.Encode(m.values[:])
-		if err == nil && m.form.Compressed() && isa.Decode(word).Op != m.form.Op {
-			err = fmt.Errorf("%s cannot take these operands: the encoding is that of %v", m.form.Name, isa.Decode(word))
-		}
 		return binary.LittleEndian.AppendUint32(nil, word)[:isa.Size(word)], err
 	}
 }
