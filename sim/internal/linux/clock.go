@@ -36,8 +36,8 @@ type clock struct {
 	idle    time.Duration // with no thread able to run
 }
 
-func newClock(real bool) clock {
-	if real {
+func newClock(granted bool) clock {
+	if granted {
 		return clock{real: true, start: time.Now()}
 	}
 	return clock{start: Epoch()}

@@ -56,8 +56,8 @@ func (t *thread) clone(flags bits, stack, parentTID, tls, childTID addr) result 
 		child.hart.X[tp] = uint64(tls)
 	}
 	// Linux ignores faults in these two.
-	t.storeOptional(when(flags&CLONE_PARENT_SETTID != 0, parentTID), tid)
-	child.storeOptional(when(flags&CLONE_CHILD_SETTID != 0, childTID), tid)
+	_ = t.storeOptional(when(flags&CLONE_PARENT_SETTID != 0, parentTID), tid)
+	_ = child.storeOptional(when(flags&CLONE_CHILD_SETTID != 0, childTID), tid)
 	if g == t.group {
 		return result(tid)
 	}
@@ -205,7 +205,7 @@ func (p *Process) reportChange(g *group, code int32, status int) {
 		}
 	}
 	if parent.host == nil && (g.ended || action.Flags&SA_NOCLDSTOP == 0) {
-		p.send(parent, nil, info)
+		_ = p.send(parent, nil, info)
 	}
 }
 
@@ -245,7 +245,7 @@ func (t *thread) waitChild(pid int32, options bits, usage addr, report func(sigi
 		case !found:
 			return ECHILD
 		case options&WNOHANG != 0:
-			t.yield()
+			_ = t.yield()
 			return report(siginfo{})
 		}
 		return pending

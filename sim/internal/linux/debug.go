@@ -81,7 +81,7 @@ func (p *Process) Deliver(id int, sig Signal) {
 		s = d.caught
 	}
 	if d.caughtBy = nil; t.wait != nil || t.mask.has(sig) {
-		p.send(t.group, t, s.info)
+		_ = p.send(t.group, t, s.info)
 	} else {
 		t.deliver(s)
 	}

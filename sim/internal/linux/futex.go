@@ -244,7 +244,7 @@ func (t *thread) releaseFutexes() {
 	// Memory is left alone if nobody could see the change, so that it can be examined afterwards.
 	watched := len(t.group.threads) > 1 || t.group.space.users > 1
 	if watched && t.clearTID != 0 && t.store(t.clearTID, uint32(0)) == ok {
-		t.futexWake(t.clearTID, FUTEX_BITSET_MATCH_ANY, 1)
+		_ = t.futexWake(t.clearTID, FUTEX_BITSET_MATCH_ANY, 1)
 	}
 	t.robustList, t.clearTID = 0, 0
 }
@@ -252,7 +252,7 @@ func (t *thread) releaseFutexes() {
 func (t *thread) abandon(lock addr) {
 	var word uint32
 	if t.load(lock, &word) == ok && int32(word&FUTEX_TID_MASK) == t.tid {
-		t.store(lock, word&FUTEX_WAITERS|FUTEX_OWNER_DIED)
-		t.futexWake(lock, FUTEX_BITSET_MATCH_ANY, 1)
+		_ = t.store(lock, word&FUTEX_WAITERS|FUTEX_OWNER_DIED)
+		_ = t.futexWake(lock, FUTEX_BITSET_MATCH_ANY, 1)
 	}
 }

@@ -103,7 +103,7 @@ func hostStat(info fs.FileInfo) stat {
 	}
 	return stat{
 		Dev: st.Dev, Ino: st.Ino, Mode: st.Mode, UID: st.Uid, GID: st.Gid, Rdev: st.Rdev, Size: st.Size, Blocks: st.Blocks,
-		Nlink: uint32(st.Nlink), Blksize: int32(st.Blksize), //nolint:unconvert // their types differ between hosts
+		Nlink: uint32(st.Nlink), Blksize: int32(st.Blksize),
 		Atime: timespec(st.Atim), Mtime: timespec(st.Mtim), Ctime: timespec(st.Ctim),
 	}
 }

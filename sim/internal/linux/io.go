@@ -172,7 +172,7 @@ func (t *thread) writeFile(fd int32, vecs []iovec) result {
 
 func (t *thread) signalIfBroken(r result) result {
 	if r == EPIPE {
-		t.p.send(t.group, t, t.sender(SIGPIPE, SI_USER))
+		_ = t.p.send(t.group, t, t.sender(SIGPIPE, SI_USER))
 	}
 	return r
 }
@@ -321,7 +321,7 @@ func (t *thread) copyFile(in int32, inAt addr, out int32, outAt addr, n uint64) 
 			return stalled(to, POLLOUT, false)
 		}
 		if r > 0 && inAt == 0 {
-			source.seek(int64(r), io.SeekCurrent)
+			_ = source.seek(int64(r), io.SeekCurrent)
 		}
 		moved := int64(max(r, 0))
 		return min(t.storeOptional(inAt, inOffset+moved), t.storeOptional(outAt, outOffset+moved)).onSuccess(r)

@@ -84,8 +84,9 @@ func (t *thread) lookup(dir int32, name string, mode lookupMode) (target, result
 	}
 	at, absolute := t.p.files.root.join(fsName(name)), path.IsAbs(name)
 	if !absolute {
-		base, r := t.group.cwd, ok
+		base := t.group.cwd
 		if dir != AT_FDCWD {
+			var r result
 			if base, r = t.file(dir); r < 0 {
 				return target{}, r
 			}

@@ -39,7 +39,7 @@ func (t *thread) awaitReady(deadline time.Duration, maskAt addr, maskSize uint64
 		return pending
 	}})
 	if r == 0 {
-		t.yield() // it may be polling in a loop
+		_ = t.yield() // it may be polling in a loop
 	}
 	return r
 }
@@ -67,7 +67,7 @@ func (t *thread) ppoll(at addr, n uint32, timeout, mask addr, maskSize uint64) r
 			fds[i].Revents = uint16(got)
 			found += when(got != 0, result(1))
 		}
-		t.storeRemaining(timeout, deadline) // Linux ignores a fault here
+		_ = t.storeRemaining(timeout, deadline) // Linux ignores a fault here
 		return t.store(at, fds).onSuccess(found)
 	})
 }
@@ -102,7 +102,7 @@ func (t *thread) pselect(n int32, readAt, writeAt, exceptAt, timeout, maskArg ad
 			}
 			found += r
 		}
-		t.storeRemaining(timeout, deadline)
+		_ = t.storeRemaining(timeout, deadline)
 		// The sets must stay as they are if a signal ends the wait.
 		if found == 0 && (deadline == 0 || t.p.clock.now() < deadline) {
 			return 0

@@ -202,7 +202,7 @@ func (t *thread) rtSigreturn() result {
 	h.X[0] = 0
 	h.SetCSR(isa.FCSR, uint64(frame.FCSR))
 	t.mask = frame.Mask &^ unblockable
-	t.setAltStack(frame.Stack) // Linux too ignores a failure here
+	_ = t.setAltStack(frame.Stack) // Linux too ignores a failure here
 	return noResult
 }
 

@@ -132,6 +132,7 @@ type sigqueue struct {
 
 const maxQueuedSignals = 4096
 
+// add fails only for a real-time signal, which callers that send no such signal can ignore.
 func (q *sigqueue) add(s queued) result {
 	switch sig := s.info.Signo; {
 	case sig < SIGRTMIN && q.set.has(sig):
@@ -295,7 +296,7 @@ func (t *thread) force(info siginfo, stop *hart.Stop) {
 		t.group.actions[sig] = sigaction{}
 	}
 	kept := *stop // an engine may reuse its own
-	t.pending.add(queued{info: info, stop: &kept})
+	_ = t.pending.add(queued{info: info, stop: &kept})
 }
 
 func (p *Process) takeHostSignals() {
@@ -310,6 +311,6 @@ func (p *Process) takeHostSignal(s os.Signal, open bool) {
 	if !open {
 		p.opts.Host.Signals = nil
 	} else if sig := GuestSignal(s); sig.valid() {
-		p.send(p.first, nil, siginfo{Signo: sig, Code: SI_USER, UID: p.ids.uid})
+		_ = p.send(p.first, nil, siginfo{Signo: sig, Code: SI_USER, UID: p.ids.uid})
 	}
 }

@@ -146,7 +146,7 @@ func (t *thread) connect(fd int32, at addr, size uint32) result {
 			case r == EAGAIN:
 				t.p.awaited.retry = true
 			case r == EINPROGRESS, r == -result(unix.EALREADY):
-				s.again(EAGAIN, POLLOUT)
+				_ = s.again(EAGAIN, POLLOUT)
 			default:
 				return r
 			}
@@ -236,7 +236,7 @@ func (t *thread) setsockopt(fd, level, name int32, at addr, size uint32) result 
 		r := failure(unix.SetsockoptString(s.fd, int(level), int(name), string(value[:min(size, maxOptionLength)])))
 		if r == ok && level == unix.SOL_SOCKET && (name == unix.SO_RCVTIMEO || name == unix.SO_SNDTIMEO) {
 			var span timeval
-			t.load(at, &span)
+			_ = t.load(at, &span)
 			if timeout, _ := span.duration(); name == unix.SO_RCVTIMEO {
 				s.readTimeout = timeout
 			} else {

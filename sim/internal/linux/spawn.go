@@ -53,9 +53,10 @@ func (table fdTable) passTo(cmd *exec.Cmd) {
 		case interface{ osFile() *os.File }:
 			files[fd] = f.osFile()
 		case *writerFile:
-			if fd == 1 {
+			switch fd {
+			case 1:
 				cmd.Stdout = f
-			} else if fd == 2 {
+			case 2:
 				cmd.Stderr = f
 			}
 		}

@@ -101,7 +101,7 @@ func (p *Process) fire(tm *timer, times int32) {
 		return
 	}
 	tm.overrun = times - 1
-	p.send(tm.group, target, tm.info)
+	_ = p.send(tm.group, target, tm.info)
 }
 
 func (t *thread) findTimer(id int32) *timer {
