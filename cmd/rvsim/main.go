@@ -34,6 +34,7 @@ func commands() []*cli.Command {
 		diffCommand(),
 		fuzzCommand(),
 		reduceCommand(),
+		explainCommand(),
 		ccCommand(),
 		disasmCommand(),
 		programsCommand(),

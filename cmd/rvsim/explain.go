@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
+	"github.com/rvsim/rvsim/sim"
+)
+
+func explainCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "explain",
+		Usage:     "show what each vector instruction does to each lane",
+		ArgsUsage: "PROGRAM " + guestArgs,
+		Description: "A lane's role is act (active), off (masked off), tail or pre (prestart). The fate of one that is\n" +
+			"not active is kept (undisturbed), kept? (agnostic, and kept this time) or fill (agnostic, set to -1).\n\n" +
+			"Example: rvsim explain --vlen 256 01_strip_mining",
+		Flags: slices.Concat(machineFlags(), []cli.Flag{
+			&cli.StringSliceFlag{Name: "function", Usage: "show only the function `NAME`; may be repeated", DefaultText: "all but the C library's"},
+			&cli.IntFlag{Name: "steps", Value: 200, Usage: "stop after showing `N` instructions"},
+			&cli.IntFlag{Name: "repeats", Value: 2, Usage: "show an instruction `N` times under one vl and vtype, and fold the rest; 0 folds nothing"},
+			&cli.IntFlag{Name: "lanes", Value: 32, Usage: "show at most `N` lanes of an operand: the first, those around vl, and the last"},
+			maxInstsFlag(),
+			sysrootFlag(),
+			envFlag(),
+		}, sourceFlags()),
+		Action: explain,
+	}
+}
+
+func explain(c *cli.Context) error {
+	opts, err := explainOptions(c)
+	if err != nil {
+		return err
+	}
+	program, err := loadProgram(c, c.Args().First())
+	if err != nil {
+		return err
+	}
+	recording, err := steps.Record(c.Context, program, opts)
+	if err != nil {
+		return err
+	}
+	if recording.Result.Outcome == sim.Paused {
+		recording.End += " --steps shows more, and --function chooses where."
+	}
+	if err := terminal.Write(c.App.Writer, recording, styleOf(c.App.Writer)); err != nil {
+		return err
+	}
+	if outcome := recording.Result.Outcome; outcome == sim.LimitReached || outcome == sim.Deadlocked {
+		return cli.Exit(recording.End, statusLimit)
+	}
+	return nil
+}
+
+func explainOptions(c *cli.Context) (opts steps.Options, err error) {
+	opts = steps.Options{
+		Machine:   sim.Options{Args: c.Args().Slice(), Stdin: c.App.Reader, Host: sim.Host{Files: true}, Sysroot: c.String("sysroot")},
+		Functions: c.StringSlice("function"), AllHaveLines: isSource(c.Args().First()), ReadSource: sourceText,
+		Repeats: c.Int("repeats"), MaxSteps: c.Int("steps"), MaxLanes: c.Int("lanes"), MaxOutput: 1 << 20, MaxInsts: maxInsts(c),
+	}
+	switch {
+	case !c.Args().Present():
+		return opts, errors.New("explain needs a program; see rvsim explain --help")
+	case opts.MaxSteps < 1:
+		return opts, errors.New("--steps must be at least 1")
+	case opts.Repeats < 0:
+		return opts, errors.New("--repeats cannot be negative")
+	case opts.MaxLanes < 8:
+		return opts, errors.New("--lanes must be at least 8")
+	}
+	if opts.Machine.ISA, opts.Machine.Vector, err = machine(c); err != nil {
+		return opts, err
+	}
+	opts.Machine.Env, err = environment(c.StringSlice("env"))
+	return opts, err
+}
+
+// sourceText reads a file that line tables name. Steps are shown without one that is missing.
+func sourceText(file string) []byte {
+	if p, ok := bundledProgram(file); ok {
+		return p.Source()
+	}
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := readInput(file)
+	return text
+}
+
+func styleOf(w io.Writer) terminal.Style {
+	style := terminal.Style{Width: 100}
+	if f, ok := w.(*os.File); ok {
+		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+			style = terminal.Style{Width: width, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+		}
+	}
+	if width, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && width > 0 {
+		style.Width = width
+	}
+	return style
+}

@@ -1,0 +1,117 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// execution is an instruction with all that it read. The machine shows what it left.
+type execution struct {
+	m    *sim.Machine
+	pc   uint64
+	in   isa.Inst
+	info *isa.Info
+
+	old      vstate.State
+	x        [registers]uint64
+	f        uint64 // the floating-point register numbered rs1
+	accesses []sim.Access
+	// copied is the width of the data in a whole-register move, which has none of its own.
+	copied vstate.SEW
+}
+
+func begin(m *sim.Machine, pc uint64, in isa.Inst) *execution {
+	e := &execution{m: m, pc: pc, in: in, info: in.Op.Info(), old: m.Vector().Clone(), f: m.F(in.Rs1)}
+	for n := range e.x {
+		e.x[n] = m.X(uint8(n))
+	}
+	e.accesses = slices.Collect(m.Accesses(&in))
+	return e
+}
+
+func (e *execution) isStore() bool  { return e.info.Unit == isa.VectorStore }
+func (e *execution) isMemory() bool { return e.isStore() || e.info.Unit == isa.VectorLoad }
+
+// written returns the lanes of the result that were computed.
+func (e *execution) written() vstate.Body {
+	body := e.in.Written(&e.old, e.x[e.in.Rs1])
+	if e.info.Has(isa.FirstFault) {
+		body.End = min(body.End, int(e.m.Vector().VL))
+	}
+	return body
+}
+
+// offset returns the scalar of a slide or a gather.
+func (e *execution) offset() uint64 {
+	if e.info.Operand(isa.SlotImm) != nil {
+		return uint64(e.in.Imm)
+	}
+	return e.x[e.in.Rs1]
+}
+
+// field returns the registers of one field of a vector operand.
+func (e *execution) field(o *isa.Operand, n int) vstate.Group {
+	g := e.in.Group(o, e.old.VType)
+	g.Reg += uint8(n * g.Regs())
+	if e.info.Lanes == isa.WholeMove {
+		g.EEW = e.copied
+	}
+	return g
+}
+
+// length returns how many lanes of an operand are worth showing.
+func (e *execution) length(o *isa.Operand) int {
+	switch all := e.old.Lanes(e.field(o, 0)); {
+	case e.info.Lanes == isa.MaskMemory:
+		return (e.old.VLMax() + 7) &^ 7
+	case o.Shape == isa.Whole, o.Write && o.Shape != isa.MaskBits:
+		return all
+	case o.Shape == isa.Element0:
+		return 1
+	default:
+		return min(all, e.old.VLMax())
+	}
+}
+
+// address returns where a field of an active lane is in memory.
+func (e *execution) address(lane, field int) uint64 {
+	body := e.written()
+	if e.info.Lanes == isa.MaskMemory {
+		return e.accesses[(lane-body.Start)/8].Addr
+	}
+	return e.accesses[activeBelow(body, lane)*e.info.Operands[0].Fields+field].Addr
+}
+
+// place spells an address by the variable that it is in, if there is one.
+func (e *execution) place(addr uint64) string {
+	switch s, ok := e.m.SymbolAt(addr); {
+	case !ok || s.Code:
+		return fmt.Sprintf("%#x", addr)
+	case addr == s.Addr:
+		return s.Name
+	default:
+		return fmt.Sprintf("%s+%d", s.Name, addr-s.Addr)
+	}
+}
+
+// activeBelow counts the active lanes under a lane.
+func activeBelow(body vstate.Body, lane int) (n int) {
+	body.End = min(body.End, lane)
+	for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+		n += hi - lo
+	}
+	return n
+}
+
+// nthActive returns the active lane that has n others under it.
+func nthActive(body vstate.Body, n int) int {
+	lo, hi := body.NextRun(body.Start)
+	for ; lo < hi && n >= hi-lo; lo, hi = body.NextRun(hi) {
+		n -= hi - lo
+	}
+	return lo + n
+}

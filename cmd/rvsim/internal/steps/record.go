@@ -1,0 +1,202 @@
+package steps
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options say what is recorded. Every limit must be set.
+type Options struct {
+	Machine sim.Options // its Stdout and Stderr are replaced
+	// Functions are the only ones to record. Without any, all but the C library's are.
+	Functions []string
+	// AllHaveLines says that the program's own code has line tables, so any other is a library's.
+	AllHaveLines bool
+	// ReadSource returns the text of a file that the line tables name, or nil.
+	ReadSource func(file string) []byte
+	// Repeats, unless zero, is how often an instruction is recorded under the same vl and vtype.
+	Repeats int
+	// RunOn lets the program run to its end once the recording is full.
+	RunOn bool
+
+	MaxSteps  int
+	MaxLanes  int // in one row
+	MaxOutput int // bytes; the rest is dropped
+	MaxInsts  uint64
+}
+
+// maxCells bounds the lanes of a whole recording, and so its size, whatever VLEN is.
+const maxCells = 400_000
+
+// libraryName matches the C library's functions, for programs without line tables.
+var libraryName = regexp.MustCompile(`^(__|_IO_|_dl_|_int_|_nl_|(mem(cpy|move|set|cmp|chr)|str(n?len|n?cpy|n?cmp|r?chr|cat))$)`)
+
+type recorder struct {
+	Options
+	Recording
+	m      *sim.Machine
+	output output
+	cells  int
+	seen   map[repeat]int
+
+	pending *execution // between the hooks before and after an instruction
+	formats [registers]format
+	groups  [registers]string
+	written [registers]bool // by the step at hand
+	regs    []byte          // as of the last step
+	scalars map[string]string
+}
+
+type repeat struct {
+	pc, vl uint64
+	vtype  vstate.VType
+}
+
+// Record runs a program. If the context's deadline passes, the recording ends there.
+func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording, error) {
+	r := &recorder{Options: opts, seen: map[repeat]int{}, scalars: map[string]string{}, output: output{room: opts.MaxOutput}}
+	opts.Machine.Stdout, opts.Machine.Stderr = &r.output, &r.output
+	var err error
+	if r.m, err = sim.New(program, opts.Machine); err != nil {
+		return nil, err
+	}
+	defer r.m.Close()
+	for _, name := range opts.Functions {
+		if _, ok := r.m.Lookup(name); !ok && len(r.m.Loaded()) == 1 { // else it may be in a library to come
+			return nil, fmt.Errorf("%s has no function named %q; it may have been inlined", program.Name(), name)
+		}
+	}
+	r.Recording = Recording{Program: program.Name(), Machine: r.m.Vector().Config.String(), Steps: []Step{}, Sources: map[string][]string{}}
+	r.regs = slices.Clone(r.m.Vector().Regs)
+	r.m.Observe(sim.Observer{Watches: r.watches, Before: r.before, After: r.after})
+	if r.Result, err = r.m.Run(ctx, opts.MaxInsts); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return nil, err
+	}
+	if e, trap := r.pending, r.Result.Trap; e != nil && trap != nil && trap.PC == e.pc {
+		r.add(e, Step{Notes: []string{"It traps: " + trap.Cause + ": " + trap.Reason}})
+	}
+	r.Output, r.End = r.output.take(), r.ending(err != nil)
+	r.spell()
+	return &r.Recording, nil
+}
+
+func (r *recorder) watches(pc uint64, in isa.Inst) bool {
+	if !in.Op.Info().IsVector() {
+		return false
+	}
+	at := r.m.Locate(pc)
+	if len(r.Functions) > 0 {
+		return slices.Contains(r.Functions, at.Function)
+	}
+	return at.File != "" || !r.AllHaveLines && !libraryName.MatchString(at.Function)
+}
+
+func (r *recorder) before(pc uint64, in *isa.Inst) {
+	r.pending = nil
+	// A setting is folded by the state that it leaves, which is not yet known.
+	if r.Full || in.Op.Info().Unit != isa.VectorConfig && r.folds(pc) {
+		return
+	}
+	if r.Full = len(r.Steps) >= r.MaxSteps || r.cells >= maxCells; !r.Full {
+		r.pending = begin(r.m, pc, *in)
+	} else if !r.RunOn {
+		r.m.Pause()
+	}
+}
+
+func (r *recorder) after(pc uint64, _ *isa.Inst) {
+	e := r.pending
+	r.pending = nil
+	switch {
+	case e == nil:
+	case e.info.Unit != isa.VectorConfig:
+		step := r.lanes(e)
+		step.Notes = e.notes()
+		r.add(e, step)
+	case !r.folds(pc):
+		r.add(e, Step{Notes: e.settingNotes()})
+	}
+}
+
+// folds counts an execution, and reports whether it has been seen often enough.
+func (r *recorder) folds(pc uint64) bool {
+	v := r.m.Vector()
+	key := repeat{pc, v.VL, v.VType}
+	if r.seen[key]++; r.Repeats == 0 || r.seen[key] <= r.Repeats {
+		return false
+	}
+	r.Folded++
+	return true
+}
+
+func (r *recorder) add(e *execution, step Step) {
+	at := r.m.Locate(e.pc)
+	step.Function, step.File, step.Line = at.Function, at.File, at.Line
+	step.Instruction, step.State = strings.Join(strings.Fields(e.in.At(e.pc)), " "), stateText(r.m.Vector())
+	step.Output, step.Folded, r.Folded = r.output.take(), r.Folded, 0
+	step.Registers, step.Scalars = r.changedRegisters(), r.changedScalars()
+	r.cells += len(step.Columns) * len(step.Rows)
+	r.Steps = append(r.Steps, step)
+	if _, tried := r.Sources[at.File]; !tried && at.File != "" {
+		lines := []string{}
+		for line := range bytes.Lines(r.ReadSource(at.File)) {
+			lines = append(lines, string(bytes.TrimRight(line, "\r\n")))
+		}
+		r.Sources[at.File] = lines
+	}
+}
+
+func (r *recorder) ending(late bool) string {
+	var end string
+	switch result := r.Result; {
+	case late:
+		end = "The program was stopped: it ran out of time."
+	case result.Outcome == sim.Paused:
+		return fmt.Sprintf("Stopped after %d steps.", len(r.Steps))
+	case result.Outcome == sim.LimitReached:
+		end = fmt.Sprintf("The program was stopped at the limit of %d instructions, in %v.", r.MaxInsts, r.m.Locate(r.m.PC()))
+	case result.Outcome == sim.Deadlocked:
+		end = "The program was stopped: it waits for something that cannot happen."
+	case result.Trap != nil:
+		end = "The program died: " + result.Trap.String()
+	case result.Outcome == sim.Killed:
+		end = "The program was killed by " + result.Signal + "."
+	default:
+		end = fmt.Sprintf("The program exited with status %d.", result.Status)
+	}
+	if r.Full {
+		end += fmt.Sprintf("\nOnly its first %d steps were recorded.", len(r.Steps))
+	}
+	if r.output.cut {
+		end += fmt.Sprintf("\nIts output was cut after %d bytes.", r.MaxOutput)
+	}
+	return end
+}
+
+// output keeps what a guest prints, for as long as it has room.
+type output struct {
+	text []byte
+	room int
+	cut  bool
+}
+
+func (o *output) Write(b []byte) (int, error) {
+	n := min(len(b), o.room)
+	o.text, o.room, o.cut = append(o.text, b[:n]...), o.room-n, o.cut || n < len(b)
+	return len(b), nil
+}
+
+func (o *output) take() string {
+	text := string(o.text)
+	o.text = o.text[:0]
+	return text
+}

@@ -1,0 +1,97 @@
+package steps
+
+import (
+	"fmt"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func stateText(v *vstate.State) string {
+	if v.VType.Ill() {
+		return "vl=0, vill"
+	}
+	return fmt.Sprintf("vl=%d, VLMAX=%d, %v", v.VL, v.VLMax(), v.VType)
+}
+
+// settingNotes works out vtype, VLMAX and vl as a vsetvli did.
+func (e *execution) settingNotes() []string {
+	v, asked := e.m.Vector(), vstate.VType(e.in.Imm)
+	if e.in.Op == isa.VSETVL {
+		asked = vstate.VType(e.x[e.in.Rs2])
+	}
+	if v.VType.Ill() {
+		return []string{"vill is set, and vl = 0: " + whyIllegal(v.Config, asked) + "."}
+	}
+	t := v.VType
+	policy := map[bool]string{true: "agnostic", false: "undisturbed"}
+	return []string{
+		fmt.Sprintf("%d-bit elements in %s; tail %s, masked-off lanes %s.",
+			t.SEW().Bits(), groupText(t.LMUL()), policy[t.TailAgnostic()], policy[t.MaskAgnostic()]),
+		fmt.Sprintf("VLMAX = VLEN * LMUL / SEW = %d * %s / %d = %d", 8*v.VLENB(), t.LMUL().Value(), t.SEW().Bits(), v.VLMax()),
+		e.whyVL(v),
+	}
+}
+
+func groupText(l vstate.LMUL) string {
+	switch {
+	case l < vstate.M1:
+		return l.Value() + " of a register"
+	case l == vstate.M1:
+		return "one register"
+	}
+	return "groups of " + l.Value() + " registers"
+}
+
+func whyIllegal(c vstate.Config, asked vstate.VType) string {
+	switch {
+	case asked.Ill() || asked.Reserved():
+		return fmt.Sprintf("vtype %#x is reserved", uint64(asked))
+	case !c.Supports(asked):
+		return fmt.Sprintf("%v, %v breaks the rule SEW <= min(LMUL, 1) * ELEN", asked.SEW(), asked.LMUL())
+	}
+	return "vl can only be kept from a valid vtype with the same VLMAX"
+}
+
+func (e *execution) whyVL(v *vstate.State) string {
+	avl := e.x[e.in.Rs1]
+	switch {
+	case e.in.Op == isa.VSETIVLI:
+		avl = uint64(e.in.Rs1)
+	case e.in.Rs1 == 0 && e.in.Rd == 0:
+		return fmt.Sprintf("vl = %d is kept, as rd and rs1 are both zero", v.VL)
+	case e.in.Rs1 == 0:
+		return fmt.Sprintf("vl = VLMAX = %d, as rs1 is zero", v.VL)
+	}
+	if vlmax := uint64(v.VLMax()); v.VL != min(avl, vlmax) {
+		return fmt.Sprintf("vl = %d: AVL = %d is between VLMAX and 2 * VLMAX, so any vl from %d to %d is allowed", v.VL, avl, (avl+1)/2, vlmax)
+	}
+	return fmt.Sprintf("vl = min(AVL, VLMAX) = min(%d, %d) = %d", avl, v.VLMax(), v.VL)
+}
+
+// notes say what the lanes alone do not show.
+func (e *execution) notes() (notes []string) {
+	note := func(when bool, format string, args ...any) {
+		if when {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	v, first := e.m.Vector(), &e.info.Operands[0]
+	whole := e.info.Lanes == isa.WholeMove || e.info.Lanes == isa.WholeMemory
+	note(whole, "It moves whole registers, whatever vl is.")
+	if first.Kind == isa.VReg && !whole {
+		g := e.field(first, 0)
+		note(e.old.Body(false).Empty(), "There are no body lanes, so nothing is written, not even the tail.")
+		note(!g.Mask && first.Shape != isa.Element0 && g.EEW != v.VType.SEW(),
+			"%s has %d-bit elements in %s: EMUL = LMUL * EEW / SEW.", first.Name, g.EEW.Bits(), groupText(g.EMUL))
+		note(g.Mask && first.Write && !v.VType.TailAgnostic(), "The tail of a mask is agnostic even under tu.")
+		note(first.Shape == isa.Element0, "Only lane 0 is written; the rest of that one register is tail.")
+	}
+	note(e.old.VStart != 0, "It starts at vstart = %d.", e.old.VStart)
+	note(e.info.Stem == "vslideup", "The lanes under the offset are kept, like prestart lanes.")
+	note(e.info.Lanes == isa.Compress, "The lanes after the packed ones are tail.")
+	note(v.VL != e.old.VL, "Lane %d would fault, so vl is cut from %d to %d and there is no trap.", v.VL, e.old.VL, v.VL)
+	note(e.info.Has(isa.UsesVXRM), "vxrm rounds %s.", [...]string{"to nearest, ties up", "to nearest, ties to even", "down", "to odd"}[v.VXRM])
+	note(v.VXSat && !e.old.VXSat, "A lane saturated, which sets vxsat.")
+	return notes
+}
