@@ -25,7 +25,7 @@ func TestEveryInstruction(t *testing.T) {
 		t.Run(op.String(), func(t *testing.T) {
 			p, v := newPair(t, Options{Threshold: 1}), newValues(uint64(op))
 			p.fillData(values{v.Rand, 0.5})
-			for i := range 8 * *effort {
+			for i := range pick(op.Info().Ext == isa.Zicsr, 80, 8) * *effort {
 				if in, vtype, ok := v.legalAt(op, vstate.SEW(i%4)); ok {
 					p.tryInstruction(v, in, vtype)
 				}

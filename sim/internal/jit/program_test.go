@@ -47,7 +47,7 @@ func newGenerator(v values) *generator {
 			}
 		}
 	}
-	g.ops = append(g.ops, isa.ADDI, isa.VMSLT_VV, isa.VMERGE_VVM)
+	g.ops = append(g.ops, isa.ADDI, oneOf(v, isa.LUI, isa.AUIPC, isa.ADDIW), isa.VMSLT_VV, isa.VMERGE_VVM)
 	return g
 }
 
@@ -103,6 +103,9 @@ func (g *generator) call() []isa.Inst {
 func (g *generator) setting() []isa.Inst {
 	if g.IntN(5) == 0 {
 		return []isa.Inst{{Op: isa.CSRRWI, Rs1: uint8(g.IntN(5)), Imm: int64(oneOf(g.values, isa.VXRM, isa.FRM, isa.FFlags))}}
+	}
+	if g.IntN(8) == 0 {
+		return []isa.Inst{{Op: isa.CSRRS, Rd: a0, Imm: int64(oneOf(g.values, isa.VL, isa.VLENB, isa.FFlags))}}
 	}
 	in := g.writable(g.inst(oneOf(g.values, isa.VSETVLI, isa.VSETVLI, isa.VSETIVLI)))
 	in.Rs1 = oneOf(g.values, in.Rs1, regCounter, regCounter+1, 0)

@@ -126,9 +126,9 @@ func (v values) inst(op isa.Op) isa.Inst {
 		value := lo + v.Int64N((hi-lo)/unit+1)*unit
 		switch o.Kind {
 		case isa.XReg, isa.FReg:
-			value = oneOf(v, value, value, 10+value%3)
+			value = oneOf(v, value, value, value, 10+value%3, 10+value%3, 10+value%3, 0)
 		case isa.VReg:
-			value &= -step
+			value = oneOf(v, value, value%16, 8+value%2) & -step
 		case isa.Offset:
 			value = oneOf(v, value, value%32, 0)
 		case isa.Rounding:
@@ -138,8 +138,8 @@ func (v values) inst(op isa.Op) isa.Inst {
 		case isa.CSRNumber:
 			value = int64(oneOf(v, isa.FFlags, isa.FRM, isa.FCSR, isa.VXSat, isa.VXRM, isa.VXRM, isa.VL, isa.VType, isa.VLENB, isa.Instret))
 		}
-		if op == isa.CSRRS && o.Slot == isa.SlotRs1 {
-			value = oneOf(v, value, 0, 0)
+		if op.Info().Ext == isa.Zicsr && o.Slot == isa.SlotRs1 {
+			value = oneOf(v, value, 0)
 		}
 		if !o.Fits(value) {
 			value = lo

@@ -35,10 +35,11 @@ type compiler struct {
 
 // plan is what the code at the start of a node expects.
 type plan struct {
-	label  x86.Label
-	layout *layout
-	unpaid int    // see position
-	facts  *facts // nil until an edge arrives
+	label   x86.Label
+	layout  *layout
+	unpaid  int          // see position
+	facts   *facts       // nil until an edge arrives
+	carried []vectorCopy // the only unsaved copies at a join
 }
 
 // position is what code needs to know to leave a node from the current point.
@@ -93,6 +94,7 @@ func (c *compiler) plan() {
 			p.unpaid = max(p.unpaid, 0)
 			unpaid += p.unpaid
 		} else {
+			p.carried = c.accumulators(n.Loop)
 			l := p.layout.forLoop(n.Loop)
 			for _, member := range n.Loop {
 				c.plans[member.Index].layout = &l
@@ -112,14 +114,14 @@ func (c *compiler) emitNode(n *region.Node) {
 	if n.Loop == nil {
 		c.Bind(p.label)
 	} else {
-		c.facts = &facts{}
+		c.facts = &facts{copies: slices.Clone(p.carried)}
 		c.Align(32)
 		c.Bind(p.label)
 		c.pay()
 		c.JumpIf(x86.LessEqual, c.later(func() { c.exit(Left, n.PC) }))
 	}
 	if len(n.Insts) == 0 {
-		c.saveForJoins()
+		c.prepareForJoin()
 		c.guard()
 		return
 	}
@@ -139,7 +141,7 @@ func (c *compiler) emitNode(n *region.Node) {
 		c.unpaid++
 		c.shape = c.shape.After(&c.in.Inst, c.cache.Config)
 	}
-	c.saveForJoins()
+	c.prepareForJoin()
 	c.goTo(n.Edges[0])
 }
 

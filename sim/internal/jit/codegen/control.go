@@ -1,8 +1,6 @@
 package codegen
 
 import (
-	"slices"
-
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
@@ -14,18 +12,18 @@ func (c *compiler) transfer() bool {
 	switch in := c.in; {
 	case c.info.Unit == isa.Branch:
 		c.unpaid++
-		c.saveForJoins()
+		c.prepareForJoin()
 		c.branch()
 	case in.Op == isa.JAL:
 		c.unpaid++
 		c.setRdTo(in.Next())
-		c.saveForJoins()
+		c.prepareForJoin()
 		c.goTo(c.node.Edges[0])
 	case in.Op == isa.JALR:
 		c.unpaid++
 		c.jumpIndirect()
 	case region.ReadsAVL(&in.Inst) && vstate.VType(in.Imm).Supported():
-		c.saveForJoins()
+		c.prepareForJoin()
 		c.configureFromAVL()
 	default:
 		return false
@@ -73,10 +71,17 @@ func (c *compiler) isNext(e region.Edge) bool {
 	return e.To != nil && e.To.Index == next
 }
 
-// saveForJoins saves all copies if an edge leads where others do too.
-func (c *compiler) saveForJoins() {
-	if slices.ContainsFunc(c.node.Edges, func(e region.Edge) bool { return e.To != nil && e.To.IsJoin() }) {
-		c.saveAll()
+// prepareForJoin hands over ahead of a branch, so that the branch can go straight to the join. An
+// edge that closes a loop has first claim.
+func (c *compiler) prepareForJoin() {
+	var join *region.Node
+	for _, e := range c.node.Edges {
+		if e.To != nil && e.To.IsJoin() && (join == nil || e.To.Index <= c.node.Index) {
+			join = e.To
+		}
+	}
+	if join != nil {
+		c.handOver(c.plans[join.Index].carried)
 	}
 }
 
@@ -92,10 +97,14 @@ func (c *compiler) arrive(e region.Edge) {
 	if e.To == nil {
 		return
 	}
+	f := c.facts.clone()
+	for i := 0; e.To.IsJoin() && i < len(f.copies); i++ {
+		f.copies[i].unsaved = false // follow sees to that
+	}
 	if p := &c.plans[e.To.Index]; p.facts == nil {
-		p.facts = c.facts.clone()
+		p.facts = f
 	} else {
-		p.facts.meet(c.facts)
+		p.facts.meet(f)
 	}
 }
 
@@ -109,7 +118,8 @@ func (c *compiler) goTo(e region.Edge) {
 func (c *compiler) goToIf(cond x86.Cond, e region.Edge) {
 	c.arrive(e)
 	if e.To != nil {
-		if p := &c.plans[e.To.Index]; p.unpaid == c.unpaid && sameCode(c.layout, p.layout) {
+		p := &c.plans[e.To.Index]
+		if p.unpaid == c.unpaid && sameCode(c.layout, p.layout) && (!e.To.IsJoin() || c.isReadyFor(p.carried)) {
 			c.JumpIf(cond, p.label)
 			return
 		}
@@ -125,6 +135,11 @@ func (c *compiler) follow(e region.Edge, fallsThrough bool) {
 		return
 	}
 	p := &c.plans[e.To.Index]
+	if others := c.facts; e.To.IsJoin() {
+		c.facts = others.clone()
+		c.handOver(p.carried)
+		c.facts = others
+	}
 	if p.unpaid != c.unpaid {
 		c.Lea(qword, budgetReg, x86.At(budgetReg, p.unpaid-c.unpaid))
 	}

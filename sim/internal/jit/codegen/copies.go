@@ -94,8 +94,6 @@ func (c *compiler) save(chosen func(vectorCopy) bool) {
 	}
 }
 
-func (c *compiler) saveAll() { c.save(func(vectorCopy) bool { return true }) }
-
 // saved returns the place of some bytes in the context, once they are up to date. It must not be
 // called from code that runs only sometimes.
 func (c *compiler) saved(at, size int) x86.Mem {
