@@ -44,8 +44,8 @@ func (c *Compiler) member(symbol string) (*asm.Object, error) {
 	return nil, nil
 }
 
-// prefetch starts on the members that a module calls, since a small program's first build is
-// mostly printf. The linker then waits for those that it needs, and hears of any error.
+// prefetch starts on the members that a module calls, while its own compilation goes on.
+// The linker then waits for those that it needs, and hears of any error.
 func (c *Compiler) prefetch(module *ssa.Module) {
 	for _, f := range module.Funcs {
 		for v := range f.Values() {

@@ -141,11 +141,10 @@ func (u *unit) optimize() error {
 	if u.linked {
 		u.compiler.prefetch(u.ssa)
 	}
-	o := opt.Options{Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize, Evolution: u.opts.Evolution, Trusted: u.library}
-	if remark := u.opts.Remark; remark != nil {
-		o.Remark = func(pos ssa.Pos, message string) { remark(mir.Pos(pos), message) }
-	}
-	return opt.Run(u.ssa, o)
+	return opt.Run(u.ssa, opt.Options{
+		Optimize: !u.opts.NoOptimize, Vectorize: !u.opts.NoOptimize && !u.opts.NoVectorize,
+		Remark: u.opts.Remark, Evolution: u.opts.Evolution, Trusted: u.library,
+	})
 }
 
 func (u *unit) selectInstructions() (err error) {

@@ -58,7 +58,7 @@ func (c *checker) pointerArithmetic(at syntax.Node, op string, x, y tree.Expr) t
 	case op == "+" && s.IsInteger() && t.Kind == types.Pointer:
 		return c.advance(at, op, y, x)
 	case op == "-" && s.Kind == types.Pointer && t.Kind == types.Pointer:
-		if !types.Compatible(s.Elem.Unqualified(), t.Elem.Unqualified()) && !(s.Elem.Kind == types.Array && interchangeable(s.Elem, t.Elem)) {
+		if !alike(s.Elem, t.Elem) {
 			fail(at, "'%v' and '%v' are not pointers to compatible types", s, t)
 		}
 		bytes, size := arithmetic(at, "-", convert(x, long), convert(y, long)), c.stride(at, s)
@@ -69,6 +69,12 @@ func (c *checker) pointerArithmetic(at syntax.Node, op string, x, y tree.Expr) t
 		return arithmetic(at, "/", bytes, size)
 	}
 	return nil
+}
+
+// alike reports whether two types are compatible but for their qualifiers, or their elements'.
+func alike(a, b *types.Type) bool {
+	const all = types.Const | types.Volatile | types.Restrict
+	return types.Compatible(a.With(all), b.With(all))
 }
 
 // stride returns the size of what a pointer points to, as a long.
@@ -185,7 +191,7 @@ func armsType(at syntax.Node, x, y tree.Expr) *types.Type {
 		return t
 	case s.Kind == types.Pointer && t.Kind == types.Pointer:
 		elem := void
-		if a, b := s.Elem.Unqualified(), t.Elem.Unqualified(); types.Compatible(a, b) || a.Kind == types.Array && b.Kind == types.Array && interchangeable(a, b) {
+		if a, b := s.Elem.Unqualified(), t.Elem.Unqualified(); alike(a, b) {
 			elem = types.Composite(a, b)
 		}
 		return types.PointerTo(elem.With(s.Elem.Quals | t.Elem.Quals))

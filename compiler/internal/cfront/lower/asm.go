@@ -33,7 +33,7 @@ func (f *function) asm(s *tree.Asm) {
 		inputs = append(inputs, f.recast(x.lo, op.Type, arg.In.Type().IsSigned()))
 	}
 	f.at(s.Pos)
-	for i, result := range f.Builder.Asm(asm, inputs...) {
+	for i, result := range f.Asm(asm, inputs...) {
 		p := outputs[i]
 		f.store(p, value{lo: f.recast(result, abi.Scalar(p.typ), false)})
 	}

@@ -97,7 +97,7 @@ func position(p diag.Pos) ssa.Pos {
 }
 
 // at gives the instructions that follow a position.
-func (f *function) at(p diag.Pos) { f.Builder.Pos = position(p) }
+func (f *function) at(p diag.Pos) { f.Pos = position(p) }
 
 // slot returns a local variable's stack slot. That of a variable-length array holds its address.
 func (f *function) slot(v *tree.Var) *ssa.Value {

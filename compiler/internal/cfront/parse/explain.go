@@ -2,7 +2,9 @@ package parse
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode"
@@ -17,22 +19,55 @@ var (
 	missingInclude  = regexp.MustCompile(`^include file not found: .(.*).$`)
 	// A name that starts a declaration or a cast, and what may come between it and the error.
 	leadingName = regexp.MustCompile(`(?:^|[(,;{}]|\b(?:const|volatile|static|extern|inline|typedef|register))\s*([A-Za-z_]\w*)[\s*]*\)?\s*$`)
+	// With an unknown T, "T *p =" reads as assignment to a product.
+	pointerDeclaration = regexp.MustCompile(`(?:^|[(;{}])\s*([A-Za-z_]\w*)\s*\*[\s*]*\w+\s*$`)
 )
 
-const expansionExceeded = "macro expansion limit"
+const (
+	expansionExceeded = "macro expansion limit"
+	unexpectedEnd     = "unexpected end of file"
+)
+
+// locatePanic finds the error in a text on which the library panics while it recovers, losing its
+// messages. The shortest start of the text that does so ends just after the fault.
+func locatePanic(cfg Config, name string, text []byte) error {
+	parseUpTo := func(end int) error {
+		_, err := newSession(cfg, false).parse(name, text[:end])
+		return err
+	}
+	var cuts []int
+	for i, c := range text {
+		if c == '\n' || c == ';' || c == ',' || c == '{' || c == ')' || i == len(text)-1 {
+			cuts = append(cuts, i+1)
+		}
+	}
+	first := sort.Search(len(cuts)-1, func(i int) bool { return errors.Is(parseUpTo(cuts[i]), errLibraryPanic) })
+	if first > 0 {
+		e, ok := errors.AsType[*diag.Error](parseUpTo(cuts[first-1]))
+		if ok && e.Message != unexpectedEnd && !strings.HasPrefix(e.Message, "unterminated") {
+			return e
+		}
+	}
+	return diag.Errorf(endOfCode(&diag.File{Name: name, Text: text}, cuts[first]), "syntax error before this point")
+}
 
 // explain words the library's first error as clang would. The later ones only follow from it.
 func (s *session) explain(err error) error {
 	first, _, _ := strings.Cut(err.Error(), "\n")
 	m := locatedError.FindStringSubmatch(first)
 	if m == nil && strings.Contains(first, "EOF") || m != nil && m[1] == endName {
-		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), "unexpected end of file")
+		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), unexpectedEnd)
 	} else if m == nil {
-		return diag.Errorf(diag.Pos{File: s.main}, "%s", first)
+		return diag.Errorf(diag.Pos{File: s.main}, "%s", strings.TrimPrefix(first, "-: "))
 	}
 	line, _ := strconv.Atoi(m[2])
 	col, _ := strconv.Atoi(m[3])
 	pos, message := diag.Pos{File: s.file(m[1]), Line: int32(line), Col: int32(col)}, m[4]
+	if message == "LHS must be unary-expression" {
+		if err := unknownType(pos, pointerDeclaration); err != nil {
+			return err
+		}
+	}
 	if m := unexpectedToken.FindStringSubmatch(message); m != nil {
 		return unexpected(pos, m[1], m[2])
 	}
@@ -55,13 +90,14 @@ func (s *session) explain(err error) error {
 }
 
 var rewordings = map[string]string{
-	"LHS must be unary-expression": "expression is not assignable",
-	"comment not terminated":       "unterminated /* comment",
-	"expected #endif":              "unterminated conditional directive",
-	"internal error":               "invalid token in a preprocessor expression",
-	"invalid argument":             `expected "FILENAME" or <FILENAME>`,
-	"too many macro arguments":     "too many arguments provided to function-like macro invocation",
-	"unabalanced parenthesis":      "expected ')' in preprocessor expression",
+	"LHS must be unary-expression":          "expression is not assignable",
+	"comment not terminated":                "unterminated /* comment",
+	"expected #endif":                       "unterminated conditional directive",
+	"assertions are a deprecated extension": "expected value in expression", // see conditionEnd
+	"internal error":                        "invalid token in a preprocessor expression",
+	"invalid argument":                      `expected "FILENAME" or <FILENAME>`,
+	"too many macro arguments":              "too many arguments provided to function-like macro invocation",
+	"unabalanced parenthesis":               "expected ')' in preprocessor expression",
 }
 
 func unexpected(pos diag.Pos, got, want string) error {
@@ -80,11 +116,8 @@ func unexpected(pos diag.Pos, got, want string) error {
 	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):
 		return diag.Errorf(pos, "this form of [[attribute]] is not supported; write __attribute__((...))")
 	}
-	if m := leadingName.FindStringSubmatchIndex(before); m != nil && (got == "identifier" || got == "'*'") {
-		if name := before[m[2]:m[3]]; !isKeyword(name) {
-			pos.Col = int32(m[2] + 1)
-			return diag.Errorf(pos, "unknown type name '%s'", name)
-		}
+	if err := unknownType(pos, leadingName); err != nil && (got == "identifier" || got == "'*'") {
+		return err
 	}
 	switch {
 	case want == "';'" || want == "external declaration" && strings.TrimSpace(before) == "":
@@ -101,9 +134,20 @@ func unexpected(pos diag.Pos, got, want string) error {
 	return diag.Errorf(pos, "expected %s", want)
 }
 
+// unknownType blames the name that a pattern finds just before pos, or returns nil.
+func unknownType(pos diag.Pos, pattern *regexp.Regexp) error {
+	line := pos.LineText()
+	m := pattern.FindStringSubmatchIndex(line[:min(int(pos.Col)-1, len(line))])
+	if m == nil || isKeyword(line[m[2]:m[3]]) {
+		return nil
+	}
+	pos.Col = int32(m[2] + 1)
+	return diag.Errorf(pos, "unknown type name '%s'", line[m[2]:m[3]])
+}
+
 func isKeyword(name string) bool {
-	return strings.Contains(" break char const continue do double else enum extern float goto inline int long "+
-		"register return short signed static struct typedef union unsigned void volatile ", " "+name+" ")
+	return strings.Contains(" break char const continue do double else enum extern float for goto if inline int long "+
+		"register return short signed static struct switch typedef union unsigned void volatile while ", " "+name+" ")
 }
 
 func offset(pos diag.Pos) int {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -51,8 +52,15 @@ type Config struct {
 type Cache struct{ sources cc.SourceCache }
 
 // Parse preprocesses and parses one translation unit.
-func Parse(cfg Config, name string, text []byte) (unit syntax.Unit, err error) {
-	s := newSession(cfg, false)
+func Parse(cfg Config, name string, text []byte) (syntax.Unit, error) {
+	unit, err := newSession(cfg, false).parse(name, text)
+	if errors.Is(err, errLibraryPanic) {
+		err = locatePanic(cfg, name, text)
+	}
+	return unit, err
+}
+
+func (s *session) parse(name string, text []byte) (unit syntax.Unit, err error) {
 	err = s.run(name, text, func(main cc.Source) error {
 		// The parser never returns from some declarators that end the input, so the user's never do.
 		end := cc.Source{Name: endName, Value: `_Static_assert(1);`}
@@ -84,6 +92,8 @@ func PreprocessAssembly(cfg Config, name string, text []byte) ([]byte, error) {
 	return s.lineMarkers(out), err
 }
 
+var errLibraryPanic = errors.New("the parser gave up")
+
 const endName = "<end of input>"
 
 // session is the state of one translation unit.
@@ -112,7 +122,7 @@ func (s *session) preprocess(name string, text []byte) ([]byte, error) {
 func (s *session) run(name string, text []byte, work func(main cc.Source) error) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			err = diag.Errorf(diag.Pos{File: s.main}, "the source is malformed in a way that the parser cannot locate")
+			err = fmt.Errorf("%w: %w", errLibraryPanic, diag.Errorf(diag.Pos{File: s.main}, "syntax error"))
 		}
 	}()
 	refused := diag.Catch(func() {

@@ -20,6 +20,10 @@ const (
 	fileEnd                  = "\n\n#pragma " + leavePragma + "\n"
 )
 
+// conditionEnd is a token that the library allows after a condition. It gives a place to the
+// error in one that ends too soon.
+const conditionEnd = "#"
+
 // screen prepares a file for the library and enforces the limits that hold before preprocessing.
 // Lines keep their numbers and, outside directives, their columns.
 func (s *session) screen(file *diag.File) []byte {
@@ -97,6 +101,10 @@ func (sc *screener) directive(line []byte) []byte {
 		}
 		if len(line) > maxCondition {
 			diag.Fail(sc.pos, "the condition is longer than the limit of %d KiB", maxCondition>>10)
+		}
+		if name == "if" || name == "elif" {
+			body := bytes.TrimRight(line, "\r\n")
+			return slices.Concat(body, []byte(conditionEnd), line[len(body):])
 		}
 	case "endif":
 		sc.openIfs--

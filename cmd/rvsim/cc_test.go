@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// inFolderWith runs the rest of a test in a fresh folder that holds some files.
+func inFolderWith(t *testing.T, files map[string]string) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("inc", 0o777))
+	for name, text := range files {
+		require.NoError(t, os.WriteFile(name, []byte(text), 0o666))
+	}
+}
+
+var twoFiles = map[string]string{
+	"main.c":  "#include <k.h>\nint seven(void);\nint main(void) { return seven() * K + N(1, 2); }",
+	"inc/k.h": "#define K 2",
+	"seven.s": ".globl seven\nseven: li a0, 7\nret",
+}
+
+func TestCCTakesClangsCommandLines(t *testing.T) {
+	inFolderWith(t, twoFiles)
+	for _, line := range []string{
+		"main.c seven.s -Iinc -DN(a,b)=a+b",
+		"--target=riscv64-linux-gnu -march=rv64gcv_zvfh -mabi=lp64d -O3 -Wall -Wextra -std=c11 -static -fuse-ld=lld -g -I inc -D N(a,b)=b+a main.c seven.s -lm -o a.out",
+		"-O0 -isystem inc -DN=0 -UN -DN(a,b)=3 -fno-vectorize --vsetvli naive -oa.out -- seven.s main.c",
+	} {
+		require.Zero(t, rvsim(t, append([]string{"cc"}, strings.Fields(line)...)...), line)
+		assert.Equal(t, 17, rvsim(t, "run", "a.out").Status, line)
+		require.NoError(t, os.Remove("a.out"))
+	}
+}
+
+func TestCCStagesChain(t *testing.T) {
+	inFolderWith(t, twoFiles)
+	for _, line := range []string{"--emit vmir -Iinc -DN(a,b)=1 main.c -o main.vmir", "-S main.vmir", "-c main.s seven.s", "main.o seven.o -o prog"} {
+		require.Zero(t, rvsim(t, append([]string{"cc"}, strings.Fields(line)...)...), line)
+	}
+	assert.Equal(t, 15, rvsim(t, "run", "prog").Status)
+	assert.Equal(t, "int x = 2;", strings.TrimSpace(rvsimWithInput(t, "#include \"inc/k.h\"\nint x = K;", "cc", "-E", "-").Stdout))
+	assert.Contains(t, rvsim(t, "cc", "--emit=ssa", "i_diamond").Stdout, "kernel_blocks")
+	assert.Contains(t, rvsim(t, "cc", "--remarks", "-S", "a_restrict").Stderr, "a_restrict.c:")
+}
+
+func TestRunBuildsSources(t *testing.T) {
+	inFolderWith(t, twoFiles)
+	assert.Equal(t, 16, rvsim(t, "run", "-O0", "-I", "inc", "-D", "N(a,b)=b", "--with", "seven.s", "main.c").Status)
+	assert.Equal(t, 15, rvsim(t, "run", "-O2", "-I", "inc", "-D", "N(a,b)=a", "--with", "seven.s", "main.c", "-Dguest").Status)
+
+	result := rvsim(t, "run", "main.c")
+	assert.Equal(t, statusCannotRun, result.Status)
+	assert.Regexp(t, `(?s)^main.c:1:10: error: 'k.h' file not found\n.*\nrvsim: cannot build main.c\n$`, result.Stderr)
+}
+
+func TestCCFailures(t *testing.T) {
+	inFolderWith(t, map[string]string{"bad.c": "int x = y;", "good.c": "int x;", "t.s": "nop", "t.cpp": ""})
+	for _, tt := range []struct {
+		line, message string
+		status        int
+	}{
+		{"-c good.c bad.c", "bad.c:1:9: error: use of undeclared identifier 'y'", statusFound},
+		{"good.c", "neither main nor _start", statusFound},
+		{"-S --inject cross-block-mutate cross_block_mutate", "strict assert", statusFound},
+		{"", "rvsim: cc needs a file", statusCannotRun},
+		{"missing.c", "rvsim: open missing.c", statusCannotRun},
+		{"t.cpp", "rvsim: t.cpp: not a file that can be compiled", statusCannotRun},
+		{"good.c -o", "rvsim: -o needs a value", statusCannotRun},
+		{"good.c -fsigned-char", "rvsim: the flag -fsigned-char is not supported", statusCannotRun},
+		{"good.c -march=rv32gcv", "rvsim: the flag -march=rv32gcv is not supported", statusCannotRun},
+		{"good.c -lpthread", "rvsim: -l pthread is not supported", statusCannotRun},
+		{"good.c --inject typo", "typo", statusCannotRun},
+		{"-c good.c t.s -o both.o", "rvsim: -o cannot name the outputs of several files", statusCannotRun},
+		{"-S t.s", "rvsim: the output would overwrite the input t.s", statusCannotRun},
+		{"-c good.c -o nowhere/good.o", "rvsim: cannot write nowhere/good.o", statusCannotRun},
+	} {
+		result := rvsim(t, append([]string{"cc"}, strings.Fields(tt.line)...)...)
+		assert.Equal(t, tt.status, result.Status, tt.line)
+		assert.Contains(t, result.Stderr, tt.message)
+	}
+	left, err := os.ReadDir(".")
+	require.NoError(t, err)
+	assert.Len(t, left, 5, "a failed command writes nothing")
+}
