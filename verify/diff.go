@@ -25,6 +25,8 @@ type DiffOptions struct {
 	Args, Env []string
 	Stdin     io.Reader
 	Sysroot   string
+	// Files shows the host's files. What a run writes stays private to it.
+	Files bool
 }
 
 // DiffReport is the result of comparing two executables.
@@ -55,6 +57,7 @@ func Diff(ctx context.Context, a, b *sim.Program, opts DiffOptions) (*DiffReport
 			group.Go(func() error {
 				// Both get one name, so that a program which prints its own does not differ.
 				guest := sim.Options{Args: append([]string{a.Name()}, opts.Args...), Env: opts.Env, Sysroot: opts.Sysroot, Vector: config}
+				guest.Host.Overlay = opts.Files
 				e := &endings[i][side]
 				m, err := e.Start(program, guest, input)
 				if err != nil {

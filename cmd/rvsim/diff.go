@@ -27,7 +27,9 @@ func diff(c *cli.Context) (err error) {
 	if c.NArg() < 2 {
 		return errors.New("diff needs two programs; see rvsim diff --help")
 	}
-	opts := verify.DiffOptions{MaxInsts: max(maxInsts(c), 1), Args: c.Args().Slice()[2:], Stdin: c.App.Reader, Sysroot: c.String("sysroot")}
+	opts := verify.DiffOptions{
+		MaxInsts: max(maxInsts(c), 1), Args: c.Args().Slice()[2:], Stdin: c.App.Reader, Sysroot: c.String("sysroot"), Files: true,
+	}
 	if opts.Matrix, err = matrix(c); err != nil {
 		return err
 	}

@@ -73,6 +73,7 @@ func mulRun[F host](d, a, b []F, i int, inexact bool) int {
 	a, b = a[:len(d)], b[:len(d)]
 	for ; uint(i) < uint(len(d)); i++ {
 		x, y := a[i], b[i]
+		//nolint:unconvert // the conversion keeps Go from fusing the product with what follows
 		if r := F(x * y); ordinary(r) && (inexact || isProduct(x, y, r)) || zeroProduct(x, y, r) {
 			d[i] = r
 			continue
