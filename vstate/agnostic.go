@@ -31,6 +31,10 @@ func (s *State) FillTail(g Group, i int) {
 	case s.Config.Agnostic == FillUndisturbed:
 	case s.Config.Agnostic == FillOnes && !g.Mask:
 		setOnes(s.Bytes(g)[i<<g.EEW:])
+	case s.Config.Agnostic == FillOnes && s.VLENB() >= 8:
+		for w, m := i>>6, s.Mask(g.Reg); w < len(m); w++ {
+			m[w] |= ^below(i - w*64)
+		}
 	default:
 		tail := Body{Start: i, End: s.Lanes(g)}
 		for w := i >> 6; w<<6 < tail.End; w++ {

@@ -32,7 +32,7 @@ func extend(x uint64, n int, sign bool) uint64 {
 
 func pick[T any](cond bool, yes, no T) T {
 	if cond {
-		return yes
+		no = yes // compiles to a conditional move
 	}
 	return no
 }

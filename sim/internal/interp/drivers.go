@@ -44,9 +44,9 @@ func zip3[T any](d, a, b []T, f func(old, x, y T) T) {
 
 // zipV0 also passes the lane's bit of v0. Such instructions are unmasked, so they run from vstart.
 func zipV0[D, T any](c *core, d []D, a, b []T, f func(x, y T, bit bool) D) {
-	v0, start := c.V.Mask(0), int(c.V.VStart)
 	for i := range d {
-		d[i] = f(a[i], b[i], v0.Bit(start+i))
+		lane := uint(c.V.VStart) + uint(i)
+		d[i] = f(a[i], b[i], c.V.Regs[lane/8]>>(lane%8)&1 != 0)
 	}
 }
 
@@ -70,7 +70,20 @@ func elementwise[T elem](p *plan, k kernel[T]) driver {
 		return narrowing(p, k)
 	}
 	a, b := sources[T](p)
+	dAt, aAt, bAt := int(p.Rd)*p.vlenb, inPlace[T](p, p.Operand(isa.SlotRs2)), inPlace[T](p, p.lastSource())
 	return func(c *core) *hart.Stop {
+		if n := int(c.V.VL); c.plain(p) && n > 0 {
+			x, y := at[T](c, max(aAt, 0), n), at[T](c, max(bAt, 0), n)
+			if aAt < 0 {
+				x = a(c, c.scratch.a, 0, n)
+			}
+			if bAt < 0 {
+				y = b(c, c.scratch.b, 0, n)
+			}
+			k(c, at[T](c, dAt, n), x, y)
+			c.settlePlain(p)
+			return nil
+		}
 		body, d := c.V.Body(p.Masked), lanes[T](c, p.d)
 		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
 			k(c, d[lo:hi], a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))

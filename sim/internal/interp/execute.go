@@ -11,6 +11,7 @@ import (
 // execute runs instructions that follow each other from PC, and returns how many completed.
 // The common integer instructions are spelled out in one switch, which spares each a call.
 func (c *core) execute(insts []Inst) (int, *hart.Stop) {
+	var stop *hart.Stop
 	x, next := &c.X, c.PC
 	for i := range insts {
 		in, pc := &insts[i], next
@@ -129,7 +130,12 @@ func (c *core) execute(insts []Inst) (int, *hart.Stop) {
 		continue
 	slow:
 		c.PC = pc
-		if stop := in.run(c, in); stop != nil {
+		if p := in.plans; p != nil && c.ready(p) {
+			stop = p.run(c)
+		} else {
+			stop = in.run(c, in)
+		}
+		if stop != nil {
 			return i, stop
 		}
 		x[0] = 0

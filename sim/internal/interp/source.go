@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
@@ -44,18 +46,7 @@ func newSource[T elem](p *plan, o *isa.Operand) source[T] {
 	g := p.Group(o, p.vtype)
 	narrow := g.EEW.Bits() < int(width[T]())
 	if o.Kind != isa.VReg {
-		value := scalarSource(p, o)
-		return func(c *core, spare []byte, lo, hi int) []T {
-			v := value(c)
-			if narrow && o.Type >= isa.Float {
-				v = widenFloat(&c.FP, v, g.EEW, o.Type)
-			}
-			d := vstate.View[T](spare)[:hi-lo]
-			for i := range d {
-				d[i] = T(v)
-			}
-			return d
-		}
+		return repeated[T](p, o, narrow && o.Type >= isa.Float)
 	}
 	switch {
 	case !narrow:
@@ -68,12 +59,45 @@ func newSource[T elem](p *plan, o *isa.Operand) source[T] {
 	return extended[T](g, o.Type == isa.Signed)
 }
 
+// repeated keeps its lanes between executions, since a loop's scalar seldom changes.
+func repeated[T elem](p *plan, o *isa.Operand, widens bool) source[T] {
+	value := scalarSource(p, o)
+	var lanes []T
+	return func(c *core, _ []byte, lo, hi int) []T {
+		v, n := value(c), hi-lo
+		if widens {
+			v = widenFloat(&c.FP, v, p.vtype.SEW(), o.Type)
+		}
+		if n > len(lanes) || lanes[0] != T(v) {
+			lanes = slices.Grow(lanes[:0], n)[:n]
+			for i, d := 0, lanes; i < len(d); i++ {
+				d[i] = T(v)
+			}
+		}
+		return lanes[:n]
+	}
+}
+
+// inPlace returns the offset of an operand that needs no source, as it is a group of Ts, or -1.
+func inPlace[T elem](p *plan, o *isa.Operand) int {
+	if o == nil {
+		return 0 // no kernel reads it
+	}
+	if g := p.Group(o, p.vtype); o.Kind == isa.VReg && g.EEW.Bits() == int(width[T]()) {
+		return int(g.Reg) * p.vlenb
+	}
+	return -1
+}
+
 // scalarSource returns a reader of a register or an immediate, cut to SEW and extended again.
 func scalarSource(p *plan, o *isa.Operand) func(*core) uint64 {
 	sew, n, sign := p.vtype.SEW(), p.Rs1&31, o.Type == isa.Signed
+	unused := 64 - uint(sew.Bits())
 	switch {
+	case o.Kind == isa.XReg && sign:
+		return func(c *core) uint64 { return uint64(int64(c.X[n&31]) << (unused & 63) >> (unused & 63)) }
 	case o.Kind == isa.XReg:
-		return func(c *core) uint64 { return extend(c.X[n], sew.Bits(), sign) }
+		return func(c *core) uint64 { return c.X[n&31] << (unused & 63) >> (unused & 63) }
 	case o.Type == isa.BFloat:
 		return func(c *core) uint64 { return uint64(unboxBF16(c.F[n])) }
 	case o.Kind == isa.FReg:

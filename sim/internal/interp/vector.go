@@ -3,9 +3,11 @@ package interp
 import (
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -15,6 +17,8 @@ type plan struct {
 	*isa.Info
 	vtype vstate.VType
 	d     vstate.Group // the destination, or the data of a store
+	vlenb int
+	room  int // lanes in d
 	float bool
 	run   driver
 	next  *plan
@@ -23,6 +27,11 @@ type plan struct {
 // driver executes a planned instruction. Drivers own vstart, the mask and the tail, so that no
 // kernel can get them wrong.
 type driver func(c *core) *hart.Stop
+
+// ready reports whether p can run with none of the work in vector, which is the usual case.
+func (c *core) ready(p *plan) bool {
+	return p.vtype == c.V.VType && c.V.VStart == 0 && c.FP.Rounding <= softfloat.RMM
+}
 
 func vector(c *core, in *Inst) *hart.Stop {
 	p := in.plans
@@ -36,7 +45,8 @@ func vector(c *core, in *Inst) *hart.Stop {
 		if stop := c.need(&in.Inst, in.Needs(c.V.VType)); stop != nil {
 			return stop
 		}
-		p = newPlan(in.Inst, c.V.VType)
+		p = newPlan(in.Inst, &c.V)
+		c.scratch.fit(p.vlenb)
 		p.next, in.plans = in.plans, p
 	}
 	if c.V.VStart != 0 && p.Has(isa.ZeroVStart) {
@@ -47,7 +57,6 @@ func vector(c *core, in *Inst) *hart.Stop {
 			return stop
 		}
 	}
-	c.scratch.fit(c.V.VLENB())
 	stop := p.run(c)
 	if stop == nil {
 		c.V.VStart = 0
@@ -55,9 +64,11 @@ func vector(c *core, in *Inst) *hart.Stop {
 	return stop
 }
 
-func newPlan(in isa.Inst, t vstate.VType) *plan {
-	p := &plan{Inst: in, Info: in.Op.Info(), vtype: t}
+func newPlan(in isa.Inst, v *vstate.State) *plan {
+	t := v.VType
+	p := &plan{Inst: in, Info: in.Op.Info(), vtype: t, vlenb: v.VLENB()}
 	p.d = p.Group(&p.Operands[0], t)
+	p.room = v.Lanes(p.d)
 
 	// An instruction computes at the width of its widest data.
 	eew, signed := p.d.EEW, false
@@ -103,7 +114,26 @@ var (
 func (p *plan) group(s isa.Slot) vstate.Group { return p.Group(p.Operand(s), p.vtype) }
 
 // lanes returns all the elements of a group.
-func lanes[T elem](c *core, g vstate.Group) []T { return vstate.View[T](c.V.Bytes(g)) }
+func lanes[T elem](c *core, g vstate.Group) []T {
+	vlenb := uint(len(c.V.Regs)) / 32
+	return at[T](c, int(uint(g.Reg)*vlenb), int(vlenb<<(max(g.EMUL, 0)&3)/(width[T]()/8)))
+}
+
+// at returns n elements from an offset into the register file. It checks no bounds, since a plan
+// has only legal groups, and checks would cost more than the arithmetic of a short vector.
+func at[T elem](c *core, offset, n int) []T {
+	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.V.Regs)), offset)), n)
+}
+
+// plain reports whether all the lanes under vl are active, which drivers give a shorter path.
+func (c *core) plain(p *plan) bool { return !p.Masked && c.V.VStart == 0 }
+
+// settlePlain is Settle for that case.
+func (c *core) settlePlain(p *plan) {
+	if uint(c.V.VL-1) < uint(p.room-1) && p.vtype.TailAgnostic() {
+		c.V.FillTail(p.d, int(c.V.VL))
+	}
+}
 
 func vsetvl(c *core, in *Inst) *hart.Stop {
 	t, before := vstate.VType(in.Imm), c.V.VType

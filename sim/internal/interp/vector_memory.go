@@ -13,7 +13,7 @@ func memoryDriver(p *plan) driver {
 	if p.Lanes == isa.Strided || p.Lanes == isa.Indexed || p.Operands[0].Fields > 1 {
 		return elementDrivers[p.d.EEW](p)
 	}
-	return transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
+	general := transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
 		size := p.d.EEW
 		addr, regs := c.X[p.Rs1]+uint64(lo)<<size, c.V.Bytes(p.d)[lo<<size:hi<<size]
 		memory, stop := c.accessPrefix(addr, uint64(len(regs)), p.permission())
@@ -26,6 +26,30 @@ func memoryDriver(p *plan) driver {
 		}
 		return lo + n, stop
 	})
+	if p.Lanes == isa.MaskMemory {
+		return general
+	}
+	return shortcut(p, general)
+}
+
+// shortcut copies at once when all lanes are active and in one page.
+func shortcut(p *plan, general driver) driver {
+	perm, offset, whole := p.permission(), int(p.Rd)*p.vlenb, p.Lanes == isa.WholeMemory
+	return func(c *core) *hart.Stop {
+		size := pick(whole, p.room, int(c.V.VL)) << (p.d.EEW & 3)
+		start := c.mem.InPage(c.X[p.Rs1&31], uint64(size), perm)
+		switch {
+		case start == nil || !c.plain(p):
+			return general(c)
+		case perm == mem.Write:
+			copy(unsafe.Slice((*byte)(start), size), at[byte](c, offset, size))
+		default:
+			if copy(at[byte](c, offset, size), unsafe.Slice((*byte)(start), size)); !whole {
+				c.settlePlain(p)
+			}
+		}
+		return nil
+	}
 }
 
 func (p *plan) permission() mem.Perm { return pick(p.Unit == isa.VectorLoad, mem.Read, mem.Write) }
@@ -80,6 +104,14 @@ func elementAccess[T elem](p *plan) driver {
 	size, address := uint64(fields)<<p.d.EEW, addressing(p)
 	return transferring(p, func(c *core, lo, hi int) (int, *hart.Stop) {
 		regs, apart := vstate.View[T](c.V.Regs[int(p.Rd)*c.V.VLENB():]), c.V.Lanes(p.d)
+		if stride := c.stride(p); p.Lanes != isa.Indexed && size <= stride && stride < 1<<32 {
+			if memory := c.mem.Slice(c.X[p.Rs1]+uint64(lo)*stride, uint64(hi-lo-1)*stride+size, perm); memory != nil {
+				for f := range fields {
+					spaced(regs[f*apart+lo:f*apart+hi], memory[f<<p.d.EEW:], int(stride), perm)
+				}
+				return hi, nil
+			}
+		}
 		for lo < hi {
 			addrs := vstate.View[uint64](c.scratch.a)
 			addrs = addrs[:min(hi-lo, len(addrs))]
@@ -114,6 +146,24 @@ func elementAccess[T elem](p *plan) driver {
 	})
 }
 
+// spaced transfers one field of lanes that neither fault nor overlap.
+func spaced[T elem](lanes []T, memory []byte, stride int, perm mem.Perm) {
+	start := unsafe.Pointer(&memory[0])
+	if perm == mem.Read {
+		for i := range lanes {
+			lanes[i] = *(*T)(unsafe.Add(start, i*stride))
+		}
+		return
+	}
+	for i, x := range lanes {
+		*(*T)(unsafe.Add(start, i*stride)) = x
+	}
+}
+
+func (c *core) stride(p *plan) uint64 {
+	return pick(p.Lanes == isa.Strided, c.X[p.Rs2], uint64(p.Operands[0].Fields)<<p.d.EEW)
+}
+
 // addressing returns a function that fills addrs with the addresses of the lanes from lo on.
 func addressing(p *plan) func(c *core, addrs []uint64, lo int) {
 	if p.Lanes == isa.Indexed {
@@ -123,9 +173,8 @@ func addressing(p *plan) func(c *core, addrs []uint64, lo int) {
 			each(addrs, offsets(c, c.scratch.b, lo, lo+len(addrs)), func(offset uint64) uint64 { return base + offset })
 		}
 	}
-	unit := uint64(p.Operands[0].Fields) << p.d.EEW
 	return func(c *core, addrs []uint64, lo int) {
-		base, stride := c.X[p.Rs1], pick(p.Lanes == isa.Strided, c.X[p.Rs2], unit)
+		base, stride := c.X[p.Rs1], c.stride(p)
 		for i := range addrs {
 			addrs[i] = base + uint64(lo+i)*stride
 		}
