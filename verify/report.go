@@ -36,6 +36,8 @@ type Report struct {
 
 	Static Counts `json:"static_vsetvli"`
 	Runs   []Run  `json:"runs"` // those that ended
+	// Cycles needs Options.Core. It is nil if a timed run reached the limit on instructions.
+	Cycles *Cycles `json:"cycles,omitempty"`
 }
 
 // Counts holds a figure for each build.

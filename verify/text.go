@@ -44,6 +44,9 @@ func (r *Report) writeCounts(w io.Writer) {
 	for _, run := range slices.CompactFunc(slices.Clone(r.Runs), func(a, b Run) bool { return a.Config.VLEN == b.Config.VLEN }) {
 		fmt.Fprintf(w, row, fmt.Sprint("executed, VLEN ", run.Config.VLEN), run.Vsetvli.Naive, run.Vsetvli.Optimised)
 	}
+	if c := r.Cycles; c != nil {
+		fmt.Fprintf(w, row+"  %.1f%% saved", "cycles on "+c.Core, c.Naive, c.Optimised, 100*(1-float64(c.Optimised)/float64(c.Naive)))
+	}
 	fmt.Fprintln(w)
 }
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/sim/timing"
 	"github.com/rvsim/rvsim/verify/internal/outcome"
 	"github.com/rvsim/rvsim/vsetvli"
 	"github.com/rvsim/rvsim/vstate"
@@ -27,6 +28,8 @@ type Options struct {
 	Matrix   Matrix
 	MaxInsts uint64 // for each run; 0 is no limit
 	Workers  int    // runs at once; 0 is one for each processor
+	// Core, if not nil, times both builds of a program that passes.
+	Core *timing.Core
 }
 
 // Sources verifies the program built from the given sources. An error means that there is no
@@ -57,6 +60,11 @@ func Sources(ctx context.Context, sources []compiler.Source, opts Options) (*Rep
 	}
 	report.Static = Counts{p.naive.staticVsetvlis(), p.optimised.staticVsetvlis()}
 	report.judge(results)
+	if opts.Core != nil && report.Verdict == Same {
+		if report.Cycles, err = p.cycles(ctx, opts); err != nil {
+			return nil, err
+		}
+	}
 	return report, nil
 }
 

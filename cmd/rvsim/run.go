@@ -31,7 +31,7 @@ func runCommand() *cli.Command {
 			maxInstsFlag(),
 			sysrootFlag(),
 			envFlag(),
-			&cli.StringFlag{Name: "stats", Usage: "write instruction counts to `FILE` as JSON"},
+			&cli.StringFlag{Name: "stats", Usage: "write instruction counts, and cycles with --core, to `FILE` as JSON"},
 			&cli.BoolFlag{Name: "trace", Usage: "log each instruction and its result to standard error"},
 			&cli.BoolFlag{Name: "strace", Usage: "log each system call to standard error"},
 			&cli.BoolFlag{Name: "log-commits", Usage: "write Spike's commit log to standard error"},
@@ -39,7 +39,7 @@ func runCommand() *cli.Command {
 			&cli.StringFlag{Name: "gdb", Usage: "wait for GDB at `ADDR`: a port on loopback, or HOST:PORT"},
 			&cli.BoolFlag{Name: "discard-vector", Usage: "discard the vector state at each system call, as Linux 6.5 does"},
 			&cli.Uint64Flag{Name: "max-memory", Usage: "let the guest map at most `MIB` mebibytes", DefaultText: "no limit"},
-		}, sourceFlags()),
+		}, timingFlags(), sourceFlags()),
 		Action: run,
 	}
 }
@@ -47,6 +47,10 @@ func runCommand() *cli.Command {
 func run(c *cli.Context) error {
 	if !c.Args().Present() {
 		return errors.New("run needs a program; see rvsim run --help")
+	}
+	core, err := timedCore(c)
+	if err != nil {
+		return err
 	}
 	opts, err := runOptions(c)
 	if err != nil {
@@ -63,11 +67,9 @@ func run(c *cli.Context) error {
 		return err
 	}
 	defer m.Close()
-	if opts.Stats {
-		// Better to hear of a bad path now than after a long run.
-		if err := writeStats(c.String("stats"), m); err != nil {
-			return err
-		}
+	measured, err := measure(c, m, core)
+	if err != nil {
+		return err
 	}
 	if c.Bool("trace") {
 		trace.Attach(m, c.App.ErrWriter)
@@ -84,8 +86,8 @@ func run(c *cli.Context) error {
 		defer signal.Stop(signals)
 		result, err = m.Run(c.Context, maxInsts(c))
 	}
-	if err == nil && opts.Stats {
-		err = writeStats(c.String("stats"), m)
+	if err == nil {
+		err = measured.write(c, c.App.ErrWriter)
 	}
 	if err != nil {
 		return err
@@ -126,17 +128,6 @@ func environment(settings []string) ([]string, error) {
 		env = append(slices.DeleteFunc(env, func(old string) bool { return strings.HasPrefix(old, key+"=") }), setting)
 	}
 	return env, nil
-}
-
-func writeStats(path string, m *sim.Machine) error {
-	var text strings.Builder
-	if err := writeJSON(&text, m.Stats()); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
-		return fmt.Errorf("--stats: %w", err)
-	}
-	return nil
 }
 
 func writeJSON(w io.Writer, v any) error {

@@ -29,6 +29,7 @@ func verifyCommand() *cli.Command {
 		Flags: slices.Concat(matrixFlags(), faultFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "list-faults", Usage: "list the faults that --inject takes"},
 			maxInstsFlag(),
+			coreFlag(),
 			jsonFlag(),
 			&cli.StringFlag{Name: "junit", Usage: "write the report to `FILE` as JUnit XML"},
 		}, buildFlags()),
@@ -87,6 +88,9 @@ func verifyFiles(c *cli.Context) error {
 func verifyOptions(c *cli.Context) (opts verify.Options, err error) {
 	opts = verify.Options{Compiler: new(compiler.Compiler), Build: buildOptions(c), MaxInsts: max(maxInsts(c), 1)}
 	if opts.Build.Vsetvli, err = faultOptions(c); err != nil {
+		return opts, err
+	}
+	if opts.Core, err = openCore(c); err != nil {
 		return opts, err
 	}
 	opts.Matrix, err = matrix(c)

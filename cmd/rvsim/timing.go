@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/timing"
+)
+
+func coreFlag() cli.Flag {
+	return &cli.StringFlag{Name: "core", Usage: "estimate the cycles on `CORE`: " + strings.Join(timing.Cores(), ", ") + " or a profile file"}
+}
+
+func timingFlags() []cli.Flag {
+	return []cli.Flag{
+		coreFlag(),
+		&cli.StringFlag{Name: "report", Usage: "write the summary of cycles to `FILE`, not to standard error"},
+		&cli.StringFlag{Name: "annotate", Usage: "write the disassembly, with each instruction's cycles, to `FILE`"},
+		&cli.StringFlag{Name: "profile", Usage: "write cycles by call stack to `FILE`, for go tool pprof"},
+		&cli.StringFlag{Name: "timeline", Usage: "write a timeline of the pipes to `FILE`, for Perfetto"},
+		&cli.StringFlag{Name: "timeline-from", Usage: "start the timeline at the first call of `FUNCTION`"},
+	}
+}
+
+// openCore returns nil without --core.
+func openCore(c *cli.Context) (*timing.Core, error) {
+	if !c.IsSet("core") {
+		return nil, nil
+	}
+	core, err := timing.OpenCore(c.String("core"))
+	if err != nil {
+		return nil, fmt.Errorf("--core: %w", err)
+	}
+	return core, nil
+}
+
+// timedCore reads timingFlags, and sets --vlen to the core's. It returns nil without --core.
+func timedCore(c *cli.Context) (*timing.Core, error) {
+	core, err := openCore(c)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.IsSet("timeline-from") && !c.IsSet("timeline"):
+		return nil, fmt.Errorf("--timeline-from needs --timeline")
+	case core == nil:
+		for _, flag := range timingFlags() {
+			if name := flag.Names()[0]; c.IsSet(name) {
+				return nil, fmt.Errorf("--%s needs --core, such as --core x60", name)
+			}
+		}
+		return nil, nil
+	case c.IsSet("vlen") && c.Int("vlen") != core.VLEN():
+		return nil, fmt.Errorf("--vlen: %s has VLEN %d, not %d; a profile of your own can change that", core.Name(), core.VLEN(), c.Int("vlen"))
+	}
+	return core, c.Set("vlen", fmt.Sprint(core.VLEN()))
+}
+
+// measurements is what a run writes besides the guest's own output.
+type measurements struct {
+	machine *sim.Machine
+	timer   *timing.Timer // nil without --core
+}
+
+// measure attaches the timer, if there is a core. Better to hear of a bad path now than after a
+// long run, so it writes each file once at the start.
+func measure(c *cli.Context, m *sim.Machine, core *timing.Core) (*measurements, error) {
+	ms := &measurements{machine: m}
+	if core != nil {
+		opts := timing.Options{Stacks: c.IsSet("profile"), Timeline: c.IsSet("timeline"), TimelineFrom: c.String("timeline-from")}
+		var err error
+		if ms.timer, err = timing.Attach(m, core, opts); err != nil {
+			return nil, err
+		}
+	}
+	return ms, ms.write(c, io.Discard)
+}
+
+// write writes the files that were asked for, and to summary the report that has no file.
+func (ms *measurements) write(c *cli.Context, summary io.Writer) error {
+	if ms.timer == nil {
+		return writeOutput(c, "stats", func(w io.Writer) error { return writeJSON(w, ms.machine.Stats()) })
+	}
+	r := ms.timer.Report()
+	if !c.IsSet("report") {
+		fmt.Fprint(summary, r)
+	}
+	for _, output := range []struct {
+		flag  string
+		write func(io.Writer) error
+	}{
+		{"stats", func(w io.Writer) error { return writeJSON(w, withCycles(ms.machine.Stats(), r)) }},
+		{"report", func(w io.Writer) error { _, err := fmt.Fprint(w, r); return err }},
+		{"annotate", func(w io.Writer) error { _, err := fmt.Fprint(w, r.Annotated(sourceLines())); return err }},
+		{"profile", ms.timer.WriteProfile},
+		{"timeline", ms.timer.WriteTimeline},
+	} {
+		if err := writeOutput(c, output.flag, output.write); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeOutput writes the file that a flag names, if it is set.
+func writeOutput(c *cli.Context, flag string, write func(io.Writer) error) error {
+	if !c.IsSet(flag) {
+		return nil
+	}
+	var b bytes.Buffer
+	err := write(&b)
+	if err == nil {
+		err = os.WriteFile(c.String(flag), b.Bytes(), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("--%s: %w", flag, err)
+	}
+	return nil
+}
+
+// timedStats is --stats under --core.
+type timedStats struct {
+	sim.Counts
+	*timing.Report
+	Functions map[string]timedCounts `json:"functions"`
+}
+
+type timedCounts struct {
+	sim.Counts
+	timing.Cost
+}
+
+func withCycles(stats sim.Stats, r *timing.Report) timedStats {
+	timed := timedStats{stats.Counts, r, map[string]timedCounts{}}
+	for _, f := range r.Functions {
+		timed.Functions[f.Name] = timedCounts{stats.Functions[f.Name], f.Cost}
+	}
+	return timed
+}
+
+// sourceLines returns a reader of lines from the files that debug information names.
+func sourceLines() func(file string, line int) string {
+	const maxSourceSize = 16 << 20
+	files := map[string][]string{}
+	return func(file string, line int) string {
+		lines, ok := files[file]
+		if !ok {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= maxSourceSize {
+				text, _ := os.ReadFile(file) // the listing does without it
+				lines = strings.Split(string(text), "\n")
+			}
+			files[file] = lines
+		}
+		if line < 1 || line > len(lines) {
+			return ""
+		}
+		return lines[line-1]
+	}
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/timing/internal/model"
+	"github.com/rvsim/rvsim/sim/timing/internal/profile"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func reportRows(w io.Writer, p *profile.Profile, rows []row, verbose bool) {
+	m := model.New(p)
+	var all errorList
+	byStem := map[string]errorList{}
+	for _, r := range rows {
+		e, stem := r.predict(p, m)/r.cycles-1, r.op.Info().Stem
+		all, byStem[stem] = append(all, e), append(byStem[stem], e)
+	}
+	fmt.Fprintf(w, "  %-34s %v\n", "instructions", all)
+	if verbose {
+		for _, stem := range slices.Sorted(maps.Keys(byStem)) {
+			fmt.Fprintf(w, "    %-32s %v\n", stem, byStem[stem])
+		}
+	}
+}
+
+// predict returns the cycles for each of a long run of copies, numbered as the benchmark's are.
+func (r row) predict(p *profile.Profile, m *model.Model) float64 {
+	const (
+		copies = 16
+		// address is aligned to any element and to no datapath, as most of the random ones are.
+		address = 0x10008
+	)
+	vl := r.vtype.VLMax(p.Vector.VLEN)
+	if r.oneVL {
+		vl = 1
+	}
+	var loop []model.Event
+	for n := 0; n < 8; n += r.step() {
+		in := isa.Inst{Op: r.op, Rd: uint8(8 + n), Rs2: uint8(16 + n), Rs1: uint8(24 + n), Masked: r.masked}
+		loop = append(loop, model.Event{Op: model.Decode(p, in, r.vtype), Addr: address, VL: vl})
+	}
+	var start model.Ticks
+	var account model.Account
+	for i := range 2 * copies {
+		if i == copies {
+			start = m.Now
+		}
+		m.Step(&loop[i%len(loop)], &account)
+	}
+	return (m.Now - start).Cycles() / copies
+}
+
+// step returns how far apart the registers of successive copies are.
+func (r row) step() int {
+	info, step := r.op.Info(), r.vtype.LMUL().Regs()
+	negated := strings.HasPrefix(info.Name, "vnms") || strings.HasPrefix(info.Name, "vfnm")
+	switch {
+	case strings.HasSuffix(info.Name, ".mm") || r.op == isa.VCPOP_M || r.op == isa.VFIRST_M:
+		return vstate.M2.Regs()
+	case negated:
+		step *= 2
+	}
+	for i := range info.Operands {
+		if o := &info.Operands[i]; o.Kind == isa.VReg {
+			step = max(step, o.Group(0, r.vtype).Regs()*max(o.Fields, 1))
+			if o.Shape == isa.Scaled && o.Scale > 0 {
+				step = max(step, 2*r.vtype.LMUL().Regs())
+			}
+			if o.Fields > 2 {
+				return 8 // whatever the fields, one group fits
+			}
+		}
+	}
+	return step
+}

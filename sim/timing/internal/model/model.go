@@ -1,0 +1,237 @@
+// Package model times a stream of executed instructions on an in-order core. It does not step
+// through cycles: each instruction starts at the latest of the times that hold it back.
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/timing/internal/profile"
+)
+
+// Ticks is a time in fractions of a cycle. Being an integer, it adds up alike on every host.
+type Ticks int64
+
+// Cycle is one cycle.
+const Cycle Ticks = 240
+
+func ticks(cycles float64) Ticks { return Ticks(math.Round(cycles * float64(Cycle))) }
+
+// Cycles returns t in cycles.
+func (t Ticks) Cycles() float64 { return float64(t) / float64(Cycle) }
+
+// Cause says what a span of time went on.
+type Cause uint8
+
+// The causes. All but the first are stalls.
+const (
+	Executing Cause = iota
+	Dependency
+	PipeBusy
+	VectorToScalar
+	Vsetvli
+	CacheMiss
+	Branch
+	Causes // how many there are
+)
+
+func (c Cause) String() string {
+	return [...]string{"executing", "dependency", "pipe busy", "vector to scalar", "vsetvli", "cache miss", "branch"}[c]
+}
+
+// Account sums up some executions. Each is charged the time by which it put off the end of the run.
+type Account struct {
+	Count       uint64
+	Time        [Causes]Ticks
+	Misses      uint64 // lines, in the first cache
+	Mispredicts uint64
+}
+
+// Add adds b to a.
+func (a *Account) Add(b *Account) {
+	a.Count, a.Misses, a.Mispredicts = a.Count+b.Count, a.Misses+b.Misses, a.Mispredicts+b.Mispredicts
+	for c, t := range b.Time {
+		a.Time[c] += t
+	}
+}
+
+// Total returns the time of all causes.
+func (a *Account) Total() (total Ticks) {
+	for _, t := range a.Time {
+		total += t
+	}
+	return total
+}
+
+// Span says when an instruction ran, and on which pipe, if it needed one.
+type Span struct {
+	Start, End Ticks
+	Pipe       int
+}
+
+// NoPipe is the Pipe of an instruction that needs only an issue slot.
+const NoPipe = -1
+
+// bound is the earliest time for something, and the reason that it is not earlier.
+type bound struct {
+	at    Ticks
+	cause Cause
+}
+
+func (b bound) after(at Ticks, cause Cause) bound {
+	if at > b.at {
+		return bound{at, cause}
+	}
+	return b
+}
+
+// class is a profile.Class in the model's units.
+type class struct {
+	pipes                                                             []uint8
+	split                                                             bool
+	latency, cycles, perBeat, perPair, perElement, perField, perLevel Ticks
+	least, masked, misaligned                                         Ticks
+}
+
+// Model is the state of a core.
+type Model struct {
+	// Now is when all the instructions so far will have left their pipes.
+	Now Ticks
+	// Last is the latest instruction's span.
+	Last Span
+	// Busy holds the time that each pipe has been in use.
+	Busy [profile.MaxPipes]Ticks
+	// Memory holds the caches.
+	Memory Hierarchy
+
+	classes                       []class
+	slot, takenBranch, mispredict Ticks
+	issue                         bound         // of the next instruction
+	ready                         [1 << 8]bound // by scalar register; any uint8 is in range
+	free                          [profile.MaxPipes]Ticks
+	predictor                     predictor
+	vector                        vectorUnit
+}
+
+// New returns an idle core with empty caches.
+func New(p *profile.Profile) *Model {
+	m := &Model{
+		Memory: newHierarchy(p), classes: make([]class, len(p.Classes)), slot: Cycle / Ticks(p.Scalar.IssueWidth),
+		takenBranch: ticks(p.Scalar.TakenBranch), mispredict: ticks(p.Scalar.Mispredict),
+		predictor: newPredictor(p.Scalar.PredictorEntries), vector: newVectorUnit(p),
+	}
+	for i := range p.Classes {
+		c := &p.Classes[i]
+		m.classes[i] = class{
+			split: c.Split, latency: ticks(c.Latency), cycles: ticks(c.Cycles), perBeat: ticks(c.PerBeat),
+			perPair: ticks(c.PerPair), perElement: ticks(c.PerElement), perField: ticks(c.PerField),
+			perLevel: ticks(c.PerLevel), least: ticks(c.Least), masked: ticks(c.Masked), misaligned: ticks(c.Misaligned),
+		}
+		for _, name := range c.Pipes {
+			m.classes[i].pipes = append(m.classes[i].pipes, uint8(slices.Index(p.Pipes, name)))
+		}
+	}
+	return m
+}
+
+// Step times the next instruction, and charges it to a.
+func (m *Model) Step(e *Event, a *Account) {
+	op := e.Op
+	c := &m.classes[op.class]
+	a.Count++
+	start := m.issue
+	for _, reg := range [...]uint8{op.reads[0], op.reads[1], op.reads[2], op.writes} {
+		if m.ready[reg].at > start.at {
+			start = m.ready[reg]
+		}
+	}
+	if op.shape != nil {
+		m.stepVector(e, c, start, a)
+		return
+	}
+	if op.drains {
+		start = start.after(m.Now, PipeBusy)
+	}
+	pipe := NoPipe
+	if len(c.pipes) > 0 {
+		pipe = m.earliest(c.pipes)
+		start = start.after(m.free[pipe], PipeBusy)
+		m.free[pipe] = start.at + c.cycles
+		m.Busy[pipe] += c.cycles
+	}
+	m.issue = bound{start.at + m.slot, PipeBusy}
+	m.Last = Span{start.at, start.at + max(m.slot, c.cycles), pipe}
+	m.charge(a, start.at, start.cause)
+	m.charge(a, m.issue.at, Executing)
+	result := bound{start.at + c.latency, Dependency}
+	switch op.unit {
+	case isa.Load, isa.Store, isa.Atomic:
+		result = m.access(e, c, result, a)
+	case isa.Branch, isa.Jump:
+		m.redirect(e, a)
+	case isa.VectorConfig:
+		m.vector.configure(&op.Inst, start.at)
+		result.cause = Vsetvli
+		m.hold(a, start.at+c.cycles, Vsetvli)
+	}
+	m.ready[op.writes] = result
+	m.ready[0].at = 0
+}
+
+// charge moves the end of the run on to t, if that is later.
+func (m *Model) charge(a *Account, t Ticks, cause Cause) {
+	if t > m.Now {
+		a.Time[cause] += t - m.Now
+		m.Now = t
+	}
+}
+
+// hold issues nothing more before t.
+func (m *Model) hold(a *Account, t Ticks, cause Cause) {
+	m.issue = m.issue.after(t, cause)
+	m.charge(a, t, cause)
+}
+
+func (m *Model) earliest(pipes []uint8) int {
+	best := pipes[0]
+	for _, p := range pipes[1:] {
+		if m.free[p] < m.free[best] {
+			best = p
+		}
+	}
+	return int(best)
+}
+
+// access delays the result of a load that misses, and all that follows a store that does.
+func (m *Model) access(e *Event, c *class, result bound, a *Account) bound {
+	start, write := m.Last.Start, e.Op.unit != isa.Load
+	if e.Addr&uint64(e.Op.size-1) != 0 {
+		m.hold(a, m.issue.at+c.misaligned, Executing)
+		result.at += c.misaligned
+	}
+	wait := m.Memory.touch(e.Addr>>m.Memory.lineBits, write, start, a) - start
+	if wait == 0 {
+		return result
+	}
+	if write {
+		m.hold(a, start+wait, CacheMiss)
+	}
+	return bound{result.at + wait, CacheMiss}
+}
+
+func (m *Model) redirect(e *Event, a *Account) {
+	switch {
+	case !m.predictor.foresees(e):
+		a.Mispredicts++
+		m.hold(a, m.issue.at+m.mispredict, Branch)
+	case e.Addr != e.PC+uint64(e.Op.Inst.Size):
+		m.hold(a, m.issue.at+m.takenBranch, Branch)
+	}
+}
+
+// Drain makes the next instruction wait for all before it, and returns that time.
+func (m *Model) Drain() Ticks {
+	m.issue.at = m.Now
+	return m.Now
+}

@@ -1,0 +1,140 @@
+package model
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/timing/internal/profile"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Op is what the model needs to know of an instruction under one vtype. It holds none of a
+// profile's costs, so it stays valid while they are being fitted.
+type Op struct {
+	Inst  isa.Inst
+	VType vstate.VType
+	// Call and Return follow the specification's hints for a return-address stack.
+	Call, Return bool
+	// Counter is isa.Cycle or isa.Time if the instruction reads that.
+	Counter isa.CSR
+
+	unit   isa.Unit
+	class  int
+	reads  [3]uint8 // scalar registers; x0 where there is none
+	writes uint8
+	drains bool // it waits for all before it
+	size   int  // bytes in a scalar access
+	*shape      // nil unless it goes to the vector unit
+}
+
+// shape describes a vector instruction's operands.
+type shape struct {
+	lanes   isa.Lanes
+	sources []group
+	result  group // of no registers if there is none
+	vlmax   int
+	fixedVL int // the elements of a whole-register instruction
+	fields  int
+	widest  int // bits in an element of the widest operand
+	data    int // and of the first vector operand
+}
+
+// group is the vector registers of an operand.
+type group struct {
+	first, regs int
+	// atOnce says that the registers are not worked through in order, so chaining does not apply.
+	atOnce bool
+}
+
+const (
+	floatRegs = 32 // the number of f0 among the scalar registers
+	ra, t0    = 1, 5
+)
+
+// Decode prepares an instruction for the models of a profile.
+func Decode(p *profile.Profile, in isa.Inst, t vstate.VType) *Op {
+	r := in.Op.Info()
+	op := &Op{Inst: in, VType: t, unit: r.Unit, class: p.ClassOf(r, t.SEW()&vstate.E64), size: r.Width.Bytes()}
+	n := 0
+	for i := range r.Operands {
+		o := &r.Operands[i]
+		if o.Kind != isa.XReg && o.Kind != isa.FReg {
+			continue
+		}
+		reg := uint8(in.Get(o.Slot))
+		if o.Kind == isa.FReg {
+			reg += floatRegs
+		}
+		if o.Write {
+			op.writes = reg
+		} else {
+			op.reads[n] = reg
+			n++
+		}
+	}
+	switch {
+	case r.Unit == isa.Jump:
+		op.Call = in.Rd == ra || in.Rd == t0
+		op.Return = !op.Call && in.Op == isa.JALR && (in.Rs1 == ra || in.Rs1 == t0)
+	case r.Unit == isa.System:
+		o := r.Operand(isa.SlotImm)
+		isCSR := o != nil && o.Kind == isa.CSRNumber
+		if csr := isa.CSR(in.Imm); isCSR && (csr == isa.Cycle || csr == isa.Time) {
+			op.Counter = csr
+		}
+		op.drains = !isCSR || op.Counter != 0
+	case r.Lanes != isa.NoLanes && in.Check(t) == nil: // an illegal one traps, and does no work
+		op.shape = newShape(&in, t, p.Vector.VLEN)
+	}
+	return op
+}
+
+func newShape(in *isa.Inst, t vstate.VType, vlen int) *shape {
+	r := in.Op.Info()
+	s := &shape{lanes: r.Lanes, fields: 1, widest: 1}
+	if !t.Ill() {
+		s.vlmax = t.VLMax(vlen)
+	}
+	if in.Masked || r.ReadsV0() {
+		s.sources = append(s.sources, group{regs: 1, atOnce: true})
+	}
+	for i := range r.Operands {
+		if o := &r.Operands[i]; o.Kind == isa.VReg {
+			s.add(o, in.Group(o, t), vlen)
+		}
+	}
+	if r.Lanes == isa.ScalarInsert || r.Lanes == isa.ScalarExtract {
+		s.fixedVL = 1
+	}
+	return s
+}
+
+func (s *shape) add(o *isa.Operand, g vstate.Group, vlen int) {
+	bits, fields := g.EEW.Bits(), max(o.Fields, 1)
+	if g.Mask {
+		bits = 1
+	}
+	if o.Shape != isa.Element0 {
+		s.widest = max(s.widest, bits)
+	}
+	if s.data == 0 {
+		s.data, s.fields = bits, fields
+	}
+	if o.Shape == isa.Whole {
+		s.fixedVL = g.Regs() * vlen / bits
+	}
+	regs := group{first: int(g.Reg), regs: g.Regs() * fields, atOnce: g.Mask || o.Shape == isa.Element0 || fields > 1}
+	if o.Write {
+		s.result = regs
+	}
+	if o.Read {
+		regs.atOnce = regs.atOnce || s.lanes == isa.Gather && o.Slot == isa.SlotRs2
+		s.sources = append(s.sources, regs)
+	}
+}
+
+// elements returns how many elements the instruction works on.
+func (s *shape) elements(vl int) int {
+	if s.fixedVL != 0 {
+		return s.fixedVL
+	}
+	return vl
+}

@@ -1,0 +1,141 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// The limits of a profile.
+const (
+	MaxPipes     = 32
+	MaxQueue     = 256
+	maxClasses   = 2000
+	maxCycles    = 10000
+	maxCacheSize = 1 << 30
+	maxWays      = 64
+)
+
+func within[T int | float64](key string, v, lo, hi T) error {
+	if v >= lo && v <= hi {
+		return nil
+	}
+	return fmt.Errorf("%s must be from %v to %v, not %v", key, lo, hi, v)
+}
+
+func cycles(key string, v float64) error { return within(key, v, 0, maxCycles) }
+
+func powerOfTwo(key string, v, lo, hi int) error {
+	if v < lo || v > hi || v&(v-1) != 0 {
+		return fmt.Errorf("%s must be a power of two from %d to %d, not %d", key, lo, hi, v)
+	}
+	return nil
+}
+
+func (p *Profile) validate() error {
+	s, v := p.Scalar, p.Vector
+	return cmp.Or(
+		within("clock_mhz", p.ClockMHz, 1, 100000),
+		within("the number of pipes", len(p.Pipes), 1, MaxPipes),
+		within("scalar.issue_width", s.IssueWidth, 1, 16),
+		powerOfTwo("scalar.predictor_entries", s.PredictorEntries, 1, 1<<20),
+		cycles("scalar.taken_branch", s.TakenBranch), cycles("scalar.mispredict", s.Mispredict),
+		powerOfTwo("vector.vlen", v.VLEN, vstate.MinVLEN, vstate.MaxVLEN),
+		powerOfTwo("vector.datapath", v.Datapath, 32, v.VLEN),
+		within("vector.queue", v.Queue, 1, MaxQueue),
+		cycles("vector.avl_latency", v.AVLLatency), cycles("vector.vtype_latency", v.VTypeLatency),
+		powerOfTwo("l1.line", p.L1.Line, 16, 1024), p.L1.check("l1", p.L1.Line),
+		cycles("l1.store_line", p.L1.StoreLine), within("l1.prefetch_lines", p.L1.PrefetchLines, 0, 1024),
+		p.L2.validate("l2", p.L1.Line), p.L3.validate("l3", p.L1.Line), p.Memory.check("memory"),
+		p.validateClasses(),
+	)
+}
+
+func (g Geometry) check(table string, line int) error {
+	return cmp.Or(within(table+".ways", g.Ways, 1, maxWays), within(table+".size", g.Size, g.Ways*line, maxCacheSize))
+}
+
+func (l Link) check(table string) error {
+	return cmp.Or(cycles(table+".latency", l.Latency), cycles(table+".prefetched_latency", l.PrefetchedLatency),
+		cycles(table+".read_line", l.ReadLine), cycles(table+".write_line", l.WriteLine))
+}
+
+func (c Cache) validate(table string, line int) error {
+	if c.Size == 0 {
+		return nil
+	}
+	return cmp.Or(c.Geometry.check(table, line), c.Link.check(table))
+}
+
+func checkNames(classes []Class) error {
+	seen := map[string]bool{}
+	for i, c := range classes {
+		if c.Name == "" || seen[c.Name] {
+			return fmt.Errorf("class %d needs a name of its own", i+1)
+		}
+		seen[c.Name] = true
+	}
+	return within("the number of classes", len(classes), 0, maxClasses)
+}
+
+func (p *Profile) validateClasses() error {
+	for _, c := range p.Classes {
+		if err := cmp.Or(c.checkMembers(), c.checkCosts(p.Pipes)); err != nil {
+			return fmt.Errorf("class %q: %w", c.Name, err)
+		}
+	}
+	for _, unit := range unitNames {
+		if !slices.ContainsFunc(p.Classes, func(c Class) bool { return c.SEW == 0 && slices.Contains(c.Units, unit) }) {
+			return fmt.Errorf("no class has the unit %q at every SEW", unit)
+		}
+	}
+	return nil
+}
+
+func (c *Class) checkMembers() error {
+	if len(c.Units)+len(c.Ops) == 0 {
+		return fmt.Errorf("it has neither units nor ops")
+	}
+	if err := among("unit", c.Units, unitNames[:]); err != nil {
+		return err
+	}
+	for _, pattern := range c.Ops {
+		if !matchesAny(pattern) {
+			return fmt.Errorf("%q matches no instruction", pattern)
+		}
+	}
+	if c.SEW != 0 {
+		return powerOfTwo("sew", c.SEW, 8, vstate.ELEN)
+	}
+	return nil
+}
+
+func matchesAny(pattern string) bool {
+	for op := range isa.Ops() {
+		if matches(pattern, op.String()) {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Class) checkCosts(pipes []string) error {
+	return cmp.Or(among("pipe", c.Pipes, pipes), within("the number of pipes", len(c.Pipes), 0, MaxPipes),
+		cycles("latency", c.Latency), cycles("cycles", c.Cycles), cycles("per_beat", c.PerBeat),
+		cycles("per_pair", c.PerPair), cycles("per_element", c.PerElement), cycles("per_field", c.PerField),
+		cycles("per_level", c.PerLevel), cycles("least", c.Least), cycles("masked", c.Masked),
+		cycles("misaligned", c.Misaligned))
+}
+
+func among(what string, names, known []string) error {
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("the %s %q is not one of %s", what, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
