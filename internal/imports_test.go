@@ -3,6 +3,7 @@ package internal_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
 		allowed, constrained := mayImport[top(paths[0])]
+		constrained = constrained && !slices.Contains(paths, "testing") // a helper of tests may reach further
 		for _, path := range paths[1:] {
 			if constrained && strings.HasPrefix(path, module) && top(path) != top(paths[0]) {
 				assert.Contains(t, allowed, top(path), "%s imports %s", paths[0], path)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc64"
+	"slices"
 
 	"github.com/rvsim/rvsim/sim"
 )
@@ -84,6 +85,9 @@ func (t *Transcript) difference(other *Transcript) string {
 	}
 	if at == transcriptKept {
 		return fmt.Sprintf("after its first %d bytes", at)
+	}
+	if slices.Contains(t.start, 0) || slices.Contains(other.start, 0) { // not text
+		return fmt.Sprintf("at byte %d: [% x] against [% x]", at, t.start[at:min(at+8, len(t.start))], other.start[at:min(at+8, len(other.start))])
 	}
 	const context = 60
 	from := max(bytes.LastIndexByte(t.start[:at], '\n')+1, at-context)
