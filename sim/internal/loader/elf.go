@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -209,4 +210,26 @@ func (img *Image) checkLayout() error {
 		return errors.New("is corrupt: its segments load the same bytes many times")
 	}
 	return nil
+}
+
+// extent returns how much of a file its headers describe. Whatever was appended need not be read.
+func extent(f io.ReaderAt, h elf.Header64) uint64 {
+	progs, sections := make([]elf.Prog64, h.Phnum), make([]elf.Section64, h.Shnum)
+	read := func(offset uint64, table any) bool {
+		return binary.Read(io.NewSectionReader(f, int64(offset), MaxFileSize), binary.LittleEndian, table) == nil
+	}
+	// A file with very many sections keeps their count elsewhere.
+	if !read(h.Phoff, progs) || h.Shoff != 0 && (h.Shnum == 0 || !read(h.Shoff, sections)) {
+		return MaxFileSize
+	}
+	end := max(headerSize, h.Phoff+uint64(h.Phnum)*ProgramHeaderSize, h.Shoff+uint64(h.Shnum)*uint64(h.Shentsize))
+	for _, p := range progs {
+		end = max(end, p.Off+p.Filesz)
+	}
+	for _, s := range sections {
+		if elf.SectionType(s.Type) != elf.SHT_NOBITS {
+			end = max(end, s.Off+s.Size)
+		}
+	}
+	return end
 }

@@ -23,7 +23,7 @@ const (
 type Image struct {
 	Name        string
 	Path        string // the file's absolute path, if it came from Open
-	Data        []byte // the whole file
+	Data        []byte // the file, up to the end of its last segment, section or table
 	Entry       uint64
 	Segments    []Segment // in order, and at least one
 	Relocatable bool      // it may be loaded at any page
@@ -140,10 +140,11 @@ func readFile(f *os.File) ([]byte, error) {
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	if _, err := parseHeader(start[:n], uint64(info.Size())); err != nil {
+	h, err := parseHeader(start[:n], uint64(info.Size()))
+	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, info.Size())
+	data := make([]byte, min(extent(f, h), uint64(info.Size())))
 	_, err = f.ReadAt(data, 0)
 	return data, err
 }

@@ -94,6 +94,14 @@ func TestOpenNamesTheCause(t *testing.T) {
 	assert.ErrorIs(t, err, os.ErrNotExist)
 }
 
+func TestOpenLeavesPaddingUnread(t *testing.T) {
+	padded := oracle.File(t, "padded", valid())
+	require.NoError(t, os.Truncate(padded, MaxFileSize))
+	img, err := Open(padded)
+	require.NoError(t, err)
+	assert.Equal(t, valid(), img.Data)
+}
+
 func TestImagesNameAddresses(t *testing.T) {
 	source := oracle.File(t, "two.c", []byte("int total;\nint main(void) {\n  return total;\n}\n"))
 	for _, compression := range []string{"-gz=none", "-gz=zlib"} {
