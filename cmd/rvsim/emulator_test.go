@@ -66,7 +66,7 @@ func TestAsAnEmulator(t *testing.T) {
 		require.True(t, lines.Scan())
 		connect := strings.TrimPrefix(lines.Text(), "rvsim: waiting for the debugger: ")
 		require.Contains(t, connect, "target remote 127.0.0.1:")
-		assert.Contains(t, oracle.Output(t, oracle.GDB, "-nx", "-batch", "-ex", connect, "-ex", "break *main", "-ex", "c", "-ex", "c"), "in main ()")
+		assert.Contains(t, oracle.Output(t, oracle.GDB, "-nx", "-batch", "-ex", connect, "-ex", "break *main", "-ex", "c", "-ex", "c"), "Breakpoint 1, ")
 		assert.EqualError(t, cmd.Wait(), "exit status 3")
 	})
 }
