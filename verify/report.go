@@ -58,7 +58,8 @@ type Run struct {
 // Mismatch is a vector instruction at which the builds part.
 type Mismatch struct {
 	Place
-	Occurrence uint64 `json:"occurrence"` // counted from 1
+	Source     string `json:"source,omitempty"` // the text of its line
+	Occurrence uint64 `json:"occurrence"`       // counted from 1
 	Requested  State  `json:"requested"`
 	InForce    State  `json:"in_force"`
 	SetBy      *Place `json:"set_by,omitempty"` // the optimised build's latest vsetvli

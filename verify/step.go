@@ -79,17 +79,23 @@ func (l *lockstep) checkStore(fields []vstate.Group, body vstate.Body) {
 		return
 	}
 	stored, g := c.in.Written(&c.optimised.before, 0), c.in.Group(&c.in.Op.Info().Operands[0], c.optimised.before.VType)
+	reshaped := g.EEW != fields[0].EEW || len(fields) > 1 && g.Regs() != fields[0].Regs()
+	wrong := func(_ vstate.Group, _ vstate.Body, i int) bool {
+		want, got := body.Role(i) == vstate.Active, stored.Role(i) == vstate.Active
+		return want != got || want && reshaped
+	}
 	for i := range max(body.End, stored.End) {
-		switch want, got := body.Role(i) == vstate.Active, stored.Role(i) == vstate.Active; {
-		case want && !got:
-			l.fail(false, nil, "lane %d of v%d is active, and is not stored", i, g.Reg)
-		case got && !want:
-			l.fail(false, nil, "lane %d of v%d is stored, and is not active", i, g.Reg)
-		case want && (g.EEW != fields[0].EEW || len(fields) > 1 && g.Regs() != fields[0].Regs()):
-			l.fail(false, nil, "lane %d of v%d is stored from a group of the wrong shape", i, g.Reg)
-		default:
+		if !wrong(g, body, i) {
 			continue
 		}
+		problem := "is stored from a group of the wrong shape"
+		if body.Role(i) != vstate.Active {
+			problem = "is stored, and is not active"
+		} else if stored.Role(i) != vstate.Active {
+			problem = "is active, and is not stored"
+		}
+		lanes, _ := c.find(fields[0], body, wrong)
+		l.fail(false, lanes, "lane %d of v%d %s", i, g.Reg, problem)
 		return
 	}
 }

@@ -59,6 +59,9 @@ func count(n int, noun string) string {
 
 func (m *Mismatch) write(w io.Writer) {
 	fmt.Fprintf(w, "  at         %v, execution %d\n", m.Place, m.Occurrence)
+	if m.Source != "" {
+		fmt.Fprintf(w, "  source     %.200s\n", m.Source)
+	}
 	fmt.Fprintf(w, "  requested  %v\n  in force   %v\n", m.Requested, m.InForce)
 	if m.SetBy != nil {
 		fmt.Fprintf(w, "  set by     %v\n", *m.SetBy)

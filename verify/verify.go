@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,13 +60,23 @@ func Sources(ctx context.Context, sources []compiler.Source, opts Options) (*Rep
 		return nil, err
 	}
 	report.Static = Counts{p.naive.staticVsetvlis(), p.optimised.staticVsetvlis()}
-	report.judge(results)
+	if report.judge(results); report.Mismatch != nil {
+		report.Mismatch.quote(sources)
+	}
 	if opts.Core != nil && report.Verdict == Same {
 		if report.Cycles, err = p.cycles(ctx, opts); err != nil {
 			return nil, err
 		}
 	}
 	return report, nil
+}
+
+func (m *Mismatch) quote(sources []compiler.Source) {
+	for _, src := range sources {
+		if lines := strings.Split(string(src.Text), "\n"); src.Name == m.File && 0 < m.Line && m.Line <= len(lines) {
+			m.Source = strings.TrimSpace(lines[m.Line-1])
+		}
+	}
 }
 
 // runAll returns the results in the order of configs. Once the optimised build is proved wrong,
