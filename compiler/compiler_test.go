@@ -40,9 +40,9 @@ func TestMixedSources(t *testing.T) {
 		IncludeDirs: []string{"inc"},
 		Includes:    []string{"first.h"},
 		ReadFile: files(map[string]string{
-			"first.h":                       "#define FIRST 16\n",
-			filepath.Join("inc", "four.h"):  "#pragma once\n#define FOUR 4\n#ifndef __ASSEMBLER__\nenum { once };\n#endif",
-			filepath.Join("src", "one.inc"): ".equ value, 1\n",
+			"first.h":     "#define FIRST 16\n",
+			"inc/four.h":  "#pragma once\n#define FOUR 4\n#ifndef __ASSEMBLER__\nenum { once };\n#endif",
+			"src/one.inc": ".equ value, 1\n",
 		}),
 	}
 	assert.Equal(t, 31, status(t, opts,

@@ -3,6 +3,7 @@ package compiler_test
 import (
 	"io/fs"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func bundled(t testing.TB, name string) compiler.Source {
 // files serves headers from memory.
 func files(byName map[string]string) func(string) ([]byte, error) {
 	return func(name string) ([]byte, error) {
-		if text, ok := byName[name]; ok {
+		if text, ok := byName[filepath.ToSlash(name)]; ok {
 			return []byte(text), nil
 		}
 		return nil, fs.ErrNotExist

@@ -128,7 +128,6 @@ func (s *session) asm(n *cc.Asm) *syntax.Asm {
 		if l.AsmQualifier.Case == cc.AsmQualifierGoto {
 			s.unsupported(l.AsmQualifier.Token, "asm goto is")
 		}
-		a.Volatile = a.Volatile || l.AsmQualifier.Case == cc.AsmQualifierVolatile
 	}
 	for part, l := 0, n.AsmArgList; l != nil; part, l = part+1, l.AsmArgList {
 		for e := l.AsmExpressionList; e != nil; e = e.AsmExpressionList {

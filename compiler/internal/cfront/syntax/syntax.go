@@ -197,10 +197,10 @@ type (
 	// Asm is an asm statement. Only an extended one expands % in its template.
 	Asm struct {
 		diag.Pos
-		Template           *String
-		Extended, Volatile bool
-		Outputs, Inputs    []AsmOperand
-		Clobbers           []*String
+		Template        *String
+		Extended        bool
+		Outputs, Inputs []AsmOperand
+		Clobbers        []*String
 	}
 )
 
