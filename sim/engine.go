@@ -57,7 +57,7 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		defer func(lacks isa.Ext) { h.Lacks = lacks }(h.Lacks)
 		h.Lacks |= e.m.bare.Withheld()
 	}
-	if e.translator == nil || e.m.exact || e.m.watch.active() {
+	if e.translator == nil || h.V.Config.TrapMisaligned || e.m.exact || e.m.watch.active() {
 		return e.interp.Run(h, limit)
 	}
 	return e.translator.Run(h, limit)

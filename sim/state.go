@@ -52,6 +52,13 @@ func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) {
 // Vector returns the vector unit itself, not a copy. Change vl and vtype only through its methods.
 func (m *Machine) Vector() *vstate.State { return &m.hart().V }
 
+// SetVill sets vill. The reason completes "vill was set at PC because", should that cause a trap.
+func (m *Machine) SetVill(reason string) {
+	h := m.hart()
+	h.V.SetVL(0, vstate.Vill)
+	h.VillCause = hart.VillCause{PC: h.PC, Reason: reason}
+}
+
 // ReadMemory fills b from the guest's memory.
 func (m *Machine) ReadMemory(addr uint64, b []byte) error {
 	memory, err := m.access(addr, len(b), mem.Read, "readable")

@@ -22,6 +22,8 @@ type Config struct {
 	Agnostic Fill     `json:"agnostic"`
 	VLPolicy VLPolicy `json:"vl_policy"`
 	Seed     uint64   `json:"seed"` // for FillRandom and VLRandom
+	// TrapMisaligned makes a vector access trap unless it is aligned to its element.
+	TrapMisaligned bool `json:"trap_misaligned,omitempty"`
 }
 
 // String returns the flags that select this machine.
@@ -29,6 +31,9 @@ func (c Config) String() string {
 	flags := fmt.Sprintf("--vlen %d --agnostic %v --vl-policy %v", cmp.Or(c.VLEN, MinVLEN), c.Agnostic, c.VLPolicy)
 	if c.Seed != 0 && (c.Agnostic == FillRandom || c.VLPolicy == VLRandom) {
 		flags += fmt.Sprint(" --seed ", c.Seed)
+	}
+	if c.TrapMisaligned {
+		flags += " --trap-misaligned"
 	}
 	return flags
 }

@@ -19,6 +19,7 @@ func machineFlags() []cli.Flag {
 		&cli.StringFlag{Name: "agnostic", Value: "ones", Usage: "`FILL` of agnostic lanes: ones, undisturbed or random"},
 		&cli.StringFlag{Name: "vl-policy", Value: "max", Usage: "vl when VLMAX < AVL < 2*VLMAX: `POLICY` is max, half or random"},
 		&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random fill and vl policy"},
+		&cli.BoolFlag{Name: "trap-misaligned", Usage: "trap on a vector access that is not aligned to its element"},
 		&cli.StringFlag{Name: "isa", Value: "max", Usage: "allow only the `ISA` of a string such as rv64gcv_zvl256b, or of a profile such as rva23u64"},
 		&cli.StringFlag{Name: "cpu", Usage: "take the machine from QEMU's `OPTIONS`, such as rv64,v=true,vlen=256"},
 	}
@@ -26,7 +27,7 @@ func machineFlags() []cli.Flag {
 
 // machine reads machineFlags.
 func machine(c *cli.Context) (isa.Ext, vstate.Config, error) {
-	config := vstate.Config{Seed: c.Uint64("seed")}
+	config := vstate.Config{Seed: c.Uint64("seed"), TrapMisaligned: c.Bool("trap-misaligned")}
 	if err := applyQEMUOptions(c); err != nil {
 		return 0, config, fmt.Errorf("--cpu: %w", err)
 	}

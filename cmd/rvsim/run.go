@@ -28,6 +28,7 @@ func runCommand() *cli.Command {
 			"Example: rvsim run --vlen 256 --agnostic undisturbed v_saxpy 10",
 		Flags: slices.Concat(machineFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "engine", Value: "auto", Usage: "`ENGINE` is auto, interp or jit"},
+			varyFlag(),
 			maxInstsFlag(),
 			sysrootFlag(),
 			envFlag(),
@@ -69,6 +70,9 @@ func run(c *cli.Context) error {
 	defer m.Close()
 	measured, err := measure(c, m, core)
 	if err != nil {
+		return err
+	}
+	if err := applyVaryFlag(c, m); err != nil {
 		return err
 	}
 	if c.Bool("trace") {

@@ -13,7 +13,7 @@ import (
 type scratch struct{ a, b, result, mask []byte }
 
 func (s *scratch) fit(vlenb int) {
-	if len(s.a) != 8*vlenb {
+	if len(s.a) < 8*vlenb {
 		*s = newScratch(8 * vlenb)
 	}
 }

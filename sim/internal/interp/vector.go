@@ -47,6 +47,9 @@ func vector(c *core, in *Inst) *hart.Stop {
 		}
 		p = newPlan(in.Inst, &c.V)
 		c.scratch.fit(p.vlenb)
+		if c.V.Config.TrapMisaligned && (p.Unit == isa.VectorLoad || p.Unit == isa.VectorStore) {
+			p.run = alignedOnly(p, p.run)
+		}
 		p.next, in.plans = in.plans, p
 	}
 	if c.V.VStart != 0 && p.Has(isa.ZeroVStart) {

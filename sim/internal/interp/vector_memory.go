@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
@@ -49,6 +50,21 @@ func shortcut(p *plan, general driver) driver {
 			}
 		}
 		return nil
+	}
+}
+
+// alignedOnly makes an access trap, before it moves anything, if an active element is misaligned.
+func alignedOnly(p *plan, run driver) driver {
+	address, size := addressing(p), uint64(p.d.EEW.Bytes())
+	cause := pick(p.Unit == isa.VectorLoad, hart.LoadMisaligned, hart.StoreMisaligned)
+	return func(c *core) *hart.Stop {
+		body, addr := p.Written(&c.V, 0), vstate.View[uint64](c.scratch.a)[:1]
+		for lane := body.Start; lane < body.End && size > 1; lane++ {
+			if address(c, addr, lane); body.Mask.Bit(lane) && addr[0]%size != 0 {
+				return &hart.Stop{Cause: cause, Addr: addr[0], Reason: fmt.Sprintf("lane %d is not aligned to its %d bytes", lane, size)}
+			}
+		}
+		return run(c)
 	}
 }
 

@@ -75,6 +75,9 @@ func (t *Transcript) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// Text returns what is kept of the stream, and whether that is all of it.
+func (t *Transcript) Text() (text []byte, whole bool) { return t.start, int64(len(t.start)) == t.size }
+
 func (t *Transcript) difference(other *Transcript) string {
 	if t.size == other.size && t.sum == other.sum {
 		return ""

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/rvsim/rvsim/verify/check"
+)
+
+func checkCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "check",
+		Usage:     "say whether a program relies on anything that the specification leaves open",
+		ArgsUsage: "PROGRAM " + guestArgs,
+		Description: "Runs PROGRAM on many legal machines and names the instruction behind each difference.\n" +
+			"The exit status is 0 if it is portable and 1 if there are findings.\n\nExample: rvsim check tail_dot_product",
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "vlen", Usage: "comma `LIST` of VLENs", DefaultText: "all from the program's minimum to 65536"},
+			&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random choices"},
+			&cli.BoolFlag{Name: "possible", Usage: "also list the suspects that no replay confirmed"},
+			&cli.StringSliceFlag{Name: "suppress", Usage: "leave out what matches `RULE`, such as 'kind=vill function=memcpy'"},
+			&cli.StringSliceFlag{Name: "suppressions", Usage: "read such rules from `FILE`"},
+			&cli.StringFlag{Name: "sarif", Usage: "also write the report to `FILE` as SARIF"},
+			maxInstsFlag(), sysrootFlag(), envFlag(), jsonFlag(),
+		}, sourceFlags()),
+		Action: checkProgram,
+	}
+}
+
+func checkProgram(c *cli.Context) error {
+	if !c.Args().Present() {
+		return errors.New("check needs a program; see rvsim check --help")
+	}
+	opts, err := checkOptions(c)
+	if err != nil {
+		return err
+	}
+	program, err := loadProgram(c, c.Args().First())
+	if err != nil {
+		return err
+	}
+	report, err := check.Run(c.Context, program, opts)
+	if err != nil {
+		return err
+	}
+	switch err := writeCheckReport(c, report); {
+	case err != nil:
+		return err
+	case len(report.Findings) > 0:
+		return cli.Exit("", statusFound)
+	case report.Incomplete:
+		return cli.Exit("a run hit the limit or deadlocked before there was an answer", statusLimit)
+	}
+	return nil
+}
+
+func checkOptions(c *cli.Context) (opts check.Options, err error) {
+	opts = check.Options{
+		Args: c.Args().Slice(), Stdin: c.App.Reader, Sysroot: c.String("sysroot"), MaxInsts: max(maxInsts(c), 1),
+		Seed: c.Uint64("seed"), Possible: c.Bool("possible"), Progress: checkProgress(c),
+		RunFlags: repeatFlags(c, "sysroot", "env", "O0", "I", "D", "vsetvli", "with"),
+	}
+	if opts.VLENs, err = commaList(c, "vlen", parseVLEN); err != nil {
+		return opts, err
+	}
+	if opts.Env, err = environment(c.StringSlice("env")); err != nil {
+		return opts, err
+	}
+	for _, text := range c.StringSlice("suppress") {
+		rule, err := check.ParseSuppression(text)
+		if err != nil {
+			return opts, fmt.Errorf("--suppress: %w", err)
+		}
+		opts.Suppressions = append(opts.Suppressions, rule)
+	}
+	for _, name := range c.StringSlice("suppressions") {
+		text, err := readInput(name)
+		if err != nil {
+			return opts, fmt.Errorf("--suppressions: %w", err)
+		}
+		rules, err := check.ParseSuppressions(name, text)
+		if err != nil {
+			return opts, err
+		}
+		opts.Suppressions = append(opts.Suppressions, rules...)
+	}
+	return opts, nil
+}
+
+// checkProgress says now and then how far a long check has come.
+func checkProgress(c *cli.Context) func(check.Progress) {
+	const interval = 5 * time.Second
+	last := time.Now()
+	return func(p check.Progress) {
+		if time.Since(last) >= interval {
+			last = time.Now()
+			fmt.Fprintf(c.App.ErrWriter, "rvsim: %d runs done; %d million instructions so far; now at VLEN %d\n", p.Runs, p.Instructions/1e6, p.VLEN)
+		}
+	}
+}
+
+func writeCheckReport(c *cli.Context, report *check.Report) error {
+	if c.IsSet("sarif") {
+		var text strings.Builder
+		if err := report.WriteSARIF(&text); err != nil {
+			return err
+		}
+		if err := os.WriteFile(c.String("sarif"), []byte(text.String()), 0o666); err != nil {
+			return fmt.Errorf("--sarif: %w", err)
+		}
+	}
+	if c.Bool("json") {
+		return writeJSON(c.App.Writer, report)
+	}
+	_, err := fmt.Fprint(c.App.Writer, report)
+	return err
+}

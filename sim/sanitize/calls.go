@@ -1,0 +1,115 @@
+package sanitize
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/vary"
+)
+
+const (
+	ra, sp, a0, a1, a2, a7 = 1, 2, 10, 11, 12, 17
+	// maxFrames bounds a backtrace.
+	maxFrames = 32
+)
+
+// call is a call that has not returned.
+type call struct{ pc, returnTo, sp uint64 }
+
+// Stack returns pc, and then the addresses of the calls that led to it in the running thread.
+func (t *Tracker) Stack(pc uint64) []uint64 {
+	stack := []uint64{pc}
+	for _, c := range slices.Backward(t.calls[max(len(t.calls)-maxFrames, 0):]) {
+		stack = append(stack, c.pc)
+	}
+	return stack
+}
+
+func (t *Tracker) jump(pc uint64, in *isa.Inst) {
+	top := t.m.X(sp)
+	if in.Op == isa.JALR {
+		t.use(pc, t.x[in.Rs1], "the target of a jump")
+		// A longjmp or an exception leaves frames without returning from them.
+		for n := len(t.calls); n > 0 && t.calls[n-1].sp < top; n-- {
+			t.calls = t.calls[:n-1]
+		}
+		if n := len(t.calls); n > 0 && t.calls[n-1].returnTo == t.m.X(in.Rs1)+uint64(in.Imm) {
+			t.calls = t.calls[:n-1]
+		}
+	}
+	if t.x[in.Rd] = (taint{}); in.Rd == ra {
+		if n := len(t.calls); n > 0 && t.calls[n-1].pc == pc && t.calls[n-1].sp == top {
+			return // a jump in a loop that only happens to link
+		}
+		t.calls = append(t.calls, call{pc, pc + uint64(in.Size), top})
+	}
+}
+
+// discardVectors marks what a call or a system call need not preserve. Registers that were never
+// written, or were discarded before, keep that as their story.
+func (t *Tracker) discardVectors(pc uint64) {
+	t.written = false
+	stack := t.Stack(pc)
+	if t.library.Enters(pc) && len(stack) > 1 {
+		stack = stack[1:]
+	}
+	own := max(slices.IndexFunc(stack, t.hasLine), 0)
+	from, s := t.label(vary.Clobber, pc, stack[own]), t.vectors.shadow
+	for i, old := range s.from {
+		if p := t.sources[old].Site.Point; s.bits[i] == 0 || p != vary.Registers && p != vary.Clobber {
+			s.bits[i], s.from[i] = 0xff, from
+		}
+	}
+}
+
+func (t *Tracker) hasLine(pc uint64) bool { return t.m.Locate(pc).File != "" }
+
+// The system calls whose buffers are followed.
+const (
+	sysRead, sysWrite, sysWritev, sysPread, sysPwrite = 63, 64, 66, 67, 68
+	sysSigreturn, sysSendto, sysMunmap                = 139, 206, 215
+	// maxBuffer bounds how much of a buffer is looked at, as its size may be nonsense.
+	maxBuffer = 1 << 28
+	maxIovecs = 1024
+)
+
+func (t *Tracker) syscall(pc uint64) {
+	number, arguments := t.m.X(a7), 3
+	switch first, addr, size := t.m.X(a0), t.m.X(a1), t.m.X(a2); number {
+	case sysSigreturn:
+		return
+	case sysWrite, sysPwrite, sysSendto:
+		t.output(pc, addr, size)
+	case sysWritev:
+		var iovec [16]byte
+		for i := uint64(0); i < min(size, maxIovecs) && t.m.ReadMemory(addr+16*i, iovec[:]) == nil; i++ {
+			t.output(pc, binary.LittleEndian.Uint64(iovec[:]), binary.LittleEndian.Uint64(iovec[8:]))
+		}
+	case sysRead, sysPread:
+		t.forget(addr, size)
+	case sysMunmap:
+		t.forget(first, addr)
+		arguments = 2
+	default:
+		arguments = 1 // the later registers may hold leftovers
+	}
+	for _, x := range t.x[a0:][:arguments] {
+		t.use(pc, x, "an argument of a system call")
+	}
+	if t.x[a0] = (taint{}); t.written {
+		t.discardVectors(pc)
+	}
+}
+
+func (t *Tracker) output(pc, addr, size uint64) {
+	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_, _ int, s shadow) {
+		for i, bits := range s.bits {
+			t.use(pc, taint{uint64(bits), s.from[i]}, "the output")
+		}
+	})
+}
+
+func (t *Tracker) forget(addr, size uint64) {
+	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_, _ int, s shadow) { clear(s.bits) })
+}

@@ -1,0 +1,184 @@
+package sanitize
+
+import (
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// lane returns lane i of an input, extended as its type says, and notes that it is read.
+func (t *Tracker) lane(p *plan, in *input, i int) operand {
+	if !in.vector {
+		return t.operand(&p.Inst, in.Operand)
+	}
+	o := operand{t.v.Lane(in.group, i), t.read(p.pc, i, t.vectors.lane(in.group, i))}
+	return o.extended(in.group.EEW.Bits(), in.Type == isa.Signed)
+}
+
+func (t *Tracker) maskBit(p *plan, i int) operand { return t.lane(p, &maskInput, i) }
+
+var maskInput = input{&isa.Operand{}, v0, true}
+
+// enabled returns bit i of a mask input, under v0 if the instruction is masked.
+func (t *Tracker) enabled(p *plan, i int) operand {
+	if !p.Masked {
+		return t.lane(p, &p.a, i)
+	}
+	m := t.maskBit(p, i)
+	if m.value|m.bits == 0 {
+		return operand{}
+	}
+	a := t.lane(p, &p.a, i)
+	return operand{a.value & m.value, and(a, m, 1)}
+}
+
+// computeLanes fills in the taint of each active lane of the result.
+func (t *Tracker) computeLanes(p *plan, body vstate.Body, d []taint) {
+	switch p.Lanes {
+	case isa.Reduction:
+		d[0] = t.reduce(p)
+	case isa.Compress:
+		t.compress(p, d)
+	case isa.MaskScan:
+		t.scan(p, d)
+	default:
+		for i := body.Start; i < body.End; i++ {
+			if body.Mask.Bit(i) {
+				d[i] = t.computeLane(p, i)
+			}
+		}
+	}
+}
+
+func (t *Tracker) computeLane(p *plan, i int) taint {
+	sew := p.vtype.SEW().Bits()
+	switch {
+	case p.Lanes == isa.ScalarInsert:
+		return t.lane(p, &p.b, 0).taint
+	case p.Lanes == isa.SlideUp || p.Lanes == isa.SlideDown || p.Lanes == isa.Gather:
+		return t.permute(p, i)
+	case p.Lanes == isa.ElementGroups:
+		var x taint
+		for j := i - i%p.GroupSize; j < min(i-i%p.GroupSize+p.GroupSize, int(t.v.VL)); j++ {
+			for _, in := range [...]*input{&p.a, &p.b, &p.old} {
+				x = either(x, t.lane(p, in, j).taint)
+			}
+		}
+		return all(x)
+	case p.constant:
+		return taint{}
+	case p.Stem == "vmerge" || p.Stem == "vfmerge":
+		choice, chosen := t.maskBit(p, i), &p.a
+		if choice.value != 0 {
+			chosen = &p.b
+		}
+		return either(all(choice.taint), t.lane(p, chosen, i).taint)
+	}
+	a, b, width := t.lane(p, &p.a, i), t.lane(p, &p.b, i), sew
+	if !p.b.vector {
+		b = b.extended(sew, p.b.Operand != nil && p.b.Type == isa.Signed)
+	}
+	if p.a.vector {
+		width = max(width, p.a.group.EEW.Bits())
+	}
+	x := either(p.rule(a, b, width), all(t.lane(p, &p.old, i).taint))
+	if p.ReadsV0() {
+		x = either(x, all(t.maskBit(p, i).taint))
+	}
+	return x
+}
+
+// permute takes only the taint of the lane that is selected.
+func (t *Tracker) permute(p *plan, i int) taint {
+	b, vlmax := t.lane(p, &p.b, i), uint64(t.v.VLMax())
+	from := min(b.value, vlmax)
+	switch byOne := p.Stem != "vslideup" && p.Stem != "vslidedown"; {
+	case p.Lanes == isa.Gather:
+	case byOne && (p.Lanes == isa.SlideUp && i == 0 || p.Lanes == isa.SlideDown && i == int(t.v.VL)-1):
+		return b.taint
+	case byOne && p.Lanes == isa.SlideUp:
+		return t.lane(p, &p.a, i-1).taint
+	case byOne:
+		return t.lane(p, &p.a, i+1).taint
+	case p.Lanes == isa.SlideUp:
+		from = uint64(i) - from
+	default:
+		from += uint64(i)
+	}
+	if b.bits != 0 || from >= vlmax {
+		return all(b.taint)
+	}
+	return t.lane(p, &p.a, int(from)).taint
+}
+
+func (t *Tracker) reduce(p *plan) taint {
+	acc := t.lane(p, &p.b, 0)
+	for i := range int(t.v.VL) {
+		if p.Masked {
+			m := t.maskBit(p, i)
+			if acc.taint = either(acc.taint, all(m.taint)); m.value == 0 {
+				continue
+			}
+		}
+		switch x := t.lane(p, &p.a, i); p.Stem {
+		case "vredand":
+			acc = operand{acc.value & x.value, and(acc, x, 0)}
+		case "vredor":
+			acc = operand{acc.value | x.value, or(acc, x, 0)}
+		case "vredxor":
+			acc.taint = bitwise(acc, x, 0)
+		case "vredsum", "vwredsum", "vwredsumu":
+			acc.taint = add(acc, x, 0)
+		default:
+			acc.taint = opaque(acc, x, 0)
+		}
+	}
+	return acc.taint
+}
+
+func (t *Tracker) compress(p *plan, d []taint) {
+	var position taint
+	for i, n := 0, 0; n < len(d); i++ {
+		chosen := t.lane(p, &p.b, i)
+		if position = either(position, all(chosen.taint)); chosen.value != 0 {
+			d[n] = either(position, t.lane(p, &p.a, i).taint)
+			n++
+		}
+	}
+}
+
+// scan serves viota, and vmsbf and its kin, which ignore what follows the first specified one.
+func (t *Tracker) scan(p *plan, d []taint) {
+	var seen taint
+	for i := range d {
+		bit := t.enabled(p, i)
+		if p.Op != isa.VIOTA_M && bit.value != 0 && bit.bits == 0 {
+			if p.Op != isa.VMSBF_M {
+				d[i] = seen
+			}
+			return
+		}
+		d[i], seen = seen, either(seen, all(bit.taint))
+		if p.Op != isa.VIOTA_M && p.Op != isa.VMSIF_M {
+			d[i] = seen
+		}
+		if p.Masked && !t.v.Mask(0).Bit(i) {
+			d[i] = taint{}
+		}
+	}
+}
+
+func (t *Tracker) scalarResult(p *plan) (x taint) {
+	if p.Lanes == isa.ScalarExtract {
+		return t.lane(p, &p.a, 0).extended(p.a.group.EEW.Bits(), p.Op == isa.VMV_X_S).taint
+	}
+	if t.cleanInputs(p) {
+		return x
+	}
+	for i := range int(t.v.VL) {
+		bit := t.enabled(p, i)
+		if x = either(x, bit.taint); p.Op == isa.VFIRST_M && bit.value != 0 && bit.bits == 0 {
+			break
+		}
+	}
+	return all(x)
+}

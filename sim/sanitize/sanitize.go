@@ -1,0 +1,205 @@
+// Package sanitize follows unspecified bits, from the agnostic or unwritten lanes that they start
+// in, through registers and memory, to where they would decide what a program does.
+//
+// Shadow state cannot see that bits cancel, as they do in x^y^x, so what it finds is a suspect.
+// Package vary can put each to the test.
+package sanitize
+
+import (
+	"context"
+	"math"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/internal/unspecified"
+	"github.com/rvsim/rvsim/sim/vary"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Step is one execution of an instruction.
+type Step struct {
+	PC      uint64
+	VL      uint64
+	VType   vstate.VType
+	Vsetvli uint64 // the address of the vsetvli in force, or zero
+}
+
+// Suspect is a source of unspecified bits that have reached a use.
+type Suspect struct {
+	Site vary.Site
+	// Origin left the bits unspecified. For a call, it is the innermost one with a source line.
+	// For a register that was never written, it is the same as Read.
+	Origin Step
+	// Read is the first instruction that took them as an operand, rather than copy whole registers,
+	// and Lane is where it found them. Its PC is zero if there was none.
+	Read Step
+	Lane int
+	// Use says what they decide, such as "a branch". Stack is where, innermost first.
+	Use   string
+	Stack []uint64
+}
+
+// Tracker keeps the shadow state of a machine.
+type Tracker struct {
+	m       *sim.Machine
+	library *unspecified.Library
+	memory  memory
+	threads map[*vstate.State]*thread
+	*thread // the one that is running
+
+	sources  []Suspect // by label
+	labels   map[source]label
+	suspects []label
+	plans    map[uint64]*plan
+	results  []taint
+
+	// Scalar instructions are not watched until unspecified bits have left the vector registers.
+	escaped, watchingScalars bool
+}
+
+// source tells apart the calls that lead to one site.
+type source struct {
+	vary.Site
+	pc uint64
+}
+
+// label names a source. Zero is none.
+type label uint16
+
+// taint says which bits of a value are unspecified, and names one source of them.
+type taint struct {
+	bits uint64
+	from label
+}
+
+// thread is the shadow of one thread's registers.
+type thread struct {
+	v       *vstate.State
+	vectors registers
+	x, f    [32]taint
+	calls   []call
+	vsetvli uint64
+	vill    Vill
+	jumped  bool // the latest instruction that was watched is a jump
+	written bool // a vector instruction has run since the registers were last discarded
+}
+
+// Attach starts tracking a machine that has not yet run. Run it with Tracker.Run.
+func Attach(m *sim.Machine) *Tracker {
+	t := &Tracker{
+		m: m, library: unspecified.NewLibrary(m), memory: memory{}, threads: map[*vstate.State]*thread{},
+		sources: make([]Suspect, 1), labels: map[source]label{}, plans: map[uint64]*plan{},
+	}
+	t.switchThread()
+	m.Observe(sim.Observer{Watches: t.watches, Before: t.before})
+	return t
+}
+
+// Run executes at most n instructions, as sim.Machine.Run does.
+func (t *Tracker) Run(ctx context.Context, n uint64) (sim.Result, error) {
+	start := t.m.Retired()
+	result, err := t.m.Run(ctx, n)
+	if err != nil || result.Outcome != sim.Paused || !t.escaped || t.watchingScalars {
+		return result, err
+	}
+	t.watchingScalars = true
+	t.m.Observe(sim.Observer{}) // makes the machine ask again what is watched
+	return t.m.Run(ctx, n-(t.m.Retired()-start))
+}
+
+// Suspects returns one suspect for each source that has reached a use, in the order that they did.
+func (t *Tracker) Suspects() []Suspect {
+	all := make([]Suspect, len(t.suspects))
+	for i, l := range t.suspects {
+		all[i] = t.sources[l]
+	}
+	return all
+}
+
+// Step describes the instruction at pc, which is about to be executed or has trapped.
+func (t *Tracker) Step(pc uint64) Step {
+	return Step{PC: pc, VL: t.v.VL, VType: t.v.VType, Vsetvli: t.vsetvli}
+}
+
+func (t *Tracker) watches(pc uint64, in isa.Inst) bool {
+	if t.watchingScalars {
+		return true
+	}
+	r := in.Op.Info()
+	return r.IsVector() || in.Op == isa.ECALL || in.Op == isa.JALR || in.Op == isa.JAL && in.Rd != 0 || t.library.Enters(pc)
+}
+
+func (t *Tracker) before(pc uint64, in *isa.Inst) {
+	if t.v != t.m.Vector() {
+		t.switchThread()
+	}
+	r := in.Op.Info()
+	if t.written && !r.IsVector() && (t.jumped || !t.watchingScalars) && t.library.Enters(pc) {
+		t.discardVectors(pc)
+	}
+	t.jumped = r.Unit == isa.Jump
+	switch {
+	case r.Unit == isa.VectorConfig:
+		t.configure(pc, in)
+	case r.IsVector():
+		t.vector(pc, in)
+	case r.Unit == isa.Jump:
+		t.jump(pc, in)
+	case in.Op == isa.ECALL:
+		t.syscall(pc)
+	case t.watchingScalars:
+		t.scalar(pc, in, r)
+	}
+}
+
+func (t *Tracker) switchThread() {
+	v := t.m.Vector()
+	if t.thread = t.threads[v]; t.thread != nil {
+		return
+	}
+	t.thread = &thread{v: v, vectors: newRegisters(v.Config)}
+	t.threads[v] = t.thread
+	for reg := range uint8(32) {
+		t.vectors.mark(vstate.Group{Reg: reg}, 0, v.VLENB(), t.label(vary.Registers, uint64(reg), 0))
+	}
+}
+
+// label returns the label of a source, or zero once there are too many.
+func (t *Tracker) label(p vary.Point, at, pc uint64) label {
+	key := source{vary.Site{Point: p, At: at}, pc}
+	l, ok := t.labels[key]
+	if !ok && len(t.sources) <= math.MaxUint16 {
+		l = label(len(t.sources))
+		t.labels[key], t.sources = l, append(t.sources, Suspect{Site: key.Site, Origin: t.Step(pc)})
+	}
+	return l
+}
+
+// escape notes that unspecified bits are leaving the vector registers.
+func (t *Tracker) escape() {
+	if !t.escaped {
+		t.escaped = true
+		t.m.Pause()
+	}
+}
+
+// read notes that a vector instruction takes a lane as an operand.
+func (t *Tracker) read(pc uint64, lane int, x taint) taint {
+	if s := &t.sources[x.from]; x.bits != 0 && s.Read.PC == 0 {
+		if s.Read, s.Lane = t.Step(pc), lane; s.Site.Point == vary.Registers {
+			s.Origin = s.Read
+		}
+	}
+	return x
+}
+
+// use notes that a value decides something.
+func (t *Tracker) use(pc uint64, x taint, what string) {
+	if x.bits == 0 || x.from == 0 {
+		return
+	}
+	if s := &t.sources[x.from]; s.Use == "" {
+		s.Use, s.Stack = what, t.Stack(pc)
+		t.suspects = append(t.suspects, x.from)
+	}
+}

@@ -1,0 +1,98 @@
+package vary
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/unspecified"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// request is all that vl may depend on.
+type request struct{ avl, vlmax uint64 }
+
+// grant is the answer to a request, and the vsetvli that first had it.
+type grant struct {
+	request
+	vl, pc uint64
+}
+
+// configure changes what a vsetvli has just done.
+func (v *Variation) configure(pc uint64, in *isa.Inst, s *vstate.State) {
+	p := &v.pending
+	if s.VType.Ill() {
+		if unspecified.KeepsVL(in) && !p.vtype.Ill() && v.take(KeepVL, pc) != nil {
+			asked := unspecified.Asked(in, p.rs2)
+			if s.Config.Supports(asked) {
+				s.SetVL(min(p.vl, uint64(asked.VLMax(s.Config.VLEN))), asked)
+			}
+		}
+		return
+	}
+	if avl, explicit := unspecified.AVL(in, p.rs1); explicit && v.varies(VL) {
+		s.VL = v.grant(pc, request{avl, uint64(s.VLMax())}, s.VL)
+		v.m.SetX(in.Rd, s.VL)
+	}
+}
+
+// grant returns the vl for a request. Code may repeat a request and count on the same answer, so
+// where only some sites vary, a site's answer holds for the others until it runs again.
+func (v *Variation) grant(pc uint64, r request, usual uint64) uint64 {
+	v.grants = slices.DeleteFunc(v.grants, func(g grant) bool { return g.pc == pc })
+	if r.avl <= r.vlmax || r.avl >= 2*r.vlmax {
+		return usual
+	}
+	if i := slices.IndexFunc(v.grants, func(g grant) bool { return g.request == r }); i >= 0 {
+		return v.grants[i].vl
+	}
+	vl := usual
+	if least := (r.avl + 1) / 2; v.take(VL, pc) != nil {
+		switch v.choices[VL].Style {
+		case Half:
+			vl = least
+		case Less:
+			vl = max(r.vlmax-1, least)
+		default:
+			vl = vstate.Config{VLPolicy: vstate.VLRandom, Seed: v.seed}.VL(r.avl, r.vlmax)
+		}
+	}
+	v.grants = append(v.grants[max(len(v.grants)-maxGrants, 0):], grant{r, vl, pc})
+	return vl
+}
+
+// maxGrants bounds the answers that are remembered, which every vsetvli looks through.
+const maxGrants = 16
+
+// shorten makes a fault-only-first load stop early.
+func (v *Variation) shorten(pc uint64, s *vstate.State) {
+	if s.VL < 2 || s.VStart != 0 {
+		return
+	}
+	random, full := v.take(FirstFault, pc), s.VL
+	if random == nil {
+		return
+	}
+	switch v.choices[FirstFault].Style {
+	case One:
+		s.VL = 1
+	case Less:
+		s.VL--
+	default:
+		s.VL = 1 + random.Uint64N(full)
+		v.pending.finish = func() { v.spoilTrimmed(s, int(full), random) }
+	}
+}
+
+// spoilTrimmed writes to the active lanes that a load gave up, which may hold anything.
+func (v *Variation) spoilTrimmed(s *vstate.State, full int, random *rand.Rand) {
+	trimmed := vstate.Body{End: full, Mask: v.pending.body.Mask}
+	for _, g := range v.pending.plan.Fields {
+		for lo, hi := trimmed.NextRun(int(s.VL)); lo < hi; lo, hi = trimmed.NextRun(hi) {
+			lanes := s.Bytes(g)[lo<<g.EEW : hi<<g.EEW]
+			for i := range lanes {
+				lanes[i] = byte(random.Uint32())
+			}
+		}
+	}
+}

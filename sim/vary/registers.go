@@ -1,0 +1,111 @@
+package vary
+
+import (
+	"math/rand/v2"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// useVectors notes that a thread has vector state. Its first use finds the registers unwritten.
+func (v *Variation) useVectors(s *vstate.State) {
+	t := v.threads[s]
+	if t == nil {
+		t = &thread{}
+		v.threads[s] = t
+		for reg := range uint8(32) {
+			if random := v.take(Registers, uint64(reg)); random != nil {
+				spoil(s.Bytes(vstate.Group{Reg: reg}), v.choices[Registers].Style, random)
+			}
+		}
+	}
+	*t = thread{hasRegisters: true, hasVType: true}
+}
+
+// call discards the vector state, on the way into the kernel or the C library.
+func (v *Variation) call(pc uint64, s *vstate.State) {
+	t := v.threads[s]
+	if t == nil {
+		return
+	}
+	if t.hasRegisters {
+		if random := v.take(Clobber, pc); random != nil {
+			t.hasRegisters = false
+			spoil(s.Regs, v.choices[Clobber].Style, random)
+		}
+	}
+	if t.hasVType && v.take(Vill, pc) != nil {
+		t.hasVType = false
+		v.m.SetVill("system calls and calls do not preserve vtype")
+	}
+}
+
+func spoil(b []byte, style Style, random *rand.Rand) {
+	words := vstate.View[uint32](b)
+	for i := range words {
+		if words[i] = ^uint32(0); style == Random {
+			words[i] = random.Uint32()
+		}
+	}
+}
+
+// filler returns a view of s whose methods fill lanes in the style chosen at a site, if one is.
+func (v *Variation) filler(p Point, pc uint64, s *vstate.State) (view vstate.State, ok bool) {
+	random := v.take(p, pc)
+	if random == nil || v.choices[p].Style == Computed {
+		return view, false
+	}
+	view = vstate.State{Regs: s.Regs, VType: vstate.NewVType(vstate.E8, vstate.M1, true, true), Config: vstate.Config{VLEN: s.Config.VLEN}}
+	if v.choices[p].Style == Random {
+		view.Config.Agnostic, view.Config.Seed = vstate.FillRandom, random.Uint64()
+	}
+	return view, true
+}
+
+func (v *Variation) fillAgnostic(pc uint64, s *vstate.State) {
+	d, body := v.pending.plan, v.pending.body
+	tail := Tail
+	if d.Fields[0].Mask {
+		tail = MaskTail
+	}
+	if d.Tail && body.End < s.Lanes(d.Fields[0]) {
+		if view, ok := v.filler(tail, pc, s); ok {
+			for _, g := range d.Fields {
+				view.FillTail(g, body.End)
+			}
+		}
+	}
+	if d.Inactive {
+		if view, ok := v.filler(Inactive, pc, s); ok {
+			for _, g := range d.Fields {
+				view.SettleInactive(g, body)
+			}
+		}
+	}
+}
+
+// computeTail gives a mask result the tail that it would have at VLMAX, or for the instructions
+// that work on masks alone, at VLEN.
+func (v *Variation) computeTail(pc uint64, in *isa.Inst, s *vstate.State) {
+	p, unit := &v.pending, in.Op.Info().Unit
+	if v.choices[MaskTail].Style != Computed || !p.plan.Fields[0].Mask || unit == isa.VectorLoad || v.take(MaskTail, pc) == nil {
+		return
+	}
+	regs := append(p.trial.Regs[:0], s.Regs...)
+	p.trial = *s
+	p.trial.Regs, p.trial.Config.Agnostic = regs, vstate.FillUndisturbed
+	if unit == isa.VectorMask {
+		p.trial.VType = vstate.NewVType(vstate.E8, vstate.M8, true, true)
+	}
+	p.trial.VL = uint64(p.trial.VLMax())
+	if _, err := v.m.Try(*in, &p.trial); err != nil {
+		return // the instruction is about to trap
+	}
+	tail, d, computed := vstate.Body{Start: int(s.VL), End: int(p.trial.VL)}, s.Mask(in.Rd), p.trial.Mask(in.Rd)
+	p.finish = func() {
+		for w := tail.Start >> 6; w<<6 < tail.End; w++ {
+			lanes, _ := tail.Word(w)
+			d[w] ^= (d[w] ^ computed[w]) & lanes
+		}
+	}
+}

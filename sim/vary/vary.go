@@ -1,0 +1,158 @@
+package vary
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/internal/unspecified"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Variation is a set of choices at work on a machine.
+type Variation struct {
+	m       *sim.Machine
+	seed    uint64
+	choices [numPoints]Choice
+	library *unspecified.Library
+	sites   [numPoints]map[uint64]*site
+	taken   []Site
+
+	plans   map[isa.Inst]*plan
+	threads map[*vstate.State]*thread
+	grants  []grant
+	pending pending
+}
+
+// site is a Site that the program has reached.
+type site struct {
+	// random is nil if the choice does not apply. Each site draws its own numbers, so that
+	// leaving one out changes nothing at the others.
+	random *rand.Rand
+}
+
+// thread says which points have something to spoil since they last did.
+type thread struct{ hasRegisters, hasVType bool }
+
+// plan is what follows from an instruction and a vtype.
+type plan struct {
+	vtype vstate.VType
+	legal bool
+	unspecified.Destination
+}
+
+// pending is what the instruction at hand needs of the state before it.
+type pending struct {
+	plan     *plan // nil if the instruction leaves the lanes alone
+	body     vstate.Body
+	mask     vstate.Mask
+	vl       uint64
+	vtype    vstate.VType
+	rs1, rs2 uint64
+	trial    vstate.State
+	finish   func() // may be nil
+}
+
+// Attach applies choices to a machine that has not yet run, which is then interpreted. A later
+// choice at a point replaces an earlier one. The seed serves the Random style.
+func Attach(m *sim.Machine, seed uint64, choices ...Choice) *Variation {
+	v := &Variation{
+		m: m, seed: seed, library: unspecified.NewLibrary(m),
+		plans: map[isa.Inst]*plan{}, threads: map[*vstate.State]*thread{},
+	}
+	for _, c := range choices {
+		v.choices[c.Point], v.sites[c.Point] = c, map[uint64]*site{}
+	}
+	m.Observe(sim.Observer{Watches: v.watches, Before: v.before, After: v.after})
+	return v
+}
+
+// Taken returns the sites at which a choice has been applied, in the order of their first time.
+func (v *Variation) Taken() []Site { return slices.Clone(v.taken) }
+
+func (v *Variation) varies(p Point) bool { return v.sites[p] != nil }
+
+// take returns the random numbers of a site if the choice at p applies there, or else nil.
+func (v *Variation) take(p Point, at uint64) *rand.Rand {
+	if !v.varies(p) {
+		return nil
+	}
+	s := v.sites[p][at]
+	if s == nil {
+		c := &v.choices[p]
+		s = &site{}
+		if (c.Only == nil || slices.Contains(c.Only, at)) && !slices.Contains(c.Except, at) {
+			s.random = rand.New(rand.NewPCG(v.seed, at))
+			v.taken = append(v.taken, Site{p, at})
+		}
+		v.sites[p][at] = s
+	}
+	return s.random
+}
+
+func (v *Variation) watches(pc uint64, in isa.Inst) bool {
+	return in.Op.Info().IsVector() || (v.varies(Clobber) || v.varies(Vill)) && (in.Op == isa.ECALL || v.library.Enters(pc))
+}
+
+func (v *Variation) before(pc uint64, in *isa.Inst) {
+	r, s, p := in.Op.Info(), v.m.Vector(), &v.pending
+	p.plan, p.finish = nil, nil
+	if !r.IsVector() {
+		v.call(pc, s)
+		return
+	}
+	v.useVectors(s)
+	p.vl, p.vtype, p.rs1, p.rs2 = s.VL, s.VType, v.m.X(in.Rs1), v.m.X(in.Rs2)
+	if r.Unit == isa.VectorConfig || s.Body(false).Empty() {
+		return
+	}
+	plan := v.plan(in, s.VType)
+	if !plan.legal {
+		return
+	}
+	switch {
+	case r.Has(isa.FirstFault):
+		v.shorten(pc, s)
+	case r.Has(isa.Unordered) && r.Unit == isa.VectorReduce:
+		v.reorderSum(pc, in, s)
+	case r.Has(isa.Unordered) && r.Unit == isa.VectorStore:
+		v.reorderStore(pc, in, s)
+	}
+	if len(plan.Fields) > 0 {
+		p.plan, p.body = plan, in.Written(s, p.rs1)
+		if p.body.Mask != nil { // the instruction may overwrite v0
+			p.mask = append(p.mask[:0], p.body.Mask...)
+			p.body.Mask = p.mask
+		}
+		v.computeTail(pc, in, s)
+	}
+}
+
+func (v *Variation) plan(in *isa.Inst, t vstate.VType) *plan {
+	p := v.plans[*in]
+	if p == nil || p.vtype != t {
+		if p = (&plan{vtype: t, legal: in.Check(t) == nil}); p.legal {
+			p.Destination = unspecified.DestinationOf(in, t)
+		}
+		v.plans[*in] = p
+	}
+	return p
+}
+
+func (v *Variation) after(pc uint64, in *isa.Inst) {
+	s, p := v.m.Vector(), &v.pending
+	if in.Op.Info().Unit == isa.VectorConfig {
+		v.configure(pc, in, s)
+		return
+	}
+	if p.plan != nil {
+		if in.Op.Info().Has(isa.FirstFault) {
+			p.body.End = int(s.VL)
+		}
+		v.fillAgnostic(pc, s)
+	}
+	if p.finish != nil {
+		p.finish()
+	}
+}

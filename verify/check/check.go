@@ -1,0 +1,181 @@
+// Package check says whether a program relies on anything that the vector specification leaves
+// open, and names the instruction that does.
+//
+// It runs the program once at each VLEN on the most forgiving machine, then again under other
+// legal choices. Only a run that ends differently makes a finding.
+package check
+
+import (
+	"bytes"
+	"context"
+	"debug/elf"
+	"fmt"
+	"io"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// Options say what to check. Every run gets the same input, clock and random numbers. It can read
+// the host's files, and what it writes to them is kept apart and thrown away.
+type Options struct {
+	Args    []string // with the program's name first; just that name if empty
+	Env     []string
+	Stdin   io.Reader
+	Sysroot string
+
+	VLENs    []int  // if empty, all from the minimum in the program's attributes
+	MaxInsts uint64 // bounds each run, if it is not zero
+	Seed     uint64
+
+	Possible     bool // list the suspects that no replay confirms
+	Suppressions []Suppression
+	RunFlags     []string       // further flags for the commands that rerun findings
+	Progress     func(Progress) // is called often, by one goroutine at a time
+}
+
+// Progress says how far a check has come.
+type Progress struct {
+	Runs         int
+	Instructions uint64
+	VLEN         int // of the run that reports
+}
+
+// Run checks a program.
+func Run(ctx context.Context, program *sim.Program, opts Options) (*Report, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	c := &checker{Options: opts, ctx: ctx, fail: cancel, program: program, input: outcome.Record(opts.Stdin)}
+	if c.MaxInsts == 0 {
+		c.MaxInsts = sim.NoLimit
+	}
+	if len(c.Args) == 0 {
+		c.Args = []string{program.Name()}
+	}
+	c.attributes = attributes(program)
+	if c.VLENs = slices.Compact(slices.Sorted(slices.Values(c.VLENs))); len(c.VLENs) == 0 {
+		for vlen := minVLEN(c.attributes); vlen <= vstate.MaxVLEN; vlen *= 2 {
+			c.VLENs = append(c.VLENs, vlen)
+		}
+	}
+	for _, vlen := range c.VLENs {
+		if err := (vstate.Config{VLEN: vlen}).Validate(); err != nil {
+			return nil, err
+		}
+	}
+	report, err := c.check()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return report, err
+}
+
+func (c *checker) check() (*Report, error) {
+	surveys := c.references()
+	c.each(len(surveys), func(i int) {
+		if s := surveys[i]; !s.reference.Unfinished() && c.worthVarying(i, s) {
+			s.vary(i == 0)
+		}
+	})
+	if c.ctx.Err() != nil {
+		return nil, nil // Run reports the cause
+	}
+	report := c.report(surveys, c.compareVLENs(surveys))
+	if trap := surveys[0].reference.Trap; trap != nil && len(report.Findings)+report.Suppressed == 0 {
+		return nil, fmt.Errorf("cannot check %s, which dies on every machine: %v", c.program.Name(), trap)
+	}
+	return report, nil
+}
+
+// The limits that tell a run that hangs from one that is slow, in instructions.
+const (
+	firstTry = 1 << 28
+	headroom = 1 << 20
+	// slowdown allows for a loop that does one element at a time where another run does a group.
+	slowdown = 256
+)
+
+// references runs the program at each VLEN, up to the first at which it hangs.
+func (c *checker) references() []*survey {
+	length := c.length()
+	surveys := make([]*survey, len(c.VLENs))
+	var hangsAt atomic.Int64
+	c.each(len(surveys), func(i int) {
+		vlen := c.VLENs[i]
+		if at := int(hangsAt.Load()); at == 0 || at > i {
+			// Scalar code may loop over all the lanes of a register.
+			limit := headroom + length*uint64(slowdown+vlen/vstate.MinVLEN)
+			surveys[i] = &survey{checker: c, reference: c.run(machine{vlen: vlen}, limit, nil)}
+			if surveys[i].reference.Unfinished() {
+				hangsAt.CompareAndSwap(0, int64(i))
+			}
+		}
+	})
+	if i := slices.IndexFunc(surveys[1:], func(s *survey) bool { return s.reference.Unfinished() }); i >= 0 {
+		return surveys[:i+2]
+	}
+	return surveys
+}
+
+// length returns how many instructions the program takes. One that seems to hang at the least VLEN
+// may only need a greater one.
+func (c *checker) length() uint64 {
+	least := machine{vlen: c.VLENs[0]}
+	if r := c.run(least, firstTry, nil); r.Outcome != sim.LimitReached || c.MaxInsts <= firstTry {
+		return r.retired
+	}
+	if r := c.run(machine{vlen: c.VLENs[len(c.VLENs)/2]}, firstTry/slowdown, nil); !r.Unfinished() {
+		return r.retired
+	}
+	return c.run(least, sim.NoLimit, nil).retired
+}
+
+// worthVarying spares a long program the other choices at most VLENs, as they are interpreted.
+func (c *checker) worthVarying(i int, s *survey) bool {
+	const short, widestSilicon = 1 << 20, 1024
+	vlen := s.reference.vlen
+	return i < 2 || vlen == widestSilicon || len(c.VLENs) <= 4 || s.reference.retired*uint64(max(vlen/widestSilicon, 1)) <= 8*short && s.reference.retired <= short
+}
+
+func (c *checker) each(n int, f func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { f(i); return nil })
+	}
+	_ = group.Wait() // failures go to c.fail
+}
+
+// attributes returns the section that holds the ISA string that a program was built for, if any.
+func attributes(p *sim.Program) []byte {
+	f, err := elf.NewFile(bytes.NewReader(p.ELF()))
+	if err != nil {
+		return nil
+	}
+	s := f.Section(".riscv.attributes")
+	if s == nil || s.Flags&elf.SHF_COMPRESSED != 0 {
+		return nil
+	}
+	data, _ := s.Data() // a damaged section promises nothing
+	return data
+}
+
+var zvl = regexp.MustCompile(`zvl(\d+)b`)
+
+func minVLEN(attributes []byte) int {
+	least := vstate.MinVLEN
+	for _, match := range zvl.FindAllSubmatch(attributes, -1) {
+		if vlen, err := strconv.Atoi(string(match[1])); err == nil && (vstate.Config{VLEN: vlen}).Validate() == nil {
+			least = max(least, vlen)
+		}
+	}
+	return least
+}

@@ -1,0 +1,104 @@
+package check
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
+)
+
+// degree says how far two runs differ.
+type degree int
+
+const (
+	same       degree = iota
+	scaled            // only in printed numbers that are in proportion to VLEN
+	lastDigits        // or in the last digits of printed fractions
+	different
+)
+
+// tolerance is about what another order does to a single-precision sum of thousands of terms.
+const tolerance = 2e-5
+
+func compare(a, b *run) degree {
+	switch {
+	case a.cut || b.cut || a.Difference(&b.Ending) == "":
+		return same
+	case a.Outcome != b.Outcome || a.Status != b.Status:
+		return different
+	case a.Outcome == sim.LimitReached:
+		return same // they were stopped at different points
+	}
+	ratio := float64(b.vlen) / float64(a.vlen)
+	return max(compareText(&a.Stdout, &b.Stdout, ratio), compareText(&a.Stderr, &b.Stderr, ratio))
+}
+
+var number = regexp.MustCompile(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
+
+func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
+	aBytes, aWhole := a.Text()
+	bBytes, bWhole := b.Text()
+	aText, bText := string(aBytes), string(bBytes)
+	words := func(text string) []string { return strings.Fields(number.ReplaceAllString(text, " 0 ")) }
+	switch {
+	case !aWhole || !bWhole:
+		return different
+	case aText == bText:
+		return same
+	case !slices.Equal(words(aText), words(bText)):
+		return different
+	}
+	others := number.FindAllString(bText, -1)
+	for i, x := range number.FindAllString(aText, -1) {
+		worst = max(worst, compareNumbers(x, others[i], ratio))
+	}
+	if worst == same {
+		return different // in spacing alone
+	}
+	return worst
+}
+
+func compareNumbers(a, b string, ratio float64) degree {
+	switch x, y := value(a), value(b); {
+	case a == b:
+		return same
+	case strings.Contains(a+b, "."):
+		if math.Abs(x-y) <= tolerance*max(x, y) {
+			return lastDigits
+		}
+	case ratio != 1 && y == x*ratio:
+		return scaled
+	}
+	return different
+}
+
+func value(text string) float64 {
+	if strings.HasPrefix(text, "0x") && !strings.Contains(text, "p") {
+		text += "p0"
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return x
+}
+
+// effect says how a run differs from the one that is taken to be right.
+func effect(right, wrong *run) string {
+	switch {
+	case wrong.Outcome == sim.LimitReached:
+		return "it seems to hang"
+	case right.Outcome != wrong.Outcome || right.Status != wrong.Status:
+		return "it " + firstLine(wrong.String())
+	}
+	return wrong.Difference(&right.Ending)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}

@@ -1,0 +1,94 @@
+package check
+
+// Kind is what a program relies on.
+type Kind string
+
+// The kinds of finding. The last two are of notes, which do not make a program unportable.
+const (
+	TailAgnostic          Kind = "tail-agnostic"
+	MaskAgnostic          Kind = "mask-agnostic"
+	MaskTail              Kind = "mask-tail"
+	VLAssumption          Kind = "vl-assumption"
+	VLENAssumption        Kind = "vlen-assumption"
+	Vill                  Kind = "vill"
+	ReservedVsetvli       Kind = "reserved-vsetvli"
+	ClobberedState        Kind = "clobbered-state"
+	UninitializedRegister Kind = "uninitialized-register"
+	UnorderedReduction    Kind = "unordered-reduction"
+	UnorderedScatter      Kind = "unordered-scatter"
+	FaultOnlyFirst        Kind = "fault-only-first"
+	Misaligned            Kind = "misaligned-element"
+	PrintsVLEN            Kind = "prints-vlen"
+	Rounding              Kind = "rounding"
+)
+
+var kinds = map[Kind]struct {
+	message, fix string
+	lanes        bool // the program uses unspecified bits
+	echoes       bool // that would be enough to cause this
+	note         bool
+}{
+	TailAgnostic: {
+		message: "the result depends on tail lanes that hardware may overwrite",
+		fix:     "keep the tail with tu (the _tu intrinsics), or use only the first vl lanes",
+		lanes:   true,
+	},
+	MaskAgnostic: {
+		message: "the result depends on masked-off lanes that hardware may overwrite",
+		fix:     "keep those lanes with mu (the _mu intrinsics), or use the result under the same mask",
+		lanes:   true,
+	},
+	MaskTail: {
+		message: "the result depends on the tail of a mask, which is agnostic even under tu",
+		fix:     "use only the first vl bits: clear the others, or read the mask at the vl that made it",
+		lanes:   true,
+	},
+	ClobberedState: {
+		message: "the result depends on vector registers that a call or a system call need not preserve",
+		fix:     "save them before the call, or load them again after it",
+		lanes:   true,
+	},
+	UninitializedRegister: {
+		message: "the result depends on a vector register that was never written",
+		fix:     "write every lane that is read later, as vmv.v.i does at VLMAX",
+		lanes:   true,
+	},
+	VLAssumption: {
+		message: "the result depends on which vl is granted when VLMAX < AVL < 2*VLMAX",
+		fix:     "assume nothing of vl and step by it, or ask for min(AVL, VLMAX)",
+		echoes:  true,
+	},
+	FaultOnlyFirst: {
+		message: "the result depends on where a fault-only-first load stops, which may be anywhere after lane 0",
+		fix:     "read vl after the load, use only that many lanes, and carry on when it is short",
+		echoes:  true,
+	},
+	UnorderedReduction: {
+		message: "the result depends on the order of an unordered floating-point sum",
+		fix:     "use vfredosum or vfwredosum, or suppress this if the rounding does not matter",
+		echoes:  true,
+	},
+	UnorderedScatter: {
+		message: "the result depends on which of the colliding elements of an unordered store is last",
+		fix:     "use an ordered indexed store, vsoxei",
+		echoes:  true,
+	},
+	VLENAssumption: {
+		message: "the result depends on VLEN",
+		fix:     "bound vl by what the data and the elements can hold, and use the vl that is granted; declare a least VLEN with zvl<N>b",
+	},
+	Vill: {
+		message: "vtype is needed where vill may be set",
+		fix:     "run a vsetvli with an AVL and SEW <= LMUL*ELEN first, and again after each call or system call",
+	},
+	ReservedVsetvli: {
+		message: "vsetvli zero, zero changes VLMAX, which is reserved and may set vill",
+		fix:     "keep the ratio SEW/LMUL, or pass the AVL again",
+	},
+	Misaligned: {
+		message: "a vector access is not aligned to its element, which may trap",
+		fix:     "align the data, or access it as bytes and reinterpret them",
+	},
+	PrintsVLEN: {message: "the output holds a number in proportion to VLEN, which looks intended", note: true},
+	Rounding:   {message: "the last digits of the output vary with how floating-point work is split into vectors", note: true},
+}

@@ -1,0 +1,103 @@
+package check
+
+import (
+	"slices"
+)
+
+// Report is the result of a check.
+type Report struct {
+	Program string `json:"program"`
+	// Findings are confirmed by a run that ends differently. There is one for each origin.
+	Findings []Finding `json:"findings"`
+	// Notes explain output that varies by design.
+	Notes []Finding `json:"notes"`
+	// Possible holds the suspects that no run confirmed, if they were asked for.
+	Possible   []Finding `json:"possible,omitempty"`
+	Suppressed int       `json:"suppressed"`
+
+	VLENs  []int  `json:"vlens"`
+	Runs   int    `json:"runs"`
+	Ending string `json:"ending"` // of the first run, such as "exits with status 0"
+	// Incomplete says that some run hit Options.MaxInsts, or that the first did not end.
+	Incomplete bool `json:"incomplete"`
+}
+
+// Finding is one thing that a program relies on.
+type Finding struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	Origin  Step   `json:"origin"` // the guilty instruction
+	// Read is the first instruction to take unspecified bits as an operand, and Lane where it did.
+	Read   *Step  `json:"read,omitempty"`
+	Lane   *int   `json:"lane,omitempty"`
+	Use    Use    `json:"use"`
+	VLEN   int    `json:"vlen"`
+	Effect string `json:"effect,omitempty"` // how the run differs
+	Fix    string `json:"fix,omitempty"`
+	Rerun  string `json:"rerun,omitempty"` // a shell command that shows it
+}
+
+// Place is an instruction. File and Line need DWARF.
+type Place struct {
+	PC          uint64 `json:"pc"`
+	Function    string `json:"function"`
+	File        string `json:"file"`
+	Line        int    `json:"line"`
+	Instruction string `json:"instruction"`
+}
+
+// Step is an instruction and, if it needs one, the state that it ran in.
+type Step struct {
+	Place
+	VL      *uint64 `json:"vl,omitempty"`
+	VType   string  `json:"vtype,omitempty"`
+	Vsetvli *Place  `json:"vsetvli,omitempty"`
+	Note    string  `json:"note,omitempty"`
+}
+
+// Use is where a fault came to matter. Its place is the innermost frame that has a source line.
+type Use struct {
+	Place
+	Note      string  `json:"note"`
+	Backtrace []Place `json:"backtrace"` // innermost first
+}
+
+// sameOrigin counts the copies that unrolling and inlining make of one line as one.
+func (f *Finding) sameOrigin(other Finding) bool {
+	a, b := f.Origin, other.Origin
+	return f.Kind == other.Kind && (a.PC == b.PC || a.Line != 0 && a.Line == b.Line && a.File == b.File)
+}
+
+func (c *checker) report(surveys []*survey, acrossVLENs []Finding) *Report {
+	first := surveys[0].reference
+	r := &Report{
+		Program: c.program.Name(), Findings: []Finding{}, Notes: []Finding{}, Runs: c.progress.Runs,
+		Ending: firstLine(first.String()), Incomplete: c.incomplete || first.Unfinished(),
+	}
+	var confirmed, possible, seen []Finding
+	for _, s := range surveys {
+		r.VLENs = append(r.VLENs, s.reference.vlen)
+		if confirmed = append(confirmed, s.findings...); c.Possible {
+			possible = append(possible, s.possible...)
+		}
+	}
+	confirmed = append(confirmed, acrossVLENs...)
+	for i, f := range slices.Concat(confirmed, possible) {
+		if slices.ContainsFunc(seen, f.sameOrigin) {
+			continue
+		}
+		seen = append(seen, f)
+		f.Message, f.Fix = kinds[f.Kind].message, kinds[f.Kind].fix
+		switch {
+		case slices.ContainsFunc(c.Suppressions, f.suppressedBy):
+			r.Suppressed++
+		case i >= len(confirmed):
+			r.Possible = append(r.Possible, f)
+		case kinds[f.Kind].note:
+			r.Notes = append(r.Notes, f)
+		default:
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	return r
+}

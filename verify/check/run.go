@@ -1,0 +1,140 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/vary"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// checker is one check.
+type checker struct {
+	Options
+	ctx        context.Context
+	fail       context.CancelCauseFunc // ends the check; every later run is then empty
+	program    *sim.Program
+	attributes []byte
+	input      *outcome.Recording
+
+	mu         sync.Mutex
+	progress   Progress
+	incomplete bool // MaxInsts stopped a run
+}
+
+// machine is a legal machine. With only a VLEN it is the most forgiving one: agnostic lanes are
+// undisturbed, vl is as great as can be, all happens in order, and calls discard nothing.
+type machine struct {
+	vlen           int
+	seed           uint64
+	choices        []vary.Choice
+	trapMisaligned bool
+}
+
+// run is a run of the program.
+type run struct {
+	machine
+	outcome.Ending
+	retired uint64
+	taken   []vary.Site
+	cut     bool // MaxInsts stopped it, so its ending says nothing
+}
+
+// runner executes at most n instructions.
+type runner func(ctx context.Context, n uint64) (sim.Result, error)
+
+// probe looks into a run. It is given the machine before the start, and may return another way to
+// run it, and a function to call at the end.
+type probe func(m *sim.Machine, r *run) (_ runner, done func())
+
+// reportEvery is how many instructions pass between reports of progress.
+const reportEvery = 1 << 24
+
+func (c *checker) run(on machine, limit uint64, look probe) *run {
+	r := &run{machine: on}
+	m, err := r.Start(c.program, sim.Options{
+		Args: c.Args, Env: c.Env, Sysroot: c.Sysroot, Host: sim.Host{Overlay: true},
+		Vector: vstate.Config{VLEN: on.vlen, Agnostic: vstate.FillUndisturbed, TrapMisaligned: on.trapMisaligned},
+	}, c.input)
+	if err != nil {
+		c.fail(err)
+		return r
+	}
+	defer m.Close()
+	advance := runner(m.Run)
+	if look != nil {
+		var done func()
+		advance, done = look(m, r)
+		defer done()
+	}
+	if len(on.choices) > 0 {
+		variation := vary.Attach(m, on.seed, on.choices...)
+		defer func() { r.taken = variation.Taken() }()
+	}
+	for end, more := min(limit, c.MaxInsts), true; more; {
+		r.Result, err = advance(c.ctx, min(end-r.retired, reportEvery))
+		more = err == nil && r.Outcome == sim.LimitReached && m.Retired() < end
+		r.cut = r.Outcome == sim.LimitReached && !more && c.MaxInsts <= limit
+		c.tell(r, m.Retired()-r.retired, !more)
+		r.retired = m.Retired()
+	}
+	return r
+}
+
+func (c *checker) tell(r *run, instructions uint64, ended bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ended {
+		c.progress.Runs++
+	}
+	c.progress.Instructions, c.progress.VLEN = c.progress.Instructions+instructions, r.vlen
+	if c.incomplete = c.incomplete || r.cut; c.Progress != nil {
+		c.Progress(c.progress)
+	}
+}
+
+// command returns the command that runs the program on a machine.
+func (c *checker) command(on machine) string {
+	words := []string{"rvsim", "run", "--vlen", fmt.Sprint(on.vlen), "--agnostic", "undisturbed"}
+	var choices []string
+	for _, choice := range on.choices {
+		choices = append(choices, choice.String())
+	}
+	if choices != nil {
+		words = append(words, "--vary", strings.Join(choices, ","))
+	}
+	if slices.ContainsFunc(on.choices, func(c vary.Choice) bool { return c.Style == vary.Random }) {
+		words = append(words, "--seed", fmt.Sprint(on.seed))
+	}
+	if on.trapMisaligned {
+		words = append(words, "--trap-misaligned")
+	}
+	if words = append(words, c.RunFlags...); strings.HasPrefix(c.Args[0], "-") {
+		words = append(words, "--")
+	}
+	return shellescape.QuoteCommand(append(words, c.Args...))
+}
+
+// culprits returns a few of the candidates that together make fails true, as all of them do.
+// It prefers early ones, and the first of the result is the latest.
+func culprits[T any](candidates []T, fails func([]T) bool) (needed []T) {
+	for len(candidates) > 0 && (needed == nil || !fails(needed)) {
+		lo, hi := 0, len(candidates) // too few, and enough
+		for hi-lo > 1 {
+			if mid := (lo + hi) / 2; fails(slices.Concat(needed, candidates[:mid])) {
+				hi = mid
+			} else {
+				lo = mid
+			}
+		}
+		needed, candidates = append(needed, candidates[hi-1]), candidates[:hi-1]
+	}
+	return needed
+}

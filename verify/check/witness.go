@@ -1,0 +1,167 @@
+package check
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/sanitize"
+	"github.com/rvsim/rvsim/sim/vary"
+)
+
+// witness watches a run closely enough to describe what goes wrong in it.
+type witness struct {
+	*sanitize.Tracker
+	m          *sim.Machine
+	run, right *run
+
+	agreed   [2]int   // how much of each stream is known to be as in the right run
+	strayed  bool     // the output is no longer
+	lastCall []uint64 // the stack of the latest system call before that
+	origin   sanitize.Step
+}
+
+func watch(m *sim.Machine, r, right *run) *witness {
+	w := &witness{Tracker: sanitize.Attach(m), m: m, run: r, right: right}
+	m.Observe(sim.Observer{
+		Watches: func(_ uint64, in isa.Inst) bool { return in.Op == isa.ECALL },
+		Before: func(pc uint64, _ *isa.Inst) {
+			if w.compareOutput(); !w.strayed {
+				w.lastCall = w.Stack(pc)
+			}
+		},
+	})
+	return w
+}
+
+func (w *witness) compareOutput() {
+	got, want := streams(w.run), streams(w.right)
+	for i := 0; i < len(got) && !w.strayed; i++ {
+		w.strayed = !bytes.HasPrefix(want[i][w.agreed[i]:], got[i][w.agreed[i]:])
+		w.agreed[i] = len(got[i])
+	}
+}
+
+func streams(r *run) (text [2][]byte) {
+	text[0], _ = r.Stdout.Text()
+	text[1], _ = r.Stderr.Text()
+	return text
+}
+
+// follow keeps the state at the first execution of a site.
+func (w *witness) follow(site vary.Site) {
+	w.origin.PC = site.At
+	settled := false
+	w.m.Observe(sim.Observer{
+		Watches: func(pc uint64, _ isa.Inst) bool { return pc == site.At },
+		Before: func(pc uint64, _ *isa.Inst) {
+			if !settled {
+				w.origin, settled = w.Step(pc), true
+			}
+		},
+	})
+}
+
+func (w *witness) place(pc uint64) Place {
+	at := w.m.Locate(pc)
+	return Place{PC: pc, Function: at.Function, File: at.File, Line: at.Line, Instruction: w.m.InstAt(pc).At(pc)}
+}
+
+func (w *witness) step(s sanitize.Step, note string) Step {
+	step := Step{Place: w.place(s.PC), Note: note}
+	if w.m.InstAt(s.PC).Op.Info().NeedsVType() && !s.VType.Ill() && s.Vsetvli != 0 {
+		set := w.place(s.Vsetvli)
+		step.VL, step.VType, step.Vsetvli = &s.VL, s.VType.String(), &set
+	}
+	return step
+}
+
+// use describes a stack. Its place is the innermost that has a source line, if any has.
+func (w *witness) use(stack []uint64, note string) (use Use) {
+	for _, pc := range stack {
+		use.Backtrace = append(use.Backtrace, w.place(pc))
+	}
+	if use.Note = note; len(stack) > 0 {
+		use.Place = use.Backtrace[max(slices.IndexFunc(use.Backtrace, func(p Place) bool { return p.File != "" }), 0)]
+	}
+	return use
+}
+
+// finding returns a finding whose use is where the run is first seen to go wrong.
+func (w *witness) finding(kind Kind, origin sanitize.Step, note string) Finding {
+	f := Finding{Kind: kind, Origin: w.step(origin, note)}
+	switch w.compareOutput(); {
+	case w.strayed:
+		f.Use = w.use(w.lastCall, "writes the first output that differs")
+	case w.run.Trap != nil:
+		f.Use = w.use(w.Stack(w.run.Trap.PC), "traps")
+	case w.run.Unfinished():
+		f.Use = w.use(w.Stack(w.m.PC()), "is still running")
+	default:
+		f.Use = w.use(w.lastCall, "ends the program")
+	}
+	return f
+}
+
+var kindAt = map[vary.Point]Kind{
+	vary.VL: VLAssumption, vary.FirstFault: FaultOnlyFirst, vary.SumOrder: UnorderedReduction,
+	vary.StoreOrder: UnorderedScatter, vary.Vill: Vill, vary.Registers: UninitializedRegister,
+	vary.Clobber: ClobberedState, vary.Tail: TailAgnostic, vary.Inactive: MaskAgnostic, vary.MaskTail: MaskTail,
+}
+
+// blame describes the site that made this run differ. earlier are the reference's suspects.
+func (w *witness) blame(site vary.Site, earlier []sanitize.Suspect) Finding {
+	if f, ok := w.villTrap(); ok && site.Point == vary.Vill {
+		return f
+	}
+	for _, suspect := range slices.Concat(earlier, w.Suspects()) {
+		if suspect.Site == site {
+			return w.suspected(suspect)
+		}
+	}
+	origin, note := w.origin, ""
+	if site.Point == vary.Registers {
+		origin, note = sanitize.Step{}, fmt.Sprintf("v%d is read before it is written", site.At)
+	}
+	return w.finding(kindAt[site.Point], origin, note)
+}
+
+func (w *witness) suspected(s sanitize.Suspect) Finding {
+	var note string
+	switch s.Site.Point {
+	case vary.Registers:
+		note = fmt.Sprintf("v%d was never written", s.Site.At)
+	case vary.Clobber:
+		note = "leaves every vector register unspecified"
+	case vary.Inactive:
+		note = "the masked-off lanes are agnostic"
+	default:
+		note = "the tail is agnostic"
+	}
+	f := Finding{Kind: kindAt[s.Site.Point], Origin: w.step(s.Origin, note), Use: w.use(s.Stack, "the bits reach "+s.Use)}
+	if f.VLEN = w.run.vlen; s.Read.PC != 0 {
+		read := w.step(s.Read, fmt.Sprint("reads lane ", s.Lane))
+		f.Read, f.Lane = &read, &s.Lane
+	}
+	return f
+}
+
+// villTrap describes the end of a run that needed vtype while vill was set.
+func (w *witness) villTrap() (f Finding, ok bool) {
+	trap := w.run.Trap
+	if trap == nil || !w.m.Vector().VType.Ill() || !w.m.InstAt(trap.PC).Op.Info().NeedsVType() {
+		return f, false
+	}
+	switch set := w.Vill(); {
+	case set.PC == 0:
+		return w.finding(Vill, w.Step(trap.PC), "needs vtype: "+trap.Reason), true
+	case !set.Asked.Supported():
+		return w.finding(Vill, set.Step, "asks for a vtype that a machine may refuse"), true
+	case set.VType.Ill():
+		return w.finding(Vill, set.Step, "keeps vl, but vill may be set here"), true
+	default:
+		return w.finding(ReservedVsetvli, set.Step, fmt.Sprintf("changes VLMAX from that of %v", set.VType)), true
+	}
+}
