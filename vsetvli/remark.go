@@ -53,6 +53,20 @@ func (p *pass) explain() {
 	}
 }
 
+func (p *pass) reportStates() {
+	if p.States == nil {
+		return
+	}
+	states := dataflow.Solve(p.f, p.sound)
+	for _, b := range p.f.Blocks {
+		for in, s := range states.Walk(b) {
+			if in == b.Term() {
+				p.States(b, states.Entry[b.ID].Spell(p.f), states.Step(s, in).Spell(p.f))
+			}
+		}
+	}
+}
+
 // forcedBy says which fields of which instruction the state s before a setting fails.
 func (p *pass) forcedBy(setting plan.Setting, s lattice.State) string {
 	who, fields := "the code after it", s.Unmet(setting.Need)

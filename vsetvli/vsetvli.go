@@ -24,7 +24,7 @@ import (
 
 // Options choose how settings are placed. The zero Options is the optimised mode.
 type Options struct {
-	// Naive puts a full vsetvli before every vector instruction. It ignores Fault and Remark.
+	// Naive puts a full vsetvli before every vector instruction. It ignores Fault and the hooks.
 	Naive bool
 	// Fault makes the optimised mode go wrong in one known way.
 	Fault Fault
@@ -32,6 +32,8 @@ type Options struct {
 	NoStrict bool
 	// Remark, if set, is told why each vsetvli is there, and why each of the others could go.
 	Remark func(Remark)
+	// States, if set, is told in words what is known of vl and vtype around each block that is reached.
+	States func(b *mir.Block, entry, exit string)
 }
 
 // pass is one run over one function.
@@ -80,6 +82,7 @@ func Run(f *mir.Func, opts Options) error {
 		return err
 	}
 	p.explain()
+	p.reportStates()
 	return nil
 }
 
