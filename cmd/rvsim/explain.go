@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/page"
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
 	"github.com/rvsim/rvsim/sim"
@@ -28,6 +30,7 @@ func explainCommand() *cli.Command {
 			&cli.IntFlag{Name: "steps", Value: 200, Usage: "stop after showing `N` instructions"},
 			&cli.IntFlag{Name: "repeats", Value: 2, Usage: "show an instruction `N` times under one vl and vtype, and fold the rest; 0 folds nothing"},
 			&cli.IntFlag{Name: "lanes", Value: 32, Usage: "show at most `N` lanes of an operand: the first, those around vl, and the last"},
+			&cli.StringFlag{Name: "html", Usage: "write the steps to `FILE`, as a page that needs nothing else"},
 			maxInstsFlag(),
 			sysrootFlag(),
 			envFlag(),
@@ -52,11 +55,27 @@ func explain(c *cli.Context) error {
 	if recording.Result.Outcome == sim.Paused {
 		recording.End += " --steps shows more, and --function chooses where."
 	}
-	if err := terminal.Write(c.App.Writer, recording, styleOf(c.App.Writer)); err != nil {
+	if c.IsSet("html") {
+		err = writeHandout(c.String("html"), recording)
+	} else {
+		err = terminal.Write(c.App.Writer, recording, styleOf(c.App.Writer))
+	}
+	if err != nil {
 		return err
 	}
 	if outcome := recording.Result.Outcome; outcome == sim.LimitReached || outcome == sim.Deadlocked {
 		return cli.Exit(recording.End, statusLimit)
+	}
+	return nil
+}
+
+func writeHandout(path string, recording *steps.Recording) error {
+	html, err := page.Handout(recording)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, html, 0o666); err != nil {
+		return fmt.Errorf("--html: %w", err)
 	}
 	return nil
 }

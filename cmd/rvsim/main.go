@@ -36,6 +36,7 @@ func commands() []*cli.Command {
 		fuzzCommand(),
 		reduceCommand(),
 		explainCommand(),
+		serveCommand(),
 		ccCommand(),
 		disasmCommand(),
 		programsCommand(),

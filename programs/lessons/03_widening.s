@@ -1,9 +1,12 @@
-# Fractional LMUL and widening: narrow data starts in part of a register, so that it has room to grow.
+# Fractional LMUL and widening: narrow data starts in part of a
+# register, so that it has room to grow.
 #
-# A widening instruction doubles both the element width and the group. Settings with the same
-# SEW/LMUL have the same VLMAX, so vl can be kept from one to the next.
+# A widening instruction doubles both the element width and the group.
+# Settings with the same SEW/LMUL have the same VLMAX, so vl can be kept
+# from one to the next.
 #
-# Try: start from e8, m1, and go on with e16, m2. How many registers does the sum take?
+# Try: start from e8, m1, and go on with e16, m2. How many registers
+# does the sum take?
         .globl main
 main:   la      a1, bytes
         vsetivli zero, 4, e8, mf4, ta, ma

@@ -1,7 +1,9 @@
-# Strided, indexed and segment access: three ways to load what does not lie side by side.
+# Strided, indexed and segment access: three ways to load what does not
+# lie side by side.
 #
-# The pixels are stored as red, green, blue, red, and so on. A stride takes one colour, an index
-# takes any bytes, and a segment load takes all three colours at once, each to its own register.
+# The pixels are stored as red, green, blue, red, and so on. A stride
+# takes one colour, an index takes any bytes, and a segment load takes
+# all three colours at once, each to its own register.
 #
 # Try: what does a stride of 0 load? And of -3, from the last pixel?
         .globl main

@@ -1,9 +1,11 @@
-// Reductions: add lane by lane inside the loop, and across the lanes only once, after it.
+// Reductions: add lane by lane inside the loop, and across the lanes
+// only once, after it.
 //
-// A reduction writes lane 0 alone. The running sums need _tu, because the last trip is short and
-// the lanes that it leaves out still count.
+// A reduction writes lane 0 alone. The running sums need _tu, because
+// the last trip is short and the lanes that it leaves out still count.
 //
-// Try: use __riscv_vfadd_vv_f32m1(sums, x, vl) instead. What is the sum under each agnostic fill?
+// Try: use __riscv_vfadd_vv_f32m1(sums, x, vl) instead. What is the sum
+// under each agnostic fill?
 #include <riscv_vector.h>
 #include <stdio.h>
 

@@ -1,9 +1,12 @@
-// LMUL and speed: larger groups mean fewer trips and fewer instructions, but not less work.
+// LMUL and speed: larger groups mean fewer trips and fewer
+// instructions, but not less work.
 //
-// An instruction on four registers takes about four times as long as on one. What is saved is the
-// scalar code around it; what is spent is registers, as only eight groups of four exist.
+// An instruction on four registers takes about four times as long as on
+// one. What is saved is the scalar code around it; what is spent is
+// registers, as only eight groups of four exist.
 //
-// Try: count the steps of each loop. At which VLEN does m4 stop saving any?
+// Try: count the steps of each loop. At which VLEN does m4 stop saving
+// any?
 #include <riscv_vector.h>
 #include <stdio.h>
 

@@ -31,7 +31,7 @@ func (r *recorder) lanes(e *execution) Step {
 	t.Columns = columns(longest, r.MaxLanes, int(e.m.Vector().VL))
 	if e.in.Masked || e.info.ReadsV0() {
 		t.slots[isa.SlotV0] = len(t.Rows)
-		t.addVector(Row{Kind: Source, Operand: "mask", format: format{mask: true}}, &e.old, vstate.Group{Mask: true}, e.old.VLMax())
+		t.addVector(Row{Kind: Source, Operand: "vm", format: format{mask: true}}, &e.old, vstate.Group{Mask: true}, e.old.VLMax())
 	}
 	for i := range e.info.Operands {
 		if o := &e.info.Operands[i]; !o.Write {

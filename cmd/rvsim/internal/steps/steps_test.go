@@ -62,7 +62,7 @@ func TestLanesAndOrigins(t *testing.T) {
 	for code, want := range map[string]string{
 		two + "vadd.vv v3, v1, v2":              "13<vs2:0<vs1:0 11<vs2:1<vs1:1" + fill + fill,
 		two + "vadd.vi v3, v1, 1, v0.t":         "11<vs2:0<imm:0 -1(inactive filled)" + fill + fill,
-		two + "vmerge.vvm v3, v1, v2, v0":       "3<vs1:0<mask:0 11<vs2:1<mask:1" + fill + fill,
+		two + "vmerge.vvm v3, v1, v2, v0":       "3<vs1:0<vm:0 11<vs2:1<vm:1" + fill + fill,
 		two + "vmacc.vv v1, v2, v2":             "19<vs2:0<vs1:0<old:0 11<vs2:1<vs1:1<old:1" + fill + fill,
 		two + "vslide1down.vx v3, v1, zero":     "11<vs2:1 0<rs1:0" + fill + fill,
 		two + "vslidedown.vi v3, v1, 3":         "13<vs2:3<imm:0 0<imm:0" + fill + fill,

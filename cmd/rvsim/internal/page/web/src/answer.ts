@@ -1,0 +1,43 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Answer, Job } from "./types";
+
+/** How long to wait for the next keystroke, in milliseconds. */
+const pause = 60;
+
+async function ask(route: string, body: string, signal: AbortSignal): Promise<Answer> {
+  const refusal = (message: string) => ({ problems: [{ line: 0, column: 0, message }] });
+  try {
+    const response = await fetch(route, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body,
+      signal,
+    });
+    return response.ok ? await response.json() : refusal(await response.text());
+  } catch {
+    return refusal("There is no answer. Is rvsim serve still running?");
+  }
+}
+
+/** Returns the server's latest answer, and whether a newer one is awaited. */
+export function useAnswer(route: string, job: Job): [Answer, boolean] {
+  const body = JSON.stringify(job);
+  const [latest, setLatest] = useState({ question: "", answer: {} as Answer });
+  useLayoutEffect(() => {
+    const stale = new AbortController();
+    const timer = setTimeout(async () => {
+      const answer = await ask(route, body, stale.signal);
+      if (stale.signal.aborted) return;
+      // What was last drawn stays, so that the page does not go blank in the middle of an edit.
+      setLatest((last) => ({
+        question: route + body,
+        answer: answer.problems ? { ...last.answer, ...answer } : answer,
+      }));
+    }, pause);
+    return () => {
+      clearTimeout(timer);
+      stale.abort();
+    };
+  }, [route, body]);
+  return [latest.answer, latest.question !== route + body];
+}

@@ -1,0 +1,28 @@
+// The playground's state as the fragment of its URL. A link holds the whole source, so it outlives
+// the lesson that it came from. Names may be added here, but never changed.
+import type { Job } from "./types";
+
+export interface State extends Job {
+  view: string;
+  step: number;
+}
+
+export function toLink(state: State) {
+  return `#${new URLSearchParams(Object.entries(state).map(([name, value]) => [name, String(value)]))}`;
+}
+
+export function fromLink(fragment: string, defaults: Pick<State, "language" | "source">): State {
+  const link = new URLSearchParams(fragment.slice(1));
+  return {
+    view: link.get("view") ?? "lanes",
+    step: Math.max(0, Math.trunc(Number(link.get("step"))) || 0),
+    vlen: Number(link.get("vlen")) || 128,
+    agnostic: link.get("agnostic") ?? "ones",
+    vl_policy: link.get("vl_policy") ?? "max",
+    naive: link.get("naive") === "true",
+    fault: link.get("fault") ?? "",
+    no_strict: link.get("no_strict") === "true",
+    language: link.get("language") ?? defaults.language,
+    source: link.get("source") ?? defaults.source,
+  };
+}

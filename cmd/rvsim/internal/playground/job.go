@@ -1,0 +1,105 @@
+package playground
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vsetvli"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// programName is the name of the source file, less its extension.
+const programName = "program"
+
+// job is a program and the page's settings.
+type job struct {
+	vstate.Config
+	Language string `json:"language"` // a file name's extension
+	Source   string `json:"source"`
+	Naive    bool   `json:"naive"`
+	Fault    string `json:"fault"`
+	NoStrict bool   `json:"no_strict"`
+}
+
+// answer holds one of its fields.
+type answer struct {
+	Problems    []problem        `json:"problems,omitempty"`
+	Recording   *steps.Recording `json:"recording,omitempty"`
+	Compilation *compilation     `json:"compilation,omitempty"`
+}
+
+// problem is an error, with its place in the program if it has one.
+type problem struct {
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+var errTooLarge = fmt.Errorf("the program is larger than the playground's limit of %d KiB", maxSource>>10)
+
+func readJob(body io.Reader) (*job, error) {
+	var j job
+	err := json.NewDecoder(body).Decode(&j)
+	switch _, overflow := errors.AsType[*http.MaxBytesError](err); {
+	case overflow || len(j.Source) > maxSource:
+		return nil, errTooLarge
+	case err != nil:
+		return nil, fmt.Errorf("the request is not valid: %w", err)
+	case !slices.Contains([]string{"c", "s", "vmir"}, j.Language):
+		return nil, fmt.Errorf("the language %q is not c, s or vmir", j.Language)
+	case j.VLEN > maxVLEN:
+		return nil, fmt.Errorf("the playground goes up to VLEN %d; rvsim explain goes further", maxVLEN)
+	}
+	_, err = vsetvli.ParseFault(j.Fault)
+	return &j, cmp.Or(err, j.Validate())
+}
+
+func (j *job) source() compiler.Source {
+	return compiler.Source{Name: programName + "." + j.Language, Text: []byte(j.Source)}
+}
+
+func failure(err error) (a answer) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			a.Problems = append(a.Problems, failure(each).Problems...)
+		}
+		return a
+	}
+	p := problem{Message: err.Error()}
+	if e, ok := errors.AsType[*compiler.Error](err); ok && strings.TrimSuffix(e.File, path.Ext(e.File)) == programName {
+		p = problem{e.Line, e.Column, e.Message}
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		p.Message = fmt.Sprintf("this takes longer than the playground's limit of %v", maxTime)
+	}
+	return answer{Problems: []problem{p}}
+}
+
+// run records the program. Nothing here grants the build or the guest a file, a process or a socket.
+func (s *server) run(ctx context.Context, j *job) (answer, error) {
+	src := j.source()
+	elf, err := s.compiler.Build([]compiler.Source{src}, compiler.Options{Debug: true, Vsetvli: vsetvli.Options{Naive: j.Naive}})
+	if err != nil {
+		return answer{}, err
+	}
+	program, err := sim.Parse(src.Name, elf)
+	if err != nil {
+		return answer{}, err
+	}
+	recording, err := steps.Record(ctx, program, steps.Options{
+		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, AllHaveLines: true, RunOn: true,
+		ReadSource: func(string) []byte { return nil }, // the page has it
+		MaxSteps:   maxSteps, MaxLanes: maxLanes, MaxOutput: maxOutput, MaxInsts: maxInsts,
+	})
+	return answer{Recording: recording}, err
+}

@@ -1,0 +1,135 @@
+package playground
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/programs"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func newHandler(t testing.TB) http.Handler {
+	h, err := New("classroom")
+	require.NoError(t, err)
+	return h
+}
+
+func request(route string, j job) *http.Request {
+	body, _ := json.Marshal(j)
+	return httptest.NewRequest(http.MethodPost, "http://localhost/api/"+route, bytes.NewReader(body))
+}
+
+func send(h http.Handler, r *http.Request) *httptest.ResponseRecorder {
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, r)
+	return w
+}
+
+func inC(source string) job { return job{Language: "c", Source: source} }
+
+const endless = ".globl main\nmain: j main"
+
+func TestEveryProgramGetsAClearAnswer(t *testing.T) {
+	h, file := newHandler(t), oracle.File(t, "host.h", []byte("#define FOUND 1"))
+	for want, j := range map[string]job{
+		`"line":2,"column":`:                 inC("int main(void) {\n  return nope;\n}"),
+		"limit of 20000000 instructions":     {Language: "s", Source: endless},
+		"first 1000 steps":                   {Language: "s", Source: ".globl main\nmain: li a0, 2000\n1: vsetivli t0, 1, e8, m1\naddi a0, a0, -1\nbnez a0, 1b\nret"},
+		"exited with status 7":               inC("#include <stdlib.h>\nvoid *volatile p;\nint main(void) { p = malloc(1ul << 30); return p ? 0 : 7; }"),
+		"output was cut after 65536 bytes":   inC("#include <unistd.h>\nchar b[99999];\nint main(void) { write(1, b, sizeof b); }"),
+		"exited with status 8":               inC(fmt.Sprintf("#include <stdio.h>\nint main(void) { return fopen(%q, \"r\") ? 0 : 8; }", file)),
+		`{"problems":[{"line":1`:             inC(fmt.Sprintf("#include %q\nint main(void) { return FOUND; }", file)),
+		`{"problems":[{"line":2`:             {Language: "s", Source: fmt.Sprintf("main:\n.incbin %q", file)},
+		"limit of 64 KiB":                    inC(strings.Repeat(" ", maxSource+1)),
+		"larger than the playground's limit": inC(strings.Repeat(" ", maxBody)),
+		`"o" is not c, s or vmir`:            {Language: "o"},
+		"up to VLEN 4096":                    {Language: "c", Config: vstate.Config{VLEN: 8192}},
+		"not a power of two":                 {Language: "c", Config: vstate.Config{VLEN: 200}},
+	} {
+		assert.Contains(t, send(h, request("run", j)).Body.String(), want)
+	}
+}
+
+func TestOnlyThePageIsAnswered(t *testing.T) {
+	h := newHandler(t)
+	for _, c := range []struct {
+		host, origin string
+		want         int
+	}{
+		{"localhost:8420", "http://localhost:8420", http.StatusOK},
+		{"[::1]:8420", "", http.StatusOK},
+		{"classroom:8420", "", http.StatusOK},
+		{"other.invalid:8420", "http://other.invalid:8420", http.StatusForbidden},
+		{"localhost:8420", "http://other.invalid", http.StatusForbidden},
+		{"localhost:8420", "null", http.StatusForbidden},
+	} {
+		r := request("run", job{Language: "s"})
+		r.Host = c.host
+		r.Header.Set("Origin", c.origin)
+		assert.Equal(t, c.want, send(h, r).Code, c)
+	}
+}
+
+func TestFiftyAtOnce(t *testing.T) {
+	h := newHandler(t)
+	var all sync.WaitGroup
+	for i := range 50 {
+		all.Go(func() {
+			w := send(h, request("run", job{Language: "s", Source: fmt.Sprintf(".globl main\nmain: li a0, %d\nret", i)}))
+			assert.Contains(t, w.Body.String(), fmt.Sprintf("exited with status %d.", i))
+		})
+	}
+	all.Wait()
+}
+
+func TestStuckAndBrokenJobsAreAnswered(t *testing.T) {
+	s, release := &server{turns: make(chan struct{}, 1), patience: 10 * time.Millisecond}, make(chan struct{})
+	stuck := s.endpoint(func(context.Context, *job) (answer, error) { <-release; return answer{}, nil })
+	assert.Contains(t, send(stuck, request("run", inC(""))).Body.String(), "longer than the playground's limit")
+	assert.Equal(t, http.StatusServiceUnavailable, send(stuck, request("run", inC(""))).Code)
+
+	close(release)
+	s.patience = maxTime
+	broken := s.endpoint(func(context.Context, *job) (answer, error) { panic("oops") })
+	for range 2 {
+		assert.Contains(t, send(broken, request("run", inC(""))).Body.String(), "a bug in rvsim: oops")
+	}
+}
+
+func TestCompilerViewShowsStates(t *testing.T) {
+	p, _ := programs.Find("14_cross_block_fault")
+	var a answer
+	w := send(newHandler(t), request("compile", job{Language: "vmir", Source: string(p.Source())}))
+	require.NoError(t, json.Unmarshal(w.Body.Bytes(), &a))
+	require.Empty(t, a.Problems)
+	require.Len(t, a.Compilation.Functions, 1)
+	entry := a.Compilation.Functions[0].Blocks[0]
+	assert.Equal(t, "unknown", entry.Entry)
+	assert.Contains(t, entry.Exit, "vl=4")
+	assert.Equal(t, []string{"first"}, entry.Successors)
+}
+
+// BenchmarkEdit is the server's part of the wait after an edit to a lesson in C.
+func BenchmarkEdit(b *testing.B) {
+	h := newHandler(b)
+	p, _ := programs.Find("01_strip_mining")
+	edit := func() {
+		require.Contains(b, send(h, request("run", inC(string(p.Source())))).Body.String(), "10 ... 100")
+	}
+	edit()
+	for b.Loop() {
+		edit()
+	}
+}
