@@ -138,6 +138,19 @@ func TestPacketsAreFramedAsTheManualSays(t *testing.T) {
 	assert.ErrorIs(t, err, errTooLong)
 }
 
+func FuzzReadFrame(f *testing.F) {
+	f.Add("+$m0,1#fa\x03-$}\x03}]#5a$*#")
+	f.Fuzz(func(t *testing.T, input string) {
+		input = input[:min(len(input), maxReplyData)]
+		for r, err := bufio.NewReader(strings.NewReader(input)), error(nil); err != io.EOF; {
+			_, err = readFrame(r)
+		}
+		got, err := readFrame(bufio.NewReader(bytes.NewReader(encodePacket(input))))
+		require.NoError(t, err)
+		require.Equal(t, frame{packet, input}, got)
+	})
+}
+
 // FuzzSession sends its input as it is, and then as well-formed packets, one a line.
 func FuzzSession(f *testing.F) {
 	for _, seed := range []string{

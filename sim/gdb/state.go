@@ -49,8 +49,10 @@ func registers(m *sim.Machine) (all []register) {
 	}
 	const csrCount = 1 << 12
 	for csr := range isa.CSR(csrCount) {
-		_, exists := m.CSR(csr)
-		if _, named := isa.ParseCSR(csr.String()); !exists || !named {
+		if _, exists := m.CSR(csr); !exists {
+			continue
+		}
+		if _, named := isa.ParseCSR(csr.String()); !named {
 			continue
 		}
 		feature := "csr"
