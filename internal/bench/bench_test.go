@@ -38,6 +38,6 @@ func TestTableKeepsTheMeansApart(t *testing.T) {
 	table.add("v_b", 8*time.Second, time.Second)
 	table.add("s_a", time.Second, 2*time.Second)
 	table.finish()
-	assert.Contains(t, out.String(), "| v_b         |    8.000 |     1.000 |   8.0 |\n")
+	assert.Contains(t, out.String(), "| v_b          |    8.000 |     1.000 |   8.0 |\n")
 	assert.Contains(t, out.String(), "Geometric mean, vector: 4.0\nGeometric mean, scalar: 0.5\n")
 }

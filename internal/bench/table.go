@@ -15,8 +15,8 @@ type table struct {
 }
 
 func newTable(out io.Writer) *table {
-	fmt.Fprintln(out, "| Workload    | QEMU (s) | rvsim (s) | Ratio |")
-	fmt.Fprintln(out, "|-------------|---------:|----------:|------:|")
+	fmt.Fprintln(out, "| Workload     | QEMU (s) | rvsim (s) | Ratio |")
+	fmt.Fprintln(out, "|--------------|---------:|----------:|------:|")
 	return &table{out: out}
 }
 
@@ -27,7 +27,7 @@ func (t *table) add(name string, qemu, rvsim time.Duration) {
 	} else {
 		t.scalar = append(t.scalar, ratio)
 	}
-	fmt.Fprintf(t.out, "| %-11s | %8.3f | %9.3f | %5.1f |\n", name, qemu.Seconds(), rvsim.Seconds(), ratio)
+	fmt.Fprintf(t.out, "| %-12s | %8.3f | %9.3f | %5.1f |\n", name, qemu.Seconds(), rvsim.Seconds(), ratio)
 }
 
 func (t *table) finish() {

@@ -168,3 +168,35 @@ func TestRandomPrograms(t *testing.T) {
 		})
 	}
 }
+
+// TestRareMeetings has sequences that random programs seldom make.
+func TestRareMeetings(t *testing.T) {
+	e32 := int64(vstate.NewVType(vstate.E32, vstate.M1, true, true))
+	setVL := func(vl uint8) isa.Inst { return isa.Inst{Op: isa.VSETIVLI, Rs1: vl, Imm: e32} }
+	move := func(to, from uint8) isa.Inst { return isa.Inst{Op: isa.VMV_V_V, Rd: to, Rs1: from} }
+	increment := isa.Inst{Op: isa.VADD_VI, Rd: 1, Rs2: 1, Imm: 1}
+	tests := map[string][]isa.Inst{
+		"a mask is used past the vl that made it": {
+			setVL(3), {Op: isa.VMSEQ_VV, Rs2: 1, Rs1: 2}, setVL(8), {Op: isa.VMERGE_VIM, Rd: 3, Rs2: 2, Imm: 1},
+		},
+		"two varying values of vl follow each other": {
+			{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1}, {Op: isa.ANDI, Rd: a0, Rs1: a0, Imm: 7},
+			{Op: isa.XORI, Rd: a1, Rs1: a0, Imm: 7},
+			{Op: isa.VSETVLI, Rs1: a0, Imm: e32}, {Op: isa.VID_V, Rd: 1},
+			{Op: isa.VSETVLI, Rs1: a1, Imm: e32}, {Op: isa.VID_V, Rd: 2},
+		},
+		"accumulators change places": {setVL(8), move(4, 2), move(2, 3), move(3, 4), increment},
+	}
+	for name, body := range tests {
+		t.Run(name, func(t *testing.T) {
+			p, v := newPair(t, Options{Threshold: 16}), newValues(0)
+			h := v.hart(vlen256)
+			h.Lacks = 0
+			p.load(forever(body...)...)
+			p.start(h)
+			for range 200 {
+				require.Nil(t, p.run(1+v.Uint64N(50)))
+			}
+		})
+	}
+}
