@@ -26,7 +26,9 @@ func knobs(p *profile.Profile, rowsCoverMemory bool) []knob {
 		{"scalar.taken_branch", 0.5, 0, 3, 0.5, func(p P, v float64) { p.Scalar.TakenBranch = v }, false},
 		{"scalar.mispredict", 6, 3, 12, 1, func(p P, v float64) { p.Scalar.Mispredict = v }, false},
 		{"vector.queue", 4, 2, 16, 1, func(p P, v float64) { p.Vector.Queue = int(v) }, false},
-		{"vector.avl_latency", 2, 0, 10, 0.5, func(p P, v float64) { p.Vector.AVLLatency = v }, false},
+		{"vector.overlap", 8, 1, 16, 1, func(p P, v float64) { p.Vector.Overlap = v }, false},
+		{"vector.store_lead", 0, 0, 6, 0.5, func(p P, v float64) { p.Vector.StoreLead = v }, false},
+		{"vector.turnaround", 0, 0, 6, 0.25, func(p P, v float64) { p.Vector.Turnaround = v }, false},
 		{"vector.vtype_latency", 1, 0, 10, 0.5, func(p P, v float64) { p.Vector.VTypeLatency = v }, false},
 		{"l1.store_line", 0, 0, 8, 0.25, func(p P, v float64) { p.L1.StoreLine = v }, false},
 		{"vsetvli.cycles", 1, 0.5, 6, 0.5, func(p P, v float64) { p.Class("vsetvli").Cycles = v }, false},
@@ -34,7 +36,7 @@ func knobs(p *profile.Profile, rowsCoverMemory bool) []knob {
 		{"mask count.latency", 6, 1, 12, 0.5, func(p P, v float64) { p.Class("mask count").Latency = v }, false},
 		{"vector load.latency", 4, 1, 12, 0.5, func(p P, v float64) { p.Class("vector load").Latency = v }, false},
 		{"indexed.per_field", 1, 0.5, 4, 0.05, func(p P, v float64) { p.Class("indexed").PerField = v }, false},
-		{"indexed.cycles", 0, 0, 12, 1, func(p P, v float64) { p.Class("indexed").Cycles = v }, false},
+		{"indexed.cycles", 0, 0, 16, 1, func(p P, v float64) { p.Class("indexed").Cycles = v }, false},
 	}
 	if !rowsCoverMemory {
 		list = append(list,
@@ -45,7 +47,7 @@ func knobs(p *profile.Profile, rowsCoverMemory bool) []knob {
 	link := func(name string, of func(P) *profile.Link, line float64) {
 		list = append(list,
 			knob{name + ".prefetched_latency", 2, 0, 100, 0.5, func(p P, v float64) { of(p).PrefetchedLatency = v }, true},
-			knob{name + ".read_line", line, 1, 200, 0.5, func(p P, v float64) { of(p).ReadLine = v }, true},
+			knob{name + ".read_line", line, line / 2, 200, 0.5, func(p P, v float64) { of(p).ReadLine = v }, true},
 			knob{name + ".write_line", line, 0, 200, 0.5, func(p P, v float64) { of(p).WriteLine = v }, true})
 	}
 	link("l2", func(p P) *profile.Link { return &p.L2.Link }, 4)
@@ -96,7 +98,7 @@ type sample struct {
 
 // choose thins out the data, and weighs the kernels alike.
 func choose(p *profile.Profile, curves []*curve, beyondL1 bool) (samples []sample) {
-	const curvesInL1, curvesBeyond = 13, 3 // for each kernel; odd, so as not to fall in step with LMUL
+	const curvesInL1, curvesBeyond = 13, 5 // for each kernel; odd, so as not to fall in step with LMUL
 	for _, k := range kernels() {
 		own := slices.DeleteFunc(slices.Clone(curves), func(c *curve) bool {
 			return c.kernel.name != k.name || len(c.fitPoints(p, beyondL1)) == 0

@@ -171,7 +171,7 @@ func (m *Model) Step(e *Event, a *Account) {
 	case isa.Branch, isa.Jump:
 		m.redirect(e, a)
 	case isa.VectorConfig:
-		m.vector.configure(&op.Inst, start.at)
+		m.vector.configure(&op.Inst, start.at, result.at)
 		result.cause = Vsetvli
 		m.hold(a, start.at+c.cycles, Vsetvli)
 	}

@@ -28,6 +28,7 @@ type Op struct {
 // shape describes a vector instruction's operands.
 type shape struct {
 	lanes   isa.Lanes
+	mask    bool // it reads or writes one
 	sources []group
 	result  group // of no registers if there is none
 	vlmax   int
@@ -94,6 +95,7 @@ func newShape(in *isa.Inst, t vstate.VType, vlen int) *shape {
 		s.vlmax = t.VLMax(vlen)
 	}
 	if in.Masked || r.ReadsV0() {
+		s.mask = true
 		s.sources = append(s.sources, group{regs: 1, atOnce: true})
 	}
 	for i := range r.Operands {
@@ -110,7 +112,7 @@ func newShape(in *isa.Inst, t vstate.VType, vlen int) *shape {
 func (s *shape) add(o *isa.Operand, g vstate.Group, vlen int) {
 	bits, fields := g.EEW.Bits(), max(o.Fields, 1)
 	if g.Mask {
-		bits = 1
+		bits, s.mask = 1, true
 	}
 	if o.Shape != isa.Element0 {
 		s.widest = max(s.widest, bits)

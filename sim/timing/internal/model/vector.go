@@ -11,48 +11,61 @@ import (
 // work through their groups a register at a time, which is what lets them chain.
 type vectorUnit struct {
 	profile.Vector
-	beatBits                 int   // the logarithm of Datapath
-	register                 Ticks // for one to pass at a beat a cycle
-	avlLatency, vtypeLatency Ticks
+	beatBits                                     int   // the logarithm of Datapath
+	register                                     Ticks // for one to pass at a beat a cycle
+	overlap, storeLead, turnaround, vtypeLatency Ticks
 
-	queue      []Ticks // when each place is free
-	head       int
-	next       Ticks // the earliest start of the next instruction
-	configured Ticks // when vl and vtype are known
-	written    [32]Ticks
-	read       [32]Ticks
-	stored     [2]uint64 // the first and last line of the latest store
+	queue       []Ticks // when each place is free
+	head        int
+	next        Ticks // the earliest start of the next instruction
+	configured  Ticks // when vl and vtype are known
+	written     [32]Ticks
+	read        [32]Ticks
+	stored      [2]uint64 // the first and last line of the latest store
+	direction   isa.Unit  // of the latest load or store
+	transferred Ticks     // and its end
 }
 
 func newVectorUnit(p *profile.Profile) vectorUnit {
 	v := p.Vector
 	return vectorUnit{
 		Vector: v, beatBits: bits.TrailingZeros(uint(v.Datapath)), register: Ticks(v.VLEN/v.Datapath) * Cycle,
-		avlLatency: ticks(v.AVLLatency), vtypeLatency: ticks(v.VTypeLatency), queue: make([]Ticks, v.Queue),
+		overlap: ticks(v.Overlap), storeLead: ticks(v.StoreLead), turnaround: ticks(v.Turnaround),
+		vtypeLatency: ticks(v.VTypeLatency), queue: make([]Ticks, v.Queue),
 	}
 }
 
-// configure notes a vsetvli. An AVL in a register is known later than one in the instruction.
-func (v *vectorUnit) configure(in *isa.Inst, at Ticks) {
-	latency := v.vtypeLatency
-	if in.Op != isa.VSETIVLI && in.Rs1 != 0 {
-		latency = v.avlLatency
+// configure notes a vsetvli. What follows waits for its result, unless it keeps vl or has the AVL
+// as an immediate.
+func (v *vectorUnit) configure(in *isa.Inst, start, result Ticks) {
+	if in.Op == isa.VSETIVLI || in.Rs1 == 0 && in.Rd == 0 {
+		result = start + v.vtypeLatency
 	}
-	v.configured = max(v.configured, at+latency)
+	v.configured = max(v.configured, result)
 }
 
 func (v *vectorUnit) beats(bits int) Ticks { return Ticks(max((bits+v.Datapath-1)>>v.beatBits, 1)) }
 
-// work returns how long an instruction would keep a single pipe.
-func (v *vectorUnit) work(e *Event, c *class) Ticks {
+// cost returns the pipes that an instruction may use, and for how long, whatever its addresses.
+func (v *vectorUnit) cost(e *Event, c *class) (pipes []uint8, length Ticks) {
 	op, vl := e.Op, e.VL
 	if !v.CostFollowsVL {
 		vl = op.vlmax
 	}
 	n := op.elements(vl)
 	beats, levels := v.beats(n*op.widest), max(bits.Len(uint(max(n, 1)-1)), 1)
-	return c.cycles + beats*(c.perBeat*Ticks(op.fields)+c.perPair*v.beats(n*op.data)) +
+	length = c.cycles + beats*(c.perBeat*Ticks(op.fields)+c.perPair*v.beats(n*op.data)) +
 		Ticks(n)*(c.perElement+c.perField*Ticks(op.fields)) + c.perLevel*Ticks(levels)
+	if pipes = c.pipes; v.PipesOwnMask && op.mask {
+		pipes = pipes[:min(len(pipes), int(v.beats(n)))]
+	}
+	if c.split && len(pipes) > 1 {
+		length /= Ticks(len(pipes))
+	}
+	if length = max(length, c.least, Cycle); op.Inst.Masked {
+		length += c.masked
+	}
+	return pipes, length
 }
 
 func (m *Model) stepVector(e *Event, c *class, dispatch bound, a *Account) {
@@ -60,17 +73,7 @@ func (m *Model) stepVector(e *Event, c *class, dispatch bound, a *Account) {
 	dispatch = dispatch.after(v.queue[v.head], PipeBusy)
 	m.issue = bound{dispatch.at + m.slot, PipeBusy}
 
-	pipes, length := c.pipes, v.work(e, c)
-	if len(pipes) > 1 && v.MaskedOnFirstPipe && op.Inst.Masked {
-		pipes = pipes[:1]
-	}
-	if c.split && len(pipes) > 1 {
-		length /= Ticks(len(pipes))
-	}
-	length = max(length, c.least, Cycle)
-	if op.Inst.Masked {
-		length += c.masked
-	}
+	pipes, length := v.cost(e, c)
 	start := dispatch.after(v.configured, Vsetvli).after(v.next, PipeBusy).after(v.operandsReady(op, length), Dependency)
 	pipe := NoPipe
 	if len(pipes) > 0 {
@@ -79,11 +82,18 @@ func (m *Model) stepVector(e *Event, c *class, dispatch bound, a *Account) {
 	}
 	var wait Ticks
 	if op.unit == isa.VectorLoad || op.unit == isa.VectorStore {
+		if op.unit != v.direction {
+			start = start.after(v.transferred+v.turnaround, PipeBusy)
+		}
 		length, wait = m.transfer(e, c, start.at, length, a)
+		v.direction, v.transferred = op.unit, start.at+length+wait
 	}
 	end := m.occupy(pipes, pipe, c.split, start.at, length+wait)
 
 	v.queue[v.head], v.next = end, start.at+m.slot
+	if op.lanes != isa.Reduction { // which goes round inside its pipe
+		v.next = max(v.next, end-v.overlap)
+	}
 	if v.head++; v.head == len(v.queue) {
 		v.head = 0
 	}
@@ -134,6 +144,9 @@ func (v *vectorUnit) operandsReady(op *Op, length Ticks) (at Ticks) {
 		for k, t := range v.written[g.first : g.first+g.regs] {
 			at = max(at, t-Ticks(k)*pace)
 		}
+	}
+	if op.unit == isa.VectorStore {
+		return at - v.storeLead
 	}
 	g := op.result
 	pace := v.pace(g, length)
@@ -197,8 +210,8 @@ func (m *Model) transfer(e *Event, c *class, start, length Ticks, a *Account) (t
 	first, last := e.Addr>>h.lineBits, (e.Addr+size-1)>>h.lineBits
 	t, pace := start, length/Ticks(last-first+1)
 	for line := first; line <= last; line++ {
-		there := h.touch(line, write, t, a)
-		wait, t = wait+there-t, there+pace
+		// The lines are asked for without waiting, so their latencies overlap.
+		wait, t = max(wait, h.touch(line, write, t, a)-t), t+pace
 		if write && (line < v.stored[0] || line > v.stored[1]) {
 			length, t = length+h.storeLine, t+h.storeLine
 		}

@@ -51,8 +51,10 @@ type Vector struct {
 	CostFollowsVL       bool    `toml:"cost_follows_vl"`
 	Chaining            bool    `toml:"chaining"`
 	WaitsForDestination bool    `toml:"waits_for_destination"`
-	MaskedOnFirstPipe   bool    `toml:"masked_on_first_pipe"`
-	AVLLatency          float64 `toml:"avl_latency"`
+	PipesOwnMask        bool    `toml:"pipes_own_mask"`
+	Overlap             float64 `toml:"overlap"`
+	StoreLead           float64 `toml:"store_lead"`
+	Turnaround          float64 `toml:"turnaround"`
 	VTypeLatency        float64 `toml:"vtype_latency"`
 }
 

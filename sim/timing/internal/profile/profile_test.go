@@ -1,0 +1,64 @@
+package profile
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+const onX60 = "format = 1\nbase = 'X60'\n"
+
+func TestMistakesAreNamed(t *testing.T) {
+	const class = onX60 + "[[class]]\nname = 'mine'\n"
+	for text, want := range map[string]string{
+		"":                                            "must begin with format = 1",
+		"format = 2\nnew = 1":                         "it has format 2",
+		"format = 1":                                  "clock_mhz must be from 1",
+		"format = 1\nbase = 'x61'":                    `base: "x61" is not one of x60`,
+		onX60 + "[vector":                             "line 3: ",
+		onX60 + "[vector]\nvlem = 1":                  "line 4: unknown key vector.vlem",
+		onX60 + "[vector]\nvlen = 'wide'":             "line 4: ",
+		onX60 + "[vector]\nvlen = 300":                "vector.vlen must be a power of two",
+		onX60 + "[l2]\nlatency = nan":                 "l2.latency must be from 0 to 10000, not NaN",
+		onX60 + "[l3]\nsize = 65536":                  "l3.ways must be from 1",
+		onX60 + "[[class]]\nops = ['add']":            "class 1 needs a name",
+		class:                                         "neither units nor ops",
+		class + "ops = ['vfrob*']":                    `class "mine": "vfrob*" matches no instruction`,
+		class + "units = ['fpu']":                     `the unit "fpu" is not one of`,
+		class + "ops = ['add']\npipes = ['p']":        `the pipe "p" is not one of`,
+		class + "ops = ['add']\nlatency = -1":         "latency must be from 0",
+		onX60 + "class = [{name='alu', ops=['add']}]": `no class has the unit "alu"`,
+	} {
+		_, err := Parse([]byte(text))
+		assert.ErrorContains(t, err, want, text)
+	}
+}
+
+func TestAProfileChangesOnlyWhatItNames(t *testing.T) {
+	text := onX60 + "[vector]\nvlen = 1024\n[[class]]\nname = 'mine'\nops = ['vadd.v?']\nsew = 8\n"
+	for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n\r\n")} {
+		p, err := Parse([]byte(text))
+		require.NoError(t, err)
+		assert.Equal(t, []int{1024, 128}, []int{p.Vector.VLEN, p.Vector.Datapath})
+		assert.Equal(t, "mine", p.Classes[p.ClassOf(isa.VADD_VX.Info(), vstate.E8)].Name)
+		assert.Equal(t, "add", p.Classes[p.ClassOf(isa.VADD_VX.Info(), vstate.E16)].Name)
+	}
+}
+
+func TestEveryBundledClassIsReached(t *testing.T) {
+	for _, name := range Names() {
+		p, err := Bundled(name)
+		require.NoError(t, err)
+		reached := map[int]bool{}
+		for op := range isa.Ops() {
+			reached[p.ClassOf(op.Info(), vstate.E32)], reached[p.ClassOf(op.Info(), vstate.E64)] = true, true
+		}
+		assert.NotContains(t, reached, -1)
+		assert.Len(t, reached, len(p.Classes), name)
+	}
+}
