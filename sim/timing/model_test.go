@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/asm"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/timing"
@@ -150,14 +151,23 @@ func TestIllegalVectorInstructionsOnlyTrap(t *testing.T) {
 	}
 }
 
+// BenchmarkScalar gives the time for an instruction, beside that of an observer that does nothing.
 func BenchmarkScalar(b *testing.B) {
 	core, err := timing.OpenCore("x60")
 	require.NoError(b, err)
-	m := load(b, core.VLEN(), `1: andi a1, a0, 2040; add a1, a1, s0; ld a2, (a1); xor a2, a2, a0; slli a3, a2, 3
-		add a2, a2, a3; sd a2, (a1); addi a0, a0, 8; bnez a0, 1b`)
-	_, err = timing.Attach(m, core, timing.Options{})
-	require.NoError(b, err)
-	b.ResetTimer()
-	_, err = m.Run(b.Context(), uint64(b.N))
-	require.NoError(b, err)
+	for name, timed := range map[string]bool{"timed": true, "observed": false} {
+		b.Run(name, func(b *testing.B) {
+			m := load(b, core.VLEN(), `1: andi a1, a0, 2040; add a1, a1, s0; ld a2, (a1); xor a2, a2, a0
+				slli a3, a2, 3; add a2, a2, a3; sd a2, (a1); addi a0, a0, 8; bnez a0, 1b`)
+			if timed {
+				_, err = timing.Attach(m, core, timing.Options{})
+				require.NoError(b, err)
+			} else {
+				m.Observe(sim.Observer{Before: func(uint64, *isa.Inst) {}})
+			}
+			b.ResetTimer()
+			_, err = m.Run(b.Context(), uint64(b.N))
+			require.NoError(b, err)
+		})
+	}
 }

@@ -83,7 +83,7 @@ func (t *Timer) duration(d model.Ticks) time.Duration {
 
 func (t *Timer) step(pc uint64, in *isa.Inst) {
 	s := t.recent[pc>>1%recentSites]
-	if s == nil || s.pc != pc || s.inst != *in {
+	if s == nil || s.pc != pc || !sameInst(&s.inst, in) {
 		s = t.find(siteKey{pc, *in})
 	}
 	if s.isVector {
@@ -100,6 +100,12 @@ func (t *Timer) step(pc uint64, in *isa.Inst) {
 	if t.timeline != nil {
 		t.timeline.add(s, &t.event, t.model.Last)
 	}
+}
+
+// sameInst leaves out the rounding mode, which costs no time. It is much faster than ==.
+func sameInst(a, b *isa.Inst) bool {
+	return a.Op == b.Op && a.Imm == b.Imm && a.Rd == b.Rd && a.Rs1 == b.Rs1 && a.Rs2 == b.Rs2 && a.Rs3 == b.Rs3 &&
+		a.Masked == b.Masked && a.Size == b.Size
 }
 
 // timeTick is the period of the time CSR, as without a timer.

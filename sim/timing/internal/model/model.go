@@ -73,18 +73,19 @@ type Span struct {
 // NoPipe is the Pipe of an instruction that needs only an issue slot.
 const NoPipe = -1
 
-// bound is the earliest time for something, and the reason that it is not earlier.
-type bound struct {
-	at    Ticks
-	cause Cause
-}
+// bound is the earliest time for something, with the reason that it is not earlier in its low
+// bits, so that max picks the later of two without a branch.
+type bound int64
 
-func (b bound) after(at Ticks, cause Cause) bound {
-	if at > b.at {
-		return bound{at, cause}
-	}
-	return b
-}
+const causeBits = 3
+
+func until(at Ticks, cause Cause) bound { return bound(at)<<causeBits | bound(cause) }
+
+func (b bound) at() Ticks { return Ticks(b >> causeBits) }
+
+func (b bound) cause() Cause { return Cause(b & (1<<causeBits - 1)) }
+
+func (b bound) after(at Ticks, cause Cause) bound { return max(b, until(at, cause)) }
 
 // class is a profile.Class in the model's units.
 type class struct {
@@ -140,12 +141,7 @@ func (m *Model) Step(e *Event, a *Account) {
 	op := e.Op
 	c := &m.classes[op.class]
 	a.Count++
-	start := m.issue
-	for _, reg := range [...]uint8{op.reads[0], op.reads[1], op.reads[2], op.writes} {
-		if m.ready[reg].at > start.at {
-			start = m.ready[reg]
-		}
-	}
+	start := max(m.issue, m.ready[op.reads[0]], m.ready[op.reads[1]], m.ready[op.reads[2]], m.ready[op.writes])
 	if op.shape != nil {
 		m.stepVector(e, c, start, a)
 		return
@@ -157,26 +153,28 @@ func (m *Model) Step(e *Event, a *Account) {
 	if len(c.pipes) > 0 {
 		pipe = m.earliest(c.pipes)
 		start = start.after(m.free[pipe], PipeBusy)
-		m.free[pipe] = start.at + c.cycles
+		m.free[pipe] = start.at() + c.cycles
 		m.Busy[pipe] += c.cycles
 	}
-	m.issue = bound{start.at + m.slot, PipeBusy}
-	m.Last = Span{start.at, start.at + max(m.slot, c.cycles), pipe}
-	m.charge(a, start.at, start.cause)
-	m.charge(a, m.issue.at, Executing)
-	result := bound{start.at + c.latency, Dependency}
+	m.issue = until(start.at()+m.slot, PipeBusy)
+	m.Last = Span{start.at(), start.at() + max(m.slot, c.cycles), pipe}
+	began := max(m.Now, start.at())
+	a.Time[start.cause()] += began - m.Now
+	m.Now = max(began, m.issue.at())
+	a.Time[Executing] += m.Now - began
+	result := until(start.at()+c.latency, Dependency)
 	switch op.unit {
 	case isa.Load, isa.Store, isa.Atomic:
 		result = m.access(e, c, result, a)
 	case isa.Branch, isa.Jump:
 		m.redirect(e, a)
 	case isa.VectorConfig:
-		m.vector.configure(&op.Inst, start.at, result.at)
-		result.cause = Vsetvli
-		m.hold(a, start.at+c.cycles, Vsetvli)
+		m.vector.configure(&op.Inst, start.at(), result.at())
+		result = until(result.at(), Vsetvli)
+		m.hold(a, start.at()+c.cycles, Vsetvli)
 	}
 	m.ready[op.writes] = result
-	m.ready[0].at = 0
+	m.ready[0] = 0
 }
 
 // charge moves the end of the run on to t, if that is later.
@@ -207,8 +205,8 @@ func (m *Model) earliest(pipes []uint8) int {
 func (m *Model) access(e *Event, c *class, result bound, a *Account) bound {
 	start, write := m.Last.Start, e.Op.unit != isa.Load
 	if e.Addr&uint64(e.Op.size-1) != 0 {
-		m.hold(a, m.issue.at+c.misaligned, Executing)
-		result.at += c.misaligned
+		m.hold(a, m.issue.at()+c.misaligned, Executing)
+		result = until(result.at()+c.misaligned, Dependency)
 	}
 	wait := m.Memory.touch(e.Addr>>m.Memory.lineBits, write, start, a) - start
 	if wait == 0 {
@@ -217,21 +215,21 @@ func (m *Model) access(e *Event, c *class, result bound, a *Account) bound {
 	if write {
 		m.hold(a, start+wait, CacheMiss)
 	}
-	return bound{result.at + wait, CacheMiss}
+	return until(result.at()+wait, CacheMiss)
 }
 
 func (m *Model) redirect(e *Event, a *Account) {
 	switch {
 	case !m.predictor.foresees(e):
 		a.Mispredicts++
-		m.hold(a, m.issue.at+m.mispredict, Branch)
+		m.hold(a, m.issue.at()+m.mispredict, Branch)
 	case e.Addr != e.PC+uint64(e.Op.Inst.Size):
-		m.hold(a, m.issue.at+m.takenBranch, Branch)
+		m.hold(a, m.issue.at()+m.takenBranch, Branch)
 	}
 }
 
 // Drain makes the next instruction wait for all before it, and returns that time.
 func (m *Model) Drain() Ticks {
-	m.issue.at = m.Now
+	m.issue = until(m.Now, PipeBusy)
 	return m.Now
 }

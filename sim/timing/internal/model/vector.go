@@ -71,7 +71,7 @@ func (v *vectorUnit) cost(e *Event, c *class) (pipes []uint8, length Ticks) {
 func (m *Model) stepVector(e *Event, c *class, dispatch bound, a *Account) {
 	op, v := e.Op, &m.vector
 	dispatch = dispatch.after(v.queue[v.head], PipeBusy)
-	m.issue = bound{dispatch.at + m.slot, PipeBusy}
+	m.issue = until(dispatch.at()+m.slot, PipeBusy)
 
 	pipes, length := v.cost(e, c)
 	start := dispatch.after(v.configured, Vsetvli).after(v.next, PipeBusy).after(v.operandsReady(op, length), Dependency)
@@ -85,24 +85,24 @@ func (m *Model) stepVector(e *Event, c *class, dispatch bound, a *Account) {
 		if op.unit != v.direction {
 			start = start.after(v.transferred+v.turnaround, PipeBusy)
 		}
-		length, wait = m.transfer(e, c, start.at, length, a)
-		v.direction, v.transferred = op.unit, start.at+length+wait
+		length, wait = m.transfer(e, c, start.at(), length, a)
+		v.direction, v.transferred = op.unit, start.at()+length+wait
 	}
-	end := m.occupy(pipes, pipe, c.split, start.at, length+wait)
+	end := m.occupy(pipes, pipe, c.split, start.at(), length+wait)
 
-	v.queue[v.head], v.next = end, start.at+m.slot
+	v.queue[v.head], v.next = end, start.at()+m.slot
 	if op.lanes != isa.Reduction { // which goes round inside its pipe
 		v.next = max(v.next, end-v.overlap)
 	}
 	if v.head++; v.head == len(v.queue) {
 		v.head = 0
 	}
-	v.retire(op, start.at, end, c.latency)
+	v.retire(op, start.at(), end, c.latency)
 	if op.writes != 0 {
-		m.ready[op.writes] = bound{end - Cycle + c.latency, VectorToScalar}
+		m.ready[op.writes] = until(end-Cycle+c.latency, VectorToScalar)
 	}
-	m.Last = Span{start.at, end, pipe}
-	m.charge(a, start.at, start.cause)
+	m.Last = Span{start.at(), end, pipe}
+	m.charge(a, start.at(), start.cause())
 	m.charge(a, end-wait, Executing)
 	m.charge(a, end, CacheMiss)
 }
