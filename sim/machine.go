@@ -4,6 +4,7 @@ package sim
 
 import (
 	"context"
+	"io/fs"
 	"math"
 
 	"github.com/rvsim/rvsim/sim/internal/bare"
@@ -45,6 +46,10 @@ func (m *Machine) Close() {
 		m.overlay.Close()
 	}
 }
+
+// WrittenFiles returns the files that the guest has written under Host.Overlay, by their absolute
+// paths less the first slash, or nil if there are none. They last until Close.
+func (m *Machine) WrittenFiles() fs.FS { return m.overlay.Changes() }
 
 // NoLimit lets Run go on until the program ends.
 const NoLimit = math.MaxUint64

@@ -38,6 +38,7 @@ func (t *Tracker) jump(pc uint64, in *isa.Inst) {
 			t.calls = t.calls[:n-1]
 		}
 	}
+	t.holder = min(t.holder, len(t.calls))
 	if t.x[in.Rd] = (taint{}); in.Rd == ra {
 		if n := len(t.calls); n > 0 && t.calls[n-1].pc == pc && t.calls[n-1].sp == top {
 			return // a jump in a loop that only happens to link
@@ -50,20 +51,17 @@ func (t *Tracker) jump(pc uint64, in *isa.Inst) {
 // written, or were discarded before, keep that as their story.
 func (t *Tracker) discardVectors(pc uint64) {
 	t.written = false
-	stack := t.Stack(pc)
-	if t.library.Enters(pc) && len(stack) > 1 {
-		stack = stack[1:]
+	origin := pc
+	if t.holder < len(t.calls) && (t.library.Enters(pc) || t.m.Locate(pc).File == "") {
+		origin = t.calls[t.holder].pc
 	}
-	own := max(slices.IndexFunc(stack, t.hasLine), 0)
-	from, s := t.label(vary.Clobber, pc, stack[own]), t.vectors.shadow
+	from, s := t.label(vary.Clobber, pc, origin), t.vectors.shadow
 	for i, old := range s.from {
 		if p := t.sources[old].Site.Point; s.bits[i] == 0 || p != vary.Registers && p != vary.Clobber {
 			s.bits[i], s.from[i] = 0xff, from
 		}
 	}
 }
-
-func (t *Tracker) hasLine(pc uint64) bool { return t.m.Locate(pc).File != "" }
 
 // The system calls whose buffers are followed.
 const (

@@ -27,7 +27,7 @@ type Step struct {
 // Suspect is a source of unspecified bits that have reached a use.
 type Suspect struct {
 	Site vary.Site
-	// Origin left the bits unspecified. For a call, it is the innermost one with a source line.
+	// Origin left the bits unspecified. For a call, it is the one that was made while they were live.
 	// For a register that was never written, it is the same as Read.
 	Origin Step
 	// Read is the first instruction that took them as an operand, rather than copy whole registers,
@@ -78,6 +78,7 @@ type thread struct {
 	vectors registers
 	x, f    [32]taint
 	calls   []call
+	holder  int // the depth of the frame that ran the latest vector instruction, or that it returned to
 	vsetvli uint64
 	vill    Vill
 	jumped  bool // the latest instruction that was watched is a jump

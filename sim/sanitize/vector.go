@@ -99,7 +99,7 @@ func (t *Tracker) vector(pc uint64, in *isa.Inst) {
 	if !p.legal {
 		return
 	}
-	t.written = true
+	t.written, t.holder = true, len(t.calls)
 	body := in.Written(t.v, t.m.X(in.Rs1))
 	switch {
 	case p.Lanes == isa.WholeMove:

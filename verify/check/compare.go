@@ -1,7 +1,9 @@
 package check
 
 import (
+	"maps"
 	"math"
+	"math/bits"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,7 +18,7 @@ type degree int
 
 const (
 	same       degree = iota
-	scaled            // only in printed numbers that are in proportion to VLEN
+	scaled            // only in printed numbers that grow with VLEN, as VLMAX or a vl does
 	lastDigits        // or in the last digits of printed fractions
 	different
 )
@@ -26,7 +28,7 @@ const tolerance = 2e-5
 
 func compare(a, b *run) degree {
 	switch {
-	case a.cut || b.cut || a.Difference(&b.Ending) == "":
+	case a.cut || b.cut || a.difference(b) == "":
 		return same
 	case a.Outcome != b.Outcome || a.Status != b.Status:
 		return different
@@ -34,7 +36,33 @@ func compare(a, b *run) degree {
 		return same // they were stopped at different points
 	}
 	ratio := float64(b.vlen) / float64(a.vlen)
-	return max(compareText(&a.Stdout, &b.Stdout, ratio), compareText(&a.Stderr, &b.Stderr, ratio))
+	worst := max(compareText(&a.Stdout, &b.Stdout, ratio), compareText(&a.Stderr, &b.Stderr, ratio))
+	for _, name := range fileNames(a, b) {
+		if a.files[name] == nil || b.files[name] == nil {
+			return different
+		}
+		worst = max(worst, compareText(a.files[name], b.files[name], ratio))
+	}
+	return worst
+}
+
+func fileNames(a, b *run) []string {
+	return slices.Concat(slices.Sorted(maps.Keys(a.files)), slices.Sorted(maps.Keys(b.files)))
+}
+
+// difference says how two runs differ, r's side first, or returns "".
+func (r *run) difference(other *run) string {
+	if d := r.Difference(&other.Ending); d != "" {
+		return d
+	}
+	for _, name := range fileNames(r, other) {
+		if r.files[name] == nil || other.files[name] == nil {
+			return "only one of the runs writes /" + name
+		} else if d := r.files[name].Difference(other.files[name]); d != "" {
+			return "/" + name + " differs " + d
+		}
+	}
+	return ""
 }
 
 var number = regexp.MustCompile(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
@@ -45,11 +73,9 @@ func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
 	aText, bText := string(aBytes), string(bBytes)
 	words := func(text string) []string { return strings.Fields(number.ReplaceAllString(text, " 0 ")) }
 	switch {
-	case !aWhole || !bWhole:
-		return different
-	case aText == bText:
+	case a.Difference(b) == "":
 		return same
-	case !slices.Equal(words(aText), words(bText)):
+	case !aWhole || !bWhole || !slices.Equal(words(aText), words(bText)):
 		return different
 	}
 	others := number.FindAllString(bText, -1)
@@ -70,7 +96,7 @@ func compareNumbers(a, b string, ratio float64) degree {
 		if math.Abs(x-y) <= tolerance*max(x, y) {
 			return lastDigits
 		}
-	case ratio != 1 && y == x*ratio:
+	case ratio != 1 && (y == x*ratio || x < y && y < x*ratio && bits.OnesCount64(uint64(x)) == 1):
 		return scaled
 	}
 	return different
@@ -95,7 +121,7 @@ func effect(right, wrong *run) string {
 	case right.Outcome != wrong.Outcome || right.Status != wrong.Status:
 		return "it " + firstLine(wrong.String())
 	}
-	return wrong.Difference(&right.Ending)
+	return wrong.difference(right)
 }
 
 func firstLine(text string) string {

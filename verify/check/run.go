@@ -3,6 +3,8 @@ package check
 import (
 	"context"
 	"fmt"
+	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -42,6 +44,7 @@ type machine struct {
 type run struct {
 	machine
 	outcome.Ending
+	files   map[string]*outcome.Transcript // those that it wrote
 	retired uint64
 	taken   []vary.Site
 	cut     bool // MaxInsts stopped it, so its ending says nothing
@@ -85,7 +88,27 @@ func (c *checker) run(on machine, limit uint64, look probe) *run {
 		c.tell(r, m.Retired()-r.retired, !more)
 		r.retired = m.Retired()
 	}
+	r.files = writtenFiles(m)
 	return r
+}
+
+func writtenFiles(m *sim.Machine) map[string]*outcome.Transcript {
+	tree, files := m.WrittenFiles(), map[string]*outcome.Transcript{}
+	if tree == nil {
+		return nil
+	}
+	// A file that the guest has made unreadable counts as empty, in every run alike.
+	_ = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[name] = new(outcome.Transcript)
+			if f, err := tree.Open(name); err == nil {
+				defer f.Close()
+				_, _ = io.Copy(files[name], f)
+			}
+		}
+		return nil
+	})
+	return files
 }
 
 func (c *checker) tell(r *run, instructions uint64, ended bool) {

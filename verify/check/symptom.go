@@ -48,6 +48,7 @@ type site struct {
 	info         *isa.Info
 	marks        uint8
 	elements     uint64 // loaded or stored
+	low, high    uint64 // the bounds of their addresses
 	onStack      bool
 }
 
@@ -67,7 +68,7 @@ func (c *checker) profile(of *run) *profile {
 		m.Observe(sim.Observer{Watches: seesVLEN, Before: func(pc uint64, in *isa.Inst) {
 			s := p.sites[pc]
 			if s == nil {
-				s = &site{pc: pc, function: functionAt(m, pc), info: in.Op.Info()}
+				s = &site{pc: pc, function: functionAt(m, pc), info: in.Op.Info(), low: math.MaxUint64}
 				p.sites[pc], p.order = s, append(p.order, s)
 			}
 			if s.info.Unit == isa.VectorConfig {
@@ -79,6 +80,11 @@ func (c *checker) profile(of *run) *profile {
 		return m.Run, func() {}
 	})
 	return p
+}
+
+// footprint is the same at every VLEN for a loop that goes through its data in strips.
+func (s *site) footprint() string {
+	return fmt.Sprintf("%d elements within %d bytes", s.elements, s.high-min(s.low, s.high))
 }
 
 func (s *site) mark(m mark, happened bool) {
@@ -106,10 +112,8 @@ func (p *profile) execute(m *sim.Machine, s *site, in *isa.Inst) {
 	case r.Unit == isa.VectorLoad || r.Unit == isa.VectorStore:
 		const nearby = 1 << 20
 		s.onStack = m.X(in.Rs1)-m.X(2) < nearby
-		for body := in.Written(v, 0); body.Start < body.End; body.Start++ {
-			if body.Mask.Bit(body.Start) {
-				s.elements++
-			}
+		for access := range m.Accesses(in) {
+			s.elements, s.low, s.high = s.elements+1, min(s.low, access.Addr), max(s.high, access.Addr+access.Size)
 		}
 	case in.Op == isa.VID_V || in.Op == isa.VIOTA_M:
 		s.mark(numbersWrap, v.VL > 0 && bits.Len64(v.VL-1) > sew)
@@ -208,8 +212,8 @@ func firstSymptom(small, large *profile, functions []uint64) symptom {
 		case a.marks != b.marks:
 			found.note, found.atSmaller = markNotes[changed], a.marks>>changed&1 != 0 && changed != passesVLMax
 			found.certain = changed != overflowsSigned
-		case a.elements != b.elements && !cutShort && !a.info.Has(isa.FirstFault):
-			found.note = fmt.Sprintf("moves %d elements in all at VLEN=%d, and %d at VLEN=%d", a.elements, small.vlen, b.elements, large.vlen)
+		case a.footprint() != b.footprint() && !cutShort && !a.info.Has(isa.FirstFault):
+			found.note = fmt.Sprintf("moves %s at VLEN=%d, but %s at VLEN=%d", a.footprint(), small.vlen, b.footprint(), large.vlen)
 			// Spills grow with VLEN by design.
 			found.certain = a.info.Lanes != isa.MaskMemory && (a.info.Lanes != isa.WholeMemory || !a.onStack)
 		default:

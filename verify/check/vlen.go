@@ -20,25 +20,43 @@ func (c *checker) compareVLENs(surveys []*survey) (found []Finding) {
 		if degree == same || slices.Contains(seen, degree) || a.unsettled() && b.unsettled() {
 			continue
 		}
-		cause := c.diagnose(a.reference, b.reference, degree)
-		if !cause.certain && (a.unsettled() || b.unsettled()) {
+		cause, computes := c.diagnose(a.reference, b.reference, degree)
+		if degree == scaled && computes && !alwaysScaled(surveys) {
+			degree = different // a count that is wrong, as likely as not
+		}
+		if (!cause.certain || degree == lastDigits) && (a.unsettled() || b.unsettled()) {
 			continue
 		}
 		right, wrong := a, b
 		if a.reference.failed() && !b.reference.failed() || cause.atSmaller && !b.reference.failed() {
 			right, wrong = b, a
 		}
-		seen, found = append(seen, degree), append(found, c.describeVLEN(right.reference, wrong.reference, degree, cause))
-		if degree != different {
-			continue
-		}
+		seen = append(seen, compare(a.reference, b.reference))
+		found = append(found, c.describeVLEN(right.reference, wrong.reference, degree, cause))
 		for _, s := range surveys {
-			if compare(right.reference, s.reference) == different {
+			switch apart := compare(right.reference, s.reference); {
+			case degree == different && apart >= seen[len(seen)-1]:
 				s.findings, s.possible = nil, nil
+			case degree == scaled && !computes: // what is printed is a vl
+				s.findings = slices.DeleteFunc(s.findings, func(f Finding) bool { return f.Origin.PC == cause.pc })
 			}
+		}
+		if degree == different {
+			break
 		}
 	}
 	return found
+}
+
+// alwaysScaled reports whether the output grows at every step of VLEN, as no result could that is
+// bounded by the data.
+func alwaysScaled(surveys []*survey) bool {
+	for i := 1; i < len(surveys); i++ {
+		if compare(surveys[i-1].reference, surveys[i].reference) == same {
+			return false
+		}
+	}
+	return true
 }
 
 // unsettled reports whether the reference is only one of several endings at its VLEN, in a way
@@ -70,8 +88,9 @@ func (r *run) limit() uint64 {
 }
 
 // diagnose finds the first instruction that behaves differently at two VLENs, within the functions
-// that change the ending when they alone have the greater one.
-func (c *checker) diagnose(small, large *run, d degree) symptom {
+// that change the ending when they alone have the greater one. It also reports whether they
+// work on vectors, rather than only ask for their length.
+func (c *checker) diagnose(small, large *run, d degree) (_ symptom, computes bool) {
 	a, b := c.profile(small), c.profile(large)
 	var functions []uint64
 	for _, site := range slices.Concat(a.order, b.order) {
@@ -87,10 +106,10 @@ func (c *checker) diagnose(small, large *run, d degree) symptom {
 		mixed.vlen = large.vlen // so that a printed VLEN counts for no more than it did
 		return compare(small, mixed) >= d
 	})
-	if d != different {
-		return a.firstQuery(guilty)
-	}
-	return firstSymptom(a, b, guilty)
+	computes = slices.ContainsFunc(a.order, func(s *site) bool {
+		return s.info.Unit > isa.VectorConfig && slices.Contains(guilty, s.function)
+	})
+	return firstSymptom(a, b, guilty), computes
 }
 
 // seesVLEN reports whether an instruction can tell what VLEN is.

@@ -30,6 +30,14 @@ func (o *Overlay) Close() {
 	}
 }
 
+// Changes returns the files that have been written, or nil if there are none.
+func (o *Overlay) Changes() fs.FS {
+	if o == nil || o.changes == nil {
+		return nil
+	}
+	return o.changes.FS()
+}
+
 func (o *Overlay) changed(name string) bool {
 	if o.changes == nil {
 		return false

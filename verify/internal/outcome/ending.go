@@ -47,13 +47,13 @@ func (e *Ending) String() string {
 
 // Difference says how two runs differ, e's side first, or returns "".
 func (e *Ending) Difference(other *Ending) string {
-	if d := e.Stdout.difference(&other.Stdout); d != "" && e.Outcome == other.Outcome {
+	if d := e.Stdout.Difference(&other.Stdout); d != "" && e.Outcome == other.Outcome {
 		return "output differs " + d
 	}
 	if e.Outcome != other.Outcome || e.Status != other.Status {
 		return fmt.Sprintf("ending differs: the first %v; the second %v", e, other)
 	}
-	if d := e.Stderr.difference(&other.Stderr); d != "" {
+	if d := e.Stderr.Difference(&other.Stderr); d != "" {
 		return "standard error differs " + d
 	}
 	return ""
@@ -78,7 +78,8 @@ func (t *Transcript) Write(p []byte) (int, error) {
 // Text returns what is kept of the stream, and whether that is all of it.
 func (t *Transcript) Text() (text []byte, whole bool) { return t.start, int64(len(t.start)) == t.size }
 
-func (t *Transcript) difference(other *Transcript) string {
+// Difference says where two streams differ, t's side first, or returns "".
+func (t *Transcript) Difference(other *Transcript) string {
 	if t.size == other.size && t.sum == other.sum {
 		return ""
 	}

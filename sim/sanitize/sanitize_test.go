@@ -1,0 +1,101 @@
+package sanitize
+
+import (
+	"context"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/programs"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+func start(t testing.TB, p *sim.Program) *sim.Machine {
+	m, err := sim.New(p, sim.Options{Args: []string{"a", "1"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: 256, Agnostic: vstate.FillUndisturbed}})
+	require.NoError(t, err)
+	t.Cleanup(m.Close)
+	return m
+}
+
+func open(t testing.TB, flag, name string) *sim.Program {
+	p, err := sim.Open(oracle.Build(t, flag, "../../programs/"+name, "-lm"))
+	require.NoError(t, err)
+	return p
+}
+
+// Replay would hide a rule that is too coarse, so these cases meet the shadow state alone.
+func TestSuspects(t *testing.T) {
+	for name, want := range map[string][]string{
+		"clean_first_match": nil, "clean_group_spill": nil, "clean_mask_low_bits": nil, "clean_scrubbed_lanes": nil,
+		"tail_set_first_lane": {"tail"}, "mask_to_upper": {"inactive"}, "masktail_sign_bits": {"mask-tail"},
+		"uninit_accumulator": {"registers"}, "clobber_across_ecall": {"clobber"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			tracker := Attach(start(t, open(t, "-O2", "portability/"+name+".c")))
+			result, err := tracker.Run(t.Context(), sim.NoLimit)
+			require.NoError(t, err)
+			require.Equal(t, sim.Exited, result.Outcome)
+			var points []string
+			for _, s := range tracker.Suspects() {
+				points = append(points, s.Site.Point.String())
+			}
+			assert.Equal(t, want, slices.Compact(points))
+		})
+	}
+}
+
+// A bit that a rule calls specified must be the same whatever the unspecified bits hold.
+func TestRulesAreSound(t *testing.T) {
+	flag := map[bool]uint64{true: 1}
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, f := range map[string]func(a, b uint64) uint64{
+		"and":       func(a, b uint64) uint64 { return a & b },
+		"orn":       func(a, b uint64) uint64 { return a | ^b },
+		"sub":       func(a, b uint64) uint64 { return a - b },
+		"mul":       func(a, b uint64) uint64 { return a * b },
+		"sra":       func(a, b uint64) uint64 { return uint64(int64(a) >> (b & 63)) },
+		"beq":       func(a, b uint64) uint64 { return flag[a == b] },
+		"slt":       func(a, b uint64) uint64 { return flag[int64(a) < int64(b)] },
+		"ctz":       func(a, _ uint64) uint64 { return uint64(bits.TrailingZeros64(a)) },
+		"czero.eqz": func(a, b uint64) uint64 { return a * flag[b != 0] },
+	} {
+		sparse := func() uint64 { return random.Uint64() & random.Uint64() & (1<<63 | 7) }
+		for range 5000 {
+			a, b := operand{sparse(), taint{sparse(), 1}}, operand{sparse(), taint{sparse(), 1}}
+			changed := f(a.value, b.value) ^ f(a.value^a.bits&random.Uint64(), b.value^b.bits&random.Uint64())
+			require.Zero(t, changed&^rules[name](a, b, 64).bits, "%s %v %v", name, a, b)
+		}
+	}
+}
+
+// BenchmarkShadow reports the time of a shadowed run as a multiple of the interpreter's.
+func BenchmarkShadow(b *testing.B) {
+	const instructions = 3_000_000
+	for _, bundled := range programs.All() {
+		if !strings.HasPrefix(bundled.Path, "bench/") {
+			continue
+		}
+		b.Run(bundled.Name, func(b *testing.B) {
+			p := open(b, "-O3", bundled.Path)
+			var took [2]time.Duration
+			for b.Loop() {
+				for i, run := range []func(context.Context, uint64) (sim.Result, error){start(b, p).Run, Attach(start(b, p)).Run} {
+					began := time.Now()
+					_, err := run(b.Context(), instructions)
+					took[i] += time.Since(began)
+					require.NoError(b, err)
+				}
+			}
+			b.ReportMetric(float64(took[1])/float64(took[0]), "x-interpreter")
+		})
+	}
+}

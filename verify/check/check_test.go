@@ -1,0 +1,167 @@
+package check
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/sim"
+)
+
+func built(t *testing.T, name, source string) *sim.Program {
+	t.Helper()
+	executable, err := new(compiler.Compiler).Build([]compiler.Source{{Name: name, Text: []byte(source)}}, compiler.Options{Debug: true})
+	require.NoError(t, err)
+	p, err := sim.Parse(name, executable)
+	require.NoError(t, err)
+	return p
+}
+
+// kernel returns a program that runs some lines with the address of 1, 2, 3, 4 in s0, and then
+// writes those 16 bytes out.
+func kernel(lines ...string) string {
+	return ".globl _start\n_start: la s0, data\n" + strings.Join(lines, "\n") + `
+li a0, 1; mv a1, s0; li a2, 16; li a7, 64; ecall
+li a0, 0; li a7, 93; ecall
+.data
+.balign 8
+.zero 16
+data: .word 1, 2, 3, 4
+.zero 64
+`
+}
+
+const (
+	four    = "vsetivli zero, 4, e32, m1, ta, ma"
+	load    = "vle32.v v8, (s0)"
+	store   = "vse32.v v8, (s0)"
+	yield   = "li a7, 124; ecall"
+	culprit = " # CULPRIT"
+)
+
+var shortLoad = kernel("vsetivli zero, 3, e32, m1, ta, ma", load+culprit, four, store)
+
+func TestKindsAndOrigins(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind   Kind
+		source string
+	}{
+		"tail":                     {TailAgnostic, shortLoad},
+		"the later of two tails":   {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, four, store)},
+		"overlap under tu":         {TailAgnostic, kernel(four, load, "vsetivli zero, 2, e16, mf2, tu, mu", "vnsrl.wi v8, v8, 0"+culprit, four, store)},
+		"masked compare":           {MaskAgnostic, kernel(four, load, "vmsgt.vi v0, v8, 1", "vmsle.vi v0, v8, 3, v0.t"+culprit, "vcpop.m t0, v0; sw t0, (s0)")},
+		"stored mask":              {MaskTail, kernel(four, load, "vmsgt.vi v0, v8, 1"+culprit, "vsm.v v0, (s0)")},
+		"unwritten after a call":   {UninitializedRegister, kernel(four, yield, four, load, "vadd.vv v8, v8, v20"+culprit, store)},
+		"register across a call":   {ClobberedState, kernel(four, load, yield+culprit, four, store)},
+		"vtype across a call":      {Vill, kernel(four, yield, load+culprit, store)},
+		"unsupported vtype":        {Vill, kernel("vsetivli zero, 1, e64, mf2, ta, ma"+culprit, load)},
+		"changed ratio":            {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, load)},
+		"vl after first fault":     {FaultOnlyFirst, kernel(four, "vle32ff.v v8, (s0)"+culprit, four, store)},
+		"zero stride":              {UnorderedScatter, kernel(four, load, "li t0, 0", "vsse32.v v8, (s0), t0"+culprit)},
+		"misaligned":               {Misaligned, kernel(four, "addi t0, s0, 1", "vle32.v v8, (t0)"+culprit, store)},
+		"least VLEN":               {VLENAssumption, kernel("vsetivli zero, 4, e64, m1, ta, ma"+culprit, "vid.v v8", "vredsum.vs v8, v8, v8", "vmv.x.s t0, v8; sd t0, (s0)")},
+		"overrun buffer":           {VLENAssumption, kernel("li t1, 8", "1: vsetvli t0, t1, e32, m1, ta, ma", "vmv.v.i v8, 0", "addi t2, s0, -16", "vse32.v v8, (t2)"+culprit, "sub t1, t1, t0; bnez t1, 1b")},
+		"count that stops growing": {VLENAssumption, kernel("li t1, 8; vsetvli t0, t1, e32, m1, ta, ma"+culprit, "vmset.m v0; vcpop.m t0, v0; addi t0, t0, 48; sw t0, (s0)")},
+		"undisturbed tail":         {"", kernel(four, load, "vsetivli zero, 3, e32, m1, tu, ma", "vadd.vi v8, v8, 1", four, store)},
+		"equal colliding elements": {"", kernel(four, "vmv.v.i v8, 7", "li t0, 0", "vsse32.v v8, (s0), t0")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := checked(t, built(t, "k.s", c.source), Options{VLENs: []int{128, 256, 512}})
+			assert.Equal(t, expected(c.kind, c.source), verdicts(r.Findings), r)
+		})
+	}
+}
+
+func TestBitsThatCancelAreOnlyPossible(t *testing.T) {
+	source := kernel(four, "vmv.v.i v0, 0", load, "vmsgt.vi v0, v8, 1"+culprit, "vmv.x.s t0, v0", "mv t1, t0; xor t0, t0, t1; sw t0, (s0)")
+	p := built(t, "k.s", source)
+	r := checked(t, p, Options{VLENs: []int{128}, Possible: true})
+	assert.Empty(t, r.Findings)
+	assert.Equal(t, expected(MaskTail, source), verdicts(r.Possible))
+	assert.Empty(t, checked(t, p, Options{VLENs: []int{128}}).Possible)
+}
+
+func TestOutputThatVariesByDesignIsANote(t *testing.T) {
+	const head = "#include <riscv_vector.h>\n#include <stdio.h>\n"
+	for kind, source := range map[Kind]string{
+		PrintsVLEN: `int main(void) { printf("%zu lanes\n", __riscv_vsetvlmax_e32m1()); }`,
+		Rounding: `int main(void) {
+			float sum = 0, strip = 0;
+			size_t lanes = __riscv_vsetvlmax_e32m1();
+			for (size_t i = 1; i <= 4096; i++)
+				if (strip += 1.0f / i, i % lanes == 0) sum += strip, strip = 0;
+			printf("%.7f\n", sum);
+		}`,
+	} {
+		r := checked(t, built(t, "p.c", head+source), Options{VLENs: []int{128, 256, 1024}})
+		assert.Empty(t, r.Findings)
+		require.Len(t, r.Notes, 1)
+		assert.Equal(t, kind, r.Notes[0].Kind)
+	}
+}
+
+func TestEveryRunReadsTheInputAndWritesItsOwnFiles(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out")
+	source := kernel(
+		"li a0, 0; mv a1, s0; li a2, 16; li a7, 63; ecall",
+		"vsetvli zero, a0, e8, m1, ta, ma", "vle8.v v8, (s0)"+culprit, four, "addi s1, s0, 32; vse32.v v8, (s1)",
+		"li a0, -100; ld a1, 16(sp); li a2, 0101; li a3, 0600; li a7, 56; ecall",
+		"mv a1, s1; li a2, 16; li a7, 64; ecall")
+	for input, want := range map[string][]verdict{"short": expected(TailAgnostic, source), "all sixteen here": nil} {
+		r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}, Args: []string{"k", out}, Stdin: strings.NewReader(input)})
+		assert.Equal(t, want, verdicts(r.Findings), r)
+		assert.NoFileExists(t, out)
+	}
+}
+
+func TestNoAnswer(t *testing.T) {
+	r := checked(t, built(t, "k.s", kernel("j .")), Options{MaxInsts: 1000})
+	assert.True(t, r.Incomplete)
+	assert.Empty(t, r.Findings)
+
+	_, err := Run(t.Context(), built(t, "k.s", kernel("ld t0, (zero)")), Options{VLENs: []int{128, 256}})
+	assert.ErrorContains(t, err, "dies on every machine")
+}
+
+func TestMinVLEN(t *testing.T) {
+	assert.Equal(t, 128, minVLEN(nil))
+	assert.Equal(t, 512, minVLEN([]byte("rv64i2p1_v1p0_zvl128b1p0_zvl256b1p0_zvl32b1p0_zvl512b1p0_zvl64b1p0")))
+}
+
+func TestReportForms(t *testing.T) {
+	r := checked(t, built(t, "k.s", shortLoad), Options{VLENs: []int{128}})
+	assert.Regexp(t, `^k.s:4: tail-agnostic: the result depends on tail lanes that hardware may overwrite
+  origin  k.s:4  0x\w+  vle32.v v8, \(s0\)
+          vl=3 e32, m1, ta, ma: the tail is agnostic
+  vsetvli k.s:3  0x\w+  vsetivli zero, 3, e32, m1, ta, ma
+  read    k.s:6  0x\w+  vse32.v v8, \(s0\)
+          vl=4 e32, m1, ta, ma: reads lane 3
+  use     k.s:7  0x\w+  ecall
+          the bits reach the output
+          #0 0x\w+ _start k.s:7
+  effect  output differs at byte 12: .*
+  fix     keep the tail with tu .*
+  rerun   rvsim run --vlen 128 --agnostic undisturbed --vary tail=ones@0x\w+ k.s
+
+k.s: 1 finding `, r.String())
+
+	var text strings.Builder
+	require.NoError(t, r.WriteSARIF(&text))
+	var log struct {
+		Runs []struct{ Results []json.RawMessage }
+	}
+	require.NoError(t, json.Unmarshal([]byte(text.String()), &log))
+	require.Len(t, log.Runs[0].Results, 1)
+	for _, part := range []string{`"ruleId": "tail-agnostic"`, `"level": "error"`, `"startLine": 4`, `"uri": "k.s"`} {
+		assert.Contains(t, string(log.Runs[0].Results[0]), part)
+	}
+
+	r = checked(t, built(t, "k.s", shortLoad), Options{VLENs: []int{128}, Suppressions: []Suppression{{File: "*.s"}}})
+	assert.Empty(t, r.Findings)
+	assert.Equal(t, 1, r.Suppressed)
+}
