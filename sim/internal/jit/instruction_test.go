@@ -3,7 +3,10 @@ package jit
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -68,5 +71,30 @@ func (p *pair) tryInstruction(v values, in isa.Inst, vtype vstate.VType) {
 		}
 		p.start(h)
 		p.run(10)
+	}
+}
+
+// TestTailsRaiseNoFlags ends the body at each place in a host register, before signalling NaNs.
+func TestTailsRaiseNoFlags(t *testing.T) {
+	p, config := newPair(t, Options{Threshold: 1}), vstate.Config{VLEN: 256}
+	signalling := [...]uint64{vstate.E16: 0x7c01_7c01_7c01_7c01, vstate.E32: 0x7f800001_7f800001, vstate.E64: 0x7ff00000_00000001}
+	ops := []isa.Op{isa.VFMSUB_VV, isa.VFADD_VV, isa.VFMIN_VV, isa.VMFEQ_VV, isa.VFWMACC_VV, isa.VFWCVT_F_F_V, isa.VFWCVT_X_F_V, isa.VFNCVT_F_F_W, isa.VFREDMAX_VS}
+	for _, op := range ops {
+		for sew := vstate.E16; sew <= vstate.E64; sew++ {
+			in, vtype := isa.Inst{Op: op, Rd: 8, Rs1: 16, Rs2: 24}, vstate.NewVType(sew, vstate.M2, true, true)
+			for vl := 1; vl <= 8 && in.Check(vtype) == nil; vl++ {
+				h := hart.New(config)
+				h.V.SetVL(uint64(vl), vtype)
+				g := in.Group(op.Info().Operand(isa.SlotRs2), vtype)
+				for words, i := vstate.View[uint64](h.V.Bytes(g)), 0; i < len(words); i++ {
+					words[i] = signalling[g.EEW]
+				}
+				clear(h.V.Bytes(g)[:vl<<g.EEW])
+				p.load(in)
+				p.start(h)
+				p.run(10)
+				assert.Zero(t, h.FP.Flags)
+			}
+		}
 	}
 }

@@ -171,6 +171,9 @@ func (s step) operand(o *isa.Operand) vec {
 	}
 	g := s.group(o)
 	narrow := s.at(g.EEW)
+	if o.Type == isa.Float && g.EEW == e16 {
+		narrow.n = max(s.n, 4) // the host converts no fewer, so these must all be harmless
+	}
 	if g.EEW < s.e && !s.raises {
 		return s.hold(s.extend(o.Type == isa.Signed, g.EEW, s.e, s.bytesOrField(s.homeOfV(g.Reg)+s.first<<g.EEW, narrow.size())))
 	}
