@@ -132,7 +132,7 @@ func (c *Campaign) generate(i uint64) (compiler.Source, verify.Matrix) {
 
 func (c *Campaign) try(ctx context.Context, i uint64) error {
 	src, matrix := c.generate(i)
-	f, err := c.Checker.Check(ctx, src, matrix)
+	f, err := c.Checker.check(ctx, src, trial{matrix, generatedLimit})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

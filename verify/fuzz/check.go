@@ -38,27 +38,40 @@ type Failure struct {
 	matrix verify.Matrix // the machines that it was found among
 }
 
-// maxInsts is far above what a generated program runs, and stops one that a cut has made endless.
-const maxInsts = 2_000_000
+// trial says where a program is run, and for how long.
+type trial struct {
+	verify.Matrix
+	maxInsts uint64
+}
+
+// The limits on the instructions of one run.
+const (
+	generatedLimit = 2_000_000 // far above what a generated program runs
+	userLimit      = 1_000_000_000
+)
 
 // errNotWellDefined says that a program is to blame, not a compiler.
 var errNotWellDefined = errors.New("the program itself is at fault")
 
 // Check returns nil if nothing is wrong. The error says why the program cannot be judged.
-func (c *Checker) Check(ctx context.Context, src compiler.Source, m verify.Matrix) (f *Failure, err error) {
+func (c *Checker) Check(ctx context.Context, src compiler.Source, m verify.Matrix) (*Failure, error) {
+	return c.check(ctx, src, trial{m, userLimit})
+}
+
+func (c *Checker) check(ctx context.Context, src compiler.Source, m trial) (f *Failure, err error) {
 	if len(c.CC) > 0 {
 		f, err = c.checkOutside(ctx, src, m)
 	} else if f, err = c.checkPlacement(ctx, src, m, c.Build); f == nil && err == nil && path.Ext(src.Name) == ".c" {
 		f, err = c.checkOptimiser(ctx, src, m)
 	}
 	if f != nil {
-		f.matrix = m
+		f.matrix = m.Matrix
 	}
 	return f, err
 }
 
-func (c *Checker) checkPlacement(ctx context.Context, src compiler.Source, m verify.Matrix, build compiler.Options) (*Failure, error) {
-	opts := verify.Options{Compiler: &c.compiler, Build: build, Matrix: m, MaxInsts: maxInsts, Workers: 1}
+func (c *Checker) checkPlacement(ctx context.Context, src compiler.Source, m trial, build compiler.Options) (*Failure, error) {
+	opts := verify.Options{Compiler: &c.compiler, Build: build, Matrix: m.Matrix, MaxInsts: m.maxInsts, Workers: 1}
 	r, err := verify.Sources(ctx, []compiler.Source{src}, opts)
 	if err != nil {
 		return buildFailure(ctx, err)
@@ -87,7 +100,7 @@ func buildFailure(ctx context.Context, err error) (*Failure, error) {
 	return nil, err
 }
 
-func (c *Checker) checkOptimiser(ctx context.Context, src compiler.Source, m verify.Matrix) (*Failure, error) {
+func (c *Checker) checkOptimiser(ctx context.Context, src compiler.Source, m trial) (*Failure, error) {
 	optimised, err := c.build(src, "-O2", c.Build)
 	if err != nil {
 		return buildFailure(ctx, err)
@@ -96,14 +109,14 @@ func (c *Checker) checkOptimiser(ctx context.Context, src compiler.Source, m ver
 }
 
 // againstReference compares a build with our own plainest one.
-func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *sim.Program, m verify.Matrix) (*Failure, error) {
+func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *sim.Program, m trial) (*Failure, error) {
 	opts := c.Build
 	opts.NoOptimize, opts.Vsetvli = true, vsetvli.Options{Naive: true}
 	reference, err := c.build(src, "-O0", opts)
 	if err != nil {
 		return buildFailure(ctx, err)
 	}
-	r, err := verify.Diff(ctx, reference, p, verify.DiffOptions{Matrix: m, MaxInsts: maxInsts, Workers: 1})
+	r, err := verify.Diff(ctx, reference, p, verify.DiffOptions{Matrix: m.Matrix, MaxInsts: m.maxInsts, Workers: 1})
 	switch {
 	case err != nil || r.Verdict == verify.Same:
 		return nil, err
@@ -118,7 +131,7 @@ func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *
 	return &Failure{Signature: fmt.Sprintf("-O0 against %s: %s differs", p.Name(), what), Report: r.String(), Machine: r.Differing[0].String()}, nil
 }
 
-func withEveryFill(m verify.Matrix) verify.Matrix {
+func withEveryFill(m trial) trial {
 	m.Fills = nil
 	return m
 }

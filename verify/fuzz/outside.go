@@ -15,7 +15,6 @@ import (
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim"
-	"github.com/rvsim/rvsim/verify"
 )
 
 // compileTimeout ends an outside compiler that hangs.
@@ -26,7 +25,7 @@ type refusal struct{ output string }
 
 func (r *refusal) Error() string { return "the outside compiler fails:\n" + r.output }
 
-func (c *Checker) checkOutside(ctx context.Context, src compiler.Source, m verify.Matrix) (*Failure, error) {
+func (c *Checker) checkOutside(ctx context.Context, src compiler.Source, m trial) (*Failure, error) {
 	if path.Ext(src.Name) != ".c" {
 		return nil, fmt.Errorf("%s: an outside compiler takes only C", src.Name)
 	}
@@ -96,6 +95,6 @@ func (c *Checker) probe(ctx context.Context) (without isa.Ext, err error) {
 		return 0, err
 	}
 	defer m.Close()
-	r, err := m.Run(ctx, maxInsts)
+	r, err := m.Run(ctx, generatedLimit)
 	return []isa.Ext{0, isa.Zvfh, isa.Zvbb | isa.Zvkb, isa.Zvfh | isa.Zvbb | isa.Zvkb}[r.Status&3], err
 }

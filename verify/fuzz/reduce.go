@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/verify/internal/shrink"
 	"github.com/rvsim/rvsim/vsetvli"
 )
@@ -13,10 +14,11 @@ import (
 // and is still well defined as far as running it shows. If the context ends, it returns the
 // smallest program so far.
 func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (compiler.Source, *Failure) {
+	m := trial{f.matrix, c.budget(ctx, src, f.matrix)}
 	fails := func(text []byte) bool {
 		candidate := compiler.Source{Name: src.Name, Text: text}
-		found, _ := c.Check(ctx, candidate, f.matrix)
-		if found == nil || found.Signature != f.Signature || !c.wellDefined(ctx, candidate, f) {
+		found, _ := c.check(ctx, candidate, m)
+		if found == nil || found.Signature != f.Signature || !c.wellDefined(ctx, candidate, m) {
 			return false
 		}
 		src, f = candidate, found
@@ -30,10 +32,26 @@ func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (
 	return src, f
 }
 
+// budget returns a little more than src needs in its slowest build, since many cuts make a loop endless.
+func (c *Checker) budget(ctx context.Context, src compiler.Source, m verify.Matrix) uint64 {
+	opts := verify.Options{Compiler: &c.compiler, Build: c.Build, Matrix: m, MaxInsts: userLimit, Workers: 1}
+	opts.Build.NoOptimize, opts.Build.Vsetvli = true, vsetvli.Options{Naive: true}
+	r, err := verify.Sources(ctx, []compiler.Source{src}, opts)
+	if err != nil || len(r.Runs) == 0 {
+		return generatedLimit
+	}
+	var most uint64
+	for _, run := range r.Runs {
+		most = max(most, run.Instructions.Naive)
+	}
+	const startUp = 20_000 // enough for an outside compiler's C library
+	return 2*most + startUp
+}
+
 // wellDefined reports whether the plain build ends by itself, and alike under every fill.
-func (c *Checker) wellDefined(ctx context.Context, src compiler.Source, f *Failure) bool {
+func (c *Checker) wellDefined(ctx context.Context, src compiler.Source, m trial) bool {
 	opts := c.Build
 	opts.Vsetvli = vsetvli.Options{Naive: true}
-	_, err := c.checkPlacement(ctx, src, withEveryFill(f.matrix), opts)
+	_, err := c.checkPlacement(ctx, src, withEveryFill(m), opts)
 	return err == nil
 }

@@ -3,6 +3,7 @@ package difftest
 import (
 	"flag"
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/rvsim/rvsim/internal/oracle"
@@ -78,7 +79,9 @@ func TestEnginesAgreeBeyondQEMUsVLENs(t *testing.T) {
 }
 
 func TestEnginesAgreeWithQEMU(t *testing.T) {
-	harness := oracle.Build(t, "-march=rv64gc", "-fno-pic", "testdata/harness.c")
+	// As a PIE it lies far above all that a wild index of a case is likely to reach.
+	harness := filepath.Join(t.TempDir(), "harness")
+	oracle.Output(t, oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gc", "-O2", "-fuse-ld=lld", "-fpie", "-pie", "-Wl,-z,now", "-o", harness, "testdata/harness.c")
 	failures, tally, completed := mismatches{t, map[string]bool{}}, map[string]int{}, map[isa.Op]bool{}
 	batches([]int{128, 256, 512, 1024}, func(b *batch) {
 		ours, qemu := failures.compareEngines(b), b.runOnQEMU(t, harness)

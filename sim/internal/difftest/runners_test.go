@@ -85,7 +85,7 @@ func (b *batch) runOnQEMU(t *testing.T, harness string) []state {
 	for i := range b.cases {
 		input = append(append(input, b.cases[i].bytes()...), b.cases[i].v...)
 	}
-	r := oracle.Exec(t, input, oracle.QEMU, "-cpu", cpu, harness, fmt.Sprint(b.config.VLEN), fmt.Sprint(len(code)))
+	r := oracle.Exec(t, input, oracle.QEMU, "-L", oracle.Sysroot, "-cpu", cpu, harness, fmt.Sprint(b.config.VLEN), fmt.Sprint(len(code)))
 
 	results, out := make([]state, len(b.cases)), bytes.NewBufferString(r.Stdout)
 	for i := range results {
