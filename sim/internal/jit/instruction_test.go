@@ -98,3 +98,19 @@ func TestTailsRaiseNoFlags(t *testing.T) {
 		}
 	}
 }
+
+func TestAScalarRaisesNoFlagsWithoutActiveLanes(t *testing.T) {
+	p := newPair(t, Options{Threshold: 1})
+	for _, op := range []isa.Op{isa.VFMSUB_VF, isa.VFADD_VF, isa.VFWADD_VF, isa.VFWADD_WF, isa.VFWMACC_VF, isa.VMFLT_VF} {
+		for vl := uint64(1); vl <= 8; vl++ {
+			h := hart.New(vstate.Config{VLEN: 256})
+			h.V.SetVL(vl, vstate.NewVType(vstate.E16, vstate.MF2, true, true))
+			h.V.Mask(0)[0] = ^uint64(0) << vl
+			h.F[20] = softfloat.Box[uint16](0x7c50) // signalling
+			p.load(isa.Inst{Op: op, Rd: 2, Rs1: 20, Rs2: 24, Masked: true})
+			p.start(h)
+			p.run(10)
+			assert.Zero(t, h.FP.Flags)
+		}
+	}
+}
