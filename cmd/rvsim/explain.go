@@ -31,6 +31,7 @@ func explainCommand() *cli.Command {
 			&cli.IntFlag{Name: "repeats", Value: 2, Usage: "show an instruction `N` times under one vl and vtype, and fold the rest; 0 folds nothing"},
 			&cli.IntFlag{Name: "lanes", Value: 32, Usage: "show at most `N` lanes of an operand: the first, those around vl, and the last"},
 			&cli.StringFlag{Name: "html", Usage: "write the steps to `FILE`, as a page that needs nothing else"},
+			coreFlag(),
 			maxInstsFlag(),
 			sysrootFlag(),
 			envFlag(),
@@ -51,9 +52,6 @@ func explain(c *cli.Context) error {
 	recording, err := steps.Record(c.Context, program, opts)
 	if err != nil {
 		return err
-	}
-	if recording.Result.Outcome == sim.Paused {
-		recording.End += " --steps shows more, and --function chooses where."
 	}
 	if c.IsSet("html") {
 		err = writeHandout(c.String("html"), recording)
@@ -95,6 +93,9 @@ func explainOptions(c *cli.Context) (opts steps.Options, err error) {
 		return opts, errors.New("--repeats cannot be negative")
 	case opts.MaxLanes < 8:
 		return opts, errors.New("--lanes must be at least 8")
+	}
+	if opts.Core, err = timedCore(c); err != nil {
+		return opts, err
 	}
 	if opts.Machine.ISA, opts.Machine.Vector, err = machine(c); err != nil {
 		return opts, err

@@ -2,6 +2,8 @@ package main
 
 import (
 	"path"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -60,11 +62,25 @@ func TestLessonsAnswerTheirQuestions(t *testing.T) {
 }
 
 func TestExplainChoosesSteps(t *testing.T) {
-	assert.Contains(t, explained(t, "--steps", "3", "01_strip_mining"), "Stopped after 3 steps.")
+	assert.Contains(t, explained(t, "--steps", "3", "01_strip_mining"), "Stopped after 3 steps")
 	assert.NotContains(t, explained(t, "--repeats", "0", "15_lmul_and_speed"), "more like those above")
 	assert.Contains(t, explained(t, "--function", "main", "14_cross_block_fault"), "No vector instruction ran")
 	assert.Contains(t, rvsim(t, "explain", "--function", "nope", "12_vill").Stderr, `no function named "nope"`)
 	assert.Equal(t, statusLimit, rvsim(t, "explain", "--max-insts", "5", "01_strip_mining").Status)
+}
+
+func TestExplainTimesEachStep(t *testing.T) {
+	text := explained(t, "--core", "x60", "15_lmul_and_speed")
+	assert.Contains(t, text, "--vlen 256")
+	var starts, lengths []float64
+	for _, m := range regexp.MustCompile(`vadd\.v[ix] [^\]]*\] On x60: \S+, from cycle (\S+) to (\S+)\. `).FindAllStringSubmatch(text, -1) {
+		start, _ := strconv.ParseFloat(m[1], 64)
+		end, _ := strconv.ParseFloat(m[2], 64)
+		starts, lengths = append(starts, start), append(lengths, end-start)
+	}
+	require.Len(t, starts, 3, "two trips at m1 and one at m4:\n%s", text)
+	assert.IsIncreasing(t, starts)
+	assert.Greater(t, lengths[2], lengths[0])
 }
 
 func TestExplainFitsTheWidth(t *testing.T) {

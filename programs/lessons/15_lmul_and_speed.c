@@ -5,8 +5,8 @@
 // one. What is saved is the scalar code around it; what is spent is
 // registers, as only eight groups of four exist.
 //
-// Try: count the steps of each loop. At which VLEN does m4 stop saving
-// any?
+// Try: at which VLEN does m4 stop saving trips? Then choose a core, and
+// compare the cycles of the two additions.
 #include <riscv_vector.h>
 #include <stdio.h>
 

@@ -15,6 +15,7 @@ import (
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/timing"
 	"github.com/rvsim/rvsim/vsetvli"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -27,9 +28,12 @@ type job struct {
 	vstate.Config
 	Language string `json:"language"` // a file name's extension
 	Source   string `json:"source"`
+	Core     string `json:"core"` // a bundled one, which sets VLEN, or none
 	Naive    bool   `json:"naive"`
 	Fault    string `json:"fault"`
 	NoStrict bool   `json:"no_strict"`
+
+	core *timing.Core
 }
 
 // answer holds one of its fields.
@@ -60,6 +64,13 @@ func readJob(body io.Reader) (*job, error) {
 		return nil, fmt.Errorf("the language %q is not c, s or vmir", j.Language)
 	case j.VLEN > maxVLEN:
 		return nil, fmt.Errorf("the playground goes up to VLEN %d; rvsim explain goes further", maxVLEN)
+	case slices.Contains(timing.Cores(), j.Core): // any other name would be opened as a file
+		if j.core, err = timing.OpenCore(j.Core); err != nil {
+			return nil, err
+		}
+		j.VLEN = j.core.VLEN()
+	case j.Core != "":
+		return nil, fmt.Errorf("the core %q is not one of %s", j.Core, strings.Join(timing.Cores(), ", "))
 	}
 	_, err = vsetvli.ParseFault(j.Fault)
 	return &j, cmp.Or(err, j.Validate())
@@ -97,7 +108,7 @@ func (s *server) run(ctx context.Context, j *job) (answer, error) {
 		return answer{}, err
 	}
 	recording, err := steps.Record(ctx, program, steps.Options{
-		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, AllHaveLines: true, RunOn: true,
+		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, Core: j.core, AllHaveLines: true, RunOn: true,
 		ReadSource: func(string) []byte { return nil }, // the page has it
 		MaxSteps:   maxSteps, MaxLanes: maxLanes, MaxOutput: maxOutput, MaxInsts: maxInsts,
 	})

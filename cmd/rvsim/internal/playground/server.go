@@ -18,6 +18,7 @@ import (
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/page"
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/programs"
+	"github.com/rvsim/rvsim/sim/timing"
 	"github.com/rvsim/rvsim/vsetvli"
 )
 
@@ -132,6 +133,7 @@ func (s *server) finish(ctx context.Context, do work, j *job) answer {
 type catalog struct {
 	Lessons []lesson `json:"lessons"`
 	Faults  []fault  `json:"faults"`
+	Cores   []string `json:"cores"`
 }
 
 type lesson struct {
@@ -145,7 +147,8 @@ type fault struct {
 	Summary string        `json:"summary"`
 }
 
-func newCatalog() (c catalog) {
+func newCatalog() catalog {
+	c := catalog{Cores: timing.Cores()}
 	for _, p := range programs.All() {
 		if path.Dir(p.Path) == "lessons" {
 			c.Lessons = append(c.Lessons, lesson{p.Name, path.Ext(p.Path)[1:], string(p.Source())})

@@ -55,11 +55,19 @@ func TestEveryProgramGetsAClearAnswer(t *testing.T) {
 		"limit of 64 KiB":                    inC(strings.Repeat(" ", maxSource+1)),
 		"larger than the playground's limit": inC(strings.Repeat(" ", maxBody)),
 		`"o" is not c, s or vmir`:            {Language: "o"},
+		"is not one of":                      {Language: "c", Core: file},
 		"up to VLEN 4096":                    {Language: "c", Config: vstate.Config{VLEN: 8192}},
 		"not a power of two":                 {Language: "c", Config: vstate.Config{VLEN: 200}},
 	} {
 		assert.Contains(t, send(h, request("run", j)).Body.String(), want)
 	}
+}
+
+func TestVerifyingGrantsNoFilesEither(t *testing.T) {
+	p, _ := programs.Find("01_strip_mining")
+	opens := fmt.Sprintf("int main(void) { if (!fopen(%q, \"r\")) count = 4;", oracle.File(t, "host.txt", nil))
+	w := send(newHandler(t), request("compile", inC(strings.Replace(string(p.Source()), "int main(void) {", opens, 1))))
+	assert.Contains(t, w.Body.String(), "same: 3 vector instructions", "one trip, as the file cannot be opened")
 }
 
 func TestOnlyThePageIsAnswered(t *testing.T) {

@@ -11,12 +11,14 @@ import (
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/timing"
 	"github.com/rvsim/rvsim/vstate"
 )
 
 // Options say what is recorded. Every limit must be set.
 type Options struct {
-	Machine sim.Options // its Stdout and Stderr are replaced
+	Machine sim.Options  // its Stdout and Stderr are replaced
+	Core    *timing.Core // if not nil, times the run
 	// Functions are the only ones to record. Without any, all but the C library's are.
 	Functions []string
 	// AllHaveLines says that the program's own code has line tables, so any other is a library's.
@@ -43,10 +45,11 @@ var libraryName = regexp.MustCompile(`^(__|_IO_|_dl_|_int_|_nl_|(mem(cpy|move|se
 type recorder struct {
 	Options
 	Recording
-	m      *sim.Machine
-	output output
-	cells  int
-	seen   map[repeat]int
+	m          *sim.Machine
+	output     output
+	cells      int
+	seen       map[repeat]int
+	executions map[uint64]int // by address
 
 	pending *execution // between the hooks before and after an instruction
 	formats [registers]format
@@ -63,7 +66,10 @@ type repeat struct {
 
 // Record runs a program. If the context's deadline passes, the recording ends there.
 func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording, error) {
-	r := &recorder{Options: opts, seen: map[repeat]int{}, scalars: map[string]string{}, output: output{room: opts.MaxOutput}}
+	r := &recorder{
+		Options: opts, output: output{room: opts.MaxOutput},
+		seen: map[repeat]int{}, executions: map[uint64]int{}, scalars: map[string]string{},
+	}
 	opts.Machine.Stdout, opts.Machine.Stderr = &r.output, &r.output
 	var err error
 	if r.m, err = sim.New(program, opts.Machine); err != nil {
@@ -77,6 +83,12 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 	}
 	r.Recording = Recording{Program: program.Name(), Machine: r.m.Vector().Config.String(), Steps: []Step{}, Sources: map[string][]string{}}
 	r.regs = slices.Clone(r.m.Vector().Regs)
+	var timer *timing.Timer
+	if opts.Core != nil {
+		if timer, err = timing.Attach(r.m, opts.Core, timing.Options{Timeline: true}); err != nil {
+			return nil, err
+		}
+	}
 	r.m.Observe(sim.Observer{Watches: r.watches, Before: r.before, After: r.after})
 	if r.Result, err = r.m.Run(ctx, opts.MaxInsts); err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return nil, err
@@ -86,6 +98,9 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 	}
 	r.Output, r.End = r.output.take(), r.ending(err != nil)
 	r.spell()
+	if timer != nil {
+		return &r.Recording, r.addSlots(timer)
+	}
 	return &r.Recording, nil
 }
 
@@ -102,6 +117,7 @@ func (r *recorder) watches(pc uint64, in isa.Inst) bool {
 
 func (r *recorder) before(pc uint64, in *isa.Inst) {
 	r.pending = nil
+	r.executions[pc]++
 	// A setting is folded by the state that it leaves, which is not yet known.
 	if r.Full || in.Op.Info().Unit != isa.VectorConfig && r.folds(pc) {
 		return
@@ -140,6 +156,7 @@ func (r *recorder) folds(pc uint64) bool {
 
 func (r *recorder) add(e *execution, step Step) {
 	at := r.m.Locate(e.pc)
+	step.pc, step.execution = e.pc, r.executions[e.pc]
 	step.Function, step.File, step.Line = at.Function, at.File, at.Line
 	step.Instruction, step.State = strings.Join(strings.Fields(e.in.At(e.pc)), " "), stateText(r.m.Vector())
 	step.Output, step.Folded, r.Folded = r.output.take(), r.Folded, 0
@@ -161,7 +178,7 @@ func (r *recorder) ending(late bool) string {
 	case late:
 		end = "The program was stopped: it ran out of time."
 	case result.Outcome == sim.Paused:
-		return fmt.Sprintf("Stopped after %d steps.", len(r.Steps))
+		return fmt.Sprintf("Stopped after %d steps; --steps shows more, and --function chooses where.", len(r.Steps))
 	case result.Outcome == sim.LimitReached:
 		end = fmt.Sprintf("The program was stopped at the limit of %d instructions, in %v.", r.MaxInsts, r.m.Locate(r.m.PC()))
 	case result.Outcome == sim.Deadlocked:

@@ -30,12 +30,16 @@ type Step struct {
 	// Columns are the lanes that were recorded, in order. Each row has the first so many of them.
 	Columns []int `json:"columns,omitempty"`
 	Rows    []Row `json:"rows,omitempty"`
+	Slot    *Slot `json:"slot,omitempty"` // if the run was timed
 
 	// What happened since the step before.
 	Folded    int               `json:"folded"`
 	Output    string            `json:"output"`
 	Registers []Register        `json:"registers,omitempty"`
 	Scalars   map[string]string `json:"scalars,omitempty"`
+
+	pc        uint64
+	execution int // of the instruction at pc, counted from 1
 }
 
 // RowKind says what part a row plays in its instruction.

@@ -32,6 +32,7 @@ interface Props {
   change: (part: Partial<State>) => void;
 }
 
+const vlens = ["128", "256", "512", "1024", "2048", "4096"];
 const languages: [string, string][] = [
   ["c", "C"],
   ["s", "assembly"],
@@ -39,7 +40,7 @@ const languages: [string, string][] = [
 ];
 
 /** The choice of program, machine and view. */
-export function Controls({ catalog: { lessons }, state, change }: Props) {
+export function Controls({ catalog: { lessons, cores }, state, change }: Props) {
   const open = (name: string) => {
     const lesson = lessons.find((each) => each.name === name);
     if (lesson) change({ language: lesson.language, source: lesson.source, step: 0, fault: "" });
@@ -64,9 +65,9 @@ export function Controls({ catalog: { lessons }, state, change }: Props) {
       <Choice label="Language" value={state.language} options={languages} set={(language) => change({ language })} />
       <Choice
         label="VLEN"
-        value={String(state.vlen)}
-        options={["128", "256", "512", "1024", "2048", "4096"]}
-        set={(vlen) => change({ vlen: Number(vlen) })}
+        value={state.core ? "" : String(state.vlen)}
+        options={state.core ? [["", "core's"], ...vlens] : vlens}
+        set={(vlen) => change({ vlen: Number(vlen), core: "" })}
       />
       <Choice
         label="Agnostic fill"
@@ -86,6 +87,7 @@ export function Controls({ catalog: { lessons }, state, change }: Props) {
         options={["optimised", "naive"]}
         set={(placement) => change({ naive: placement === "naive" })}
       />
+      <Choice label="Core" value={state.core} options={[["", "none"], ...cores]} set={(core) => change({ core })} />
       <nav class="tabs">
         {tab("lanes", "Lanes")}
         {tab("compiler", "Compiler")}

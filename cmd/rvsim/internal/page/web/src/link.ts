@@ -19,6 +19,7 @@ export function fromLink(fragment: string, defaults: Pick<State, "language" | "s
     vlen: Number(link.get("vlen")) || 128,
     agnostic: link.get("agnostic") ?? "ones",
     vl_policy: link.get("vl_policy") ?? "max",
+    core: link.get("core") ?? "",
     naive: link.get("naive") === "true",
     fault: link.get("fault") ?? "",
     no_strict: link.get("no_strict") === "true",

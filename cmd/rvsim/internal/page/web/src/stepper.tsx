@@ -1,5 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { Lanes } from "./lanes";
+import { Pipeline } from "./pipeline";
 import { Registers } from "./registers";
 import type { Recording } from "./types";
 
@@ -72,6 +73,7 @@ export function Stepper({ recording, at, go }: Position & { go: (at: number) => 
         ))}
         {step.rows && <Lanes key={at} step={step} />}
       </section>
+      {step.slot && <Pipeline steps={steps} at={at} go={go} />}
       <Registers steps={steps.slice(0, at + 1)} />
     </>
   );

@@ -18,6 +18,7 @@ export interface Step {
   notes?: string[];
   columns?: number[];
   rows?: Row[];
+  slot?: { pipe: string; start: number; end: number };
   folded: number;
   output: string;
   registers?: Register[];
@@ -57,6 +58,7 @@ export interface Register {
 export interface Catalog {
   lessons: { name: string; language: string; source: string }[];
   faults: { name: string; summary: string }[];
+  cores: string[];
 }
 
 export interface Job {
@@ -65,6 +67,7 @@ export interface Job {
   vlen: number;
   agnostic: string;
   vl_policy: string;
+  core: string;
   naive: boolean;
   fault: string;
   no_strict: boolean;

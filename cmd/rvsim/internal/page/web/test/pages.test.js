@@ -53,6 +53,9 @@ test("steps both ways, follows VLEN and the fill, and shares its state", async (
   assert.equal(await result(page), "1 2 3 4 5 6 7 8 9 10 0 0 0 0 0 0");
   await page.waitForURL(/undisturbed/);
   assert.equal(await result(await open(t, page.url())), await result(page));
+  await choose(page, "Core", "x60");
+  assert.match(await textOf(page, "#step"), /VLMAX=8.*On x60/);
+  assert.match(await textOf(page, '#pipeline [aria-current="true"]'), /^vle32/);
 });
 
 test("runs what is typed, and marks errors in place", async (t) => {
