@@ -40,17 +40,18 @@ const (
 	slice = 1 << 20
 )
 
-func (p *pair) compare(ctx context.Context, config vstate.Config, limit uint64) (*result, error) {
+func (p *pair) compare(ctx context.Context, config vstate.Config, opts Options) (*result, error) {
 	l := &lockstep{
 		pair: p, ctx: ctx, queues: make([][]*step, len(p.sites)), visits: make([]uint64, len(p.sites)),
 		known: make([]byte, 32*config.VLEN/8),
 	}
+	guest := sim.Options{Vector: config, MaxMemory: opts.MaxMemory}
 	var err error
-	if l.naiveRun, err = p.naive.start(config, cmp.Or(limit, sim.NoLimit), l.naiveBefore, l.naiveAfter); err != nil {
+	if l.naiveRun, err = p.naive.start(guest, cmp.Or(opts.MaxInsts, sim.NoLimit), l.naiveBefore, l.naiveAfter); err != nil {
 		return nil, err
 	}
 	defer l.naiveRun.Close()
-	if l.optimisedRun, err = p.optimised.start(config, sim.NoLimit, l.before, l.after); err != nil {
+	if l.optimisedRun, err = p.optimised.start(guest, sim.NoLimit, l.before, l.after); err != nil {
 		return nil, err
 	}
 	defer l.optimisedRun.Close()

@@ -21,10 +21,10 @@ type runner struct {
 // siteHook is told of a site, by its index.
 type siteHook func(site int, in *isa.Inst)
 
-func (b *build) start(config vstate.Config, limit uint64, before, after siteHook) (*runner, error) {
+func (b *build) start(guest sim.Options, limit uint64, before, after siteHook) (*runner, error) {
 	r := &runner{limit: limit}
 	var err error
-	r.Machine, err = r.Start(b.program, sim.Options{Vector: config}, nil)
+	r.Machine, err = r.Start(b.program, guest, nil)
 	if err != nil {
 		return nil, err
 	}

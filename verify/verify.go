@@ -24,11 +24,12 @@ import (
 // Options steer a verification. The zero value is the default.
 type Options struct {
 	// Compiler may be shared between calls, which makes the later ones faster.
-	Compiler *compiler.Compiler
-	Build    compiler.Options
-	Matrix   Matrix
-	MaxInsts uint64 // for each run; 0 is no limit
-	Workers  int    // runs at once; 0 is one for each processor
+	Compiler  *compiler.Compiler
+	Build     compiler.Options
+	Matrix    Matrix
+	MaxInsts  uint64 // for each run; 0 is no limit
+	MaxMemory uint64 // that each run may map; 0 is 4 GiB
+	Workers   int    // runs at once; 0 is one for each processor
 	// Core, if not nil, times both builds of a program that passes.
 	Core *timing.Core
 }
@@ -95,7 +96,7 @@ func (p *pair) runAll(ctx context.Context, configs []vstate.Config, opts Options
 	for i, config := range configs {
 		group.Go(func() (err error) {
 			if contexts[i].Err() == nil {
-				results[i], err = p.compare(contexts[i], config, opts.MaxInsts)
+				results[i], err = p.compare(contexts[i], config, opts)
 			}
 			if contexts[i].Err() != nil {
 				return ctx.Err()

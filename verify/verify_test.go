@@ -111,7 +111,7 @@ func TestScalarDifferencesAreFound(t *testing.T) {
 		builds[0].Optimised = builds[1].Optimised
 		p, err := newPair("t", builds[0])
 		require.NoError(t, err)
-		res, err := p.compare(t.Context(), vstate.Config{VLEN: 128}, 0)
+		res, err := p.compare(t.Context(), vstate.Config{VLEN: 128}, Options{})
 		require.NoError(t, err)
 		var r Report
 		r.judge([]*result{res})

@@ -3,6 +3,7 @@ package outcome
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"hash/crc64"
 	"slices"
@@ -16,12 +17,12 @@ type Ending struct {
 	Stdout, Stderr Transcript
 }
 
-// MaxMemory bounds each guest, since many run at once.
+// MaxMemory bounds each guest that has no bound of its own, since many run at once.
 const MaxMemory = 4 << 30
 
 // Start loads a program whose output goes to e. The input may be nil.
 func (e *Ending) Start(p *sim.Program, guest sim.Options, input *Recording) (*sim.Machine, error) {
-	guest.Stdout, guest.Stderr, guest.MaxMemory = &e.Stdout, &e.Stderr, MaxMemory
+	guest.Stdout, guest.Stderr, guest.MaxMemory = &e.Stdout, &e.Stderr, cmp.Or(guest.MaxMemory, MaxMemory)
 	if input != nil {
 		guest.Stdin = input.replay()
 	}

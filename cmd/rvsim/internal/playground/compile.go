@@ -52,7 +52,8 @@ func (s *server) compile(ctx context.Context, j *job) (answer, error) {
 		return answer{}, err
 	}
 	report, err := verify.Sources(ctx, []compiler.Source{j.source()}, verify.Options{
-		Compiler: &s.compiler, Build: compiler.Options{Debug: true, Vsetvli: placement}, MaxInsts: maxInsts, Workers: 1,
+		MaxMemory: maxMemory,
+		Compiler:  &s.compiler, Build: compiler.Options{Debug: true, Vsetvli: placement}, MaxInsts: maxInsts, Workers: 1,
 		Matrix: verify.Matrix{
 			VLENs: []int{cmp.Or(j.VLEN, vstate.MinVLEN)}, Fills: []vstate.Fill{j.Agnostic}, Policies: []vstate.VLPolicy{j.VLPolicy},
 		},
