@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/verify/check"
 )
 
@@ -27,6 +28,18 @@ func TestTheRerunOfAFindingShowsIt(t *testing.T) {
 		assert.NotEqual(t, right, rerun.Stdout)
 		assert.Zero(t, rvsim(t, "check", "--vlen", "128", "-D", "FIXED", name).Status)
 	}
+}
+
+func TestRunSelectsTheChoicesThatDecideATrap(t *testing.T) {
+	const sigill, sigbus = 128 + 4, 128 + 7
+	program := func(lines string) string {
+		return oracle.File(t, "k.s", []byte(".globl _start\n_start: vsetivli zero, 4, e32, m1, ta, ma\n"+lines+"\nli a0, 0; li a7, 93; ecall\n"))
+	}
+	reserved, misaligned := program("vsetvli zero, zero, e8, m1, ta, ma; vid.v v1"), program("addi t0, sp, 1; vle32.v v1, (t0)")
+	assert.Equal(t, sigill, rvsim(t, "run", reserved).Status)
+	assert.Zero(t, rvsim(t, "run", "--vary", "keep-vl=clamp", reserved).Status)
+	assert.Zero(t, rvsim(t, "run", misaligned).Status)
+	assert.Equal(t, sigbus, rvsim(t, "run", "--trap-misaligned", misaligned).Status)
 }
 
 func TestCheckAtALimit(t *testing.T) {

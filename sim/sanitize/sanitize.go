@@ -53,9 +53,18 @@ type Tracker struct {
 	plans    map[uint64]*plan
 	results  []taint
 
-	// Scalar instructions are not watched until unspecified bits have left the vector registers.
-	escaped, watchingScalars bool
+	// Instructions are not watched until unspecified bits have spread to where they could meet them.
+	spread, watched reach
 }
+
+// reach is how far unspecified bits have come.
+type reach uint8
+
+const (
+	inVectors reach = iota
+	inMemory
+	inScalars
+)
 
 // source tells apart the calls that lead to one site.
 type source struct {
@@ -99,13 +108,14 @@ func Attach(m *sim.Machine) *Tracker {
 // Run executes at most n instructions, as sim.Machine.Run does.
 func (t *Tracker) Run(ctx context.Context, n uint64) (sim.Result, error) {
 	start := t.m.Retired()
-	result, err := t.m.Run(ctx, n)
-	if err != nil || result.Outcome != sim.Paused || !t.escaped || t.watchingScalars {
-		return result, err
+	for {
+		result, err := t.m.Run(ctx, n-(t.m.Retired()-start))
+		if err != nil || result.Outcome != sim.Paused || t.watched == t.spread {
+			return result, err
+		}
+		t.watched = t.spread
+		t.m.Observe(sim.Observer{Watches: func(uint64, isa.Inst) bool { return false }}) // makes the machine ask again
 	}
-	t.watchingScalars = true
-	t.m.Observe(sim.Observer{}) // makes the machine ask again what is watched
-	return t.m.Run(ctx, n-(t.m.Retired()-start))
 }
 
 // Suspects returns one suspect for each source that has reached a use, in the order that they did.
@@ -123,10 +133,10 @@ func (t *Tracker) Step(pc uint64) Step {
 }
 
 func (t *Tracker) watches(pc uint64, in isa.Inst) bool {
-	if t.watchingScalars {
+	r := in.Op.Info()
+	if t.watched == inScalars || t.watched == inMemory && accessesMemory(r) {
 		return true
 	}
-	r := in.Op.Info()
 	return r.IsVector() || in.Op == isa.ECALL || in.Op == isa.JALR || in.Op == isa.JAL && in.Rd != 0 || t.library.Enters(pc)
 }
 
@@ -135,7 +145,7 @@ func (t *Tracker) before(pc uint64, in *isa.Inst) {
 		t.switchThread()
 	}
 	r := in.Op.Info()
-	if t.written && !r.IsVector() && (t.jumped || !t.watchingScalars) && t.library.Enters(pc) {
+	if t.written && !r.IsVector() && (t.jumped || t.watched != inScalars) && t.library.Enters(pc) {
 		t.discardVectors(pc)
 	}
 	t.jumped = r.Unit == isa.Jump
@@ -148,7 +158,7 @@ func (t *Tracker) before(pc uint64, in *isa.Inst) {
 		t.jump(pc, in)
 	case in.Op == isa.ECALL:
 		t.syscall(pc)
-	case t.watchingScalars:
+	case t.watched != inVectors:
 		t.scalar(pc, in, r)
 	}
 }
@@ -176,10 +186,10 @@ func (t *Tracker) label(p vary.Point, at, pc uint64) label {
 	return l
 }
 
-// escape notes that unspecified bits are leaving the vector registers.
-func (t *Tracker) escape() {
-	if !t.escaped {
-		t.escaped = true
+// spreadTo notes where the instruction at hand puts unspecified bits.
+func (t *Tracker) spreadTo(r reach) {
+	if t.spread < r {
+		t.spread = r
 		t.m.Pause()
 	}
 }

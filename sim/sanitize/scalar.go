@@ -21,6 +21,9 @@ func (t *Tracker) operand(in *isa.Inst, o *isa.Operand) operand {
 
 // setResult sets the taint of the scalar destination, if there is one.
 func (t *Tracker) setResult(in *isa.Inst, r *isa.Info, x taint) {
+	if x.bits != 0 {
+		t.spreadTo(inScalars)
+	}
 	switch o := r.Operand(isa.SlotRd); {
 	case o == nil:
 	case o.Kind == isa.FReg:
@@ -30,9 +33,13 @@ func (t *Tracker) setResult(in *isa.Inst, r *isa.Info, x taint) {
 	}
 }
 
+func accessesMemory(r *isa.Info) bool {
+	return r.Unit == isa.Load || r.Unit == isa.Store || r.Unit == isa.Atomic
+}
+
 func (t *Tracker) scalar(pc uint64, in *isa.Inst, r *isa.Info) {
 	switch {
-	case r.Unit == isa.Load || r.Unit == isa.Store || r.Unit == isa.Atomic:
+	case accessesMemory(r):
 		t.access(pc, in, r)
 	case r.Unit <= isa.Branch && t.x[in.Rs1].bits|t.x[in.Rs2].bits == 0:
 		t.x[in.Rd] = taint{}

@@ -105,10 +105,7 @@ func (t *Tracker) vector(pc uint64, in *isa.Inst) {
 	case p.Lanes == isa.WholeMove:
 		t.vectors.lanes(p.Fields[0], 0, body.End).copyFrom(t.vectors.lanes(p.a.group, 0, t.v.Lanes(p.a.group)))
 	case p.Lanes == isa.ScalarExtract || p.Lanes == isa.MaskCount:
-		x := t.scalarResult(p)
-		if t.setResult(in, p.Info, x); x.bits != 0 {
-			t.escape()
-		}
+		t.setResult(in, p.Info, t.scalarResult(p))
 	case t.v.Body(false).Empty() && p.Lanes != isa.WholeMemory:
 	case p.data != nil:
 		t.transfer(p, body)
@@ -248,7 +245,7 @@ func (t *Tracker) storeLanes(p *plan, g vstate.Group, body vstate.Body) bool {
 	if t.vectors.clean(g, body.End) {
 		return true
 	}
-	t.escape()
+	t.spreadTo(inMemory)
 	for i := body.Start; i < body.End && p.Lanes != isa.WholeMemory; i++ {
 		if body.Mask.Bit(i) {
 			t.read(p.pc, i, t.vectors.lane(g, i))
