@@ -94,6 +94,13 @@ func TestEveryVLEN(t *testing.T) {
 	})
 }
 
+func TestFirstFaultAtVStartStillHasATail(t *testing.T) {
+	m := start(t, assemble(t, "vsetivli zero, 4, e8, m1, ta, ma; csrwi vstart, 2; vle8ff.v v1, (zero)"), sim.Options{})
+	run(t, m, 3)
+	assert.Equal(t, uint64(2), m.Vector().VL)
+	assert.Equal(t, []byte{0, 0, 0xff, 0xff}, m.Vector().Bytes(vstate.Group{Reg: 1})[:4])
+}
+
 const loop = "li s0, 100000; again: vsetivli zero, 2, e8, m1, ta, ma; vadd.vi v1, v1, 1; addi s0, s0, -1; bnez s0, again"
 
 func TestLimitsAndCountsAreExact(t *testing.T) {

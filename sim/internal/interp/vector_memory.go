@@ -92,7 +92,9 @@ func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) dri
 				c.V.VStart = uint64(lane)
 				return stop
 			}
-			c.V.VL = uint64(lane)
+			if c.V.VL = uint64(lane); body.Empty() {
+				body = vstate.Body{End: lane} // it was not empty at the start, so it has a tail
+			}
 			break
 		}
 		if p.Lanes == isa.MaskMemory && !body.Empty() {
