@@ -155,7 +155,7 @@ func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 // pattern favours the runs of ones and zeros that make ties and carries.
 func pattern(rng *rand.Rand) uint64 {
 	bit := func() uint64 { return 1 << rng.IntN(64) }
-	return pick(rng, 0, 1, ^uint64(0), -bit(), bit()-1, bit()|bit()>>1, bit()-bit(), ^bit(), rng.Uint64()&-bit(), rng.Uint64())
+	return pick(rng, 0, 1, ^uint64(0), -bit(), bit()-1, bit()|bit()>>1, bit()-bit()>>1, ^bit(), rng.Uint64()&-bit(), rng.Uint64())
 }
 
 // random favours exponents at the limits of this format, of the narrower ones and of integers.
