@@ -90,6 +90,10 @@ func (m *machine) run(i int, s setup) *outcome {
 		return o
 	}
 	m.prepare(in.Op.Info(), s)
+	if n := in.Op.Info().GroupSize; n > 0 && (v.VLMax() < n || int(v.VL)%n != 0) {
+		o.rest.trapped = true // it takes only whole element groups
+		return o
+	}
 	m.SetPC(m.code + 4*uint64(i))
 	vl := v.VL
 	if result, err := m.Step(m.t.Context()); err != nil || result.Outcome != sim.LimitReached {
