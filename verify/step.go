@@ -171,11 +171,7 @@ func (l *lockstep) operandsRightlyDiffer() bool {
 	}
 	for i := range r.Operands {
 		if o := &r.Operands[i]; o.Read && (o.Kind == isa.VReg || o.Kind == isa.V0) {
-			g := c.in.Group(o, c.request.VType)
-			for range o.Fields {
-				groups = append(groups, g)
-				g.Reg += uint8(g.Regs())
-			}
+			groups = append(groups, c.groups(o)...)
 		}
 	}
 	for _, g := range groups {
