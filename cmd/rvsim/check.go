@@ -63,7 +63,7 @@ func checkProgram(c *cli.Context) error {
 func checkOptions(c *cli.Context) (opts check.Options, err error) {
 	opts = check.Options{
 		Args: c.Args().Slice(), Stdin: c.App.Reader, Sysroot: c.String("sysroot"), MaxInsts: max(maxInsts(c), 1),
-		Seed: c.Uint64("seed"), Possible: c.Bool("possible"), Progress: checkProgress(c),
+		Files: true, Seed: c.Uint64("seed"), Possible: c.Bool("possible"), Progress: checkProgress(c),
 		RunFlags: repeatFlags(c, "sysroot", "env", "O0", "I", "D", "vsetvli", "with"),
 	}
 	if opts.VLENs, err = commaList(c, "vlen", parseVLEN); err != nil {

@@ -7,6 +7,7 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"debug/elf"
 	"fmt"
@@ -24,17 +25,24 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// Options say what to check. Every run gets the same input, clock and random numbers. It can read
-// the host's files, and what it writes to them is kept apart and thrown away.
+// Options say what to check. Every run gets the same input, clock and random numbers, and can reach
+// neither the host's processes nor its network. Of each stream that it writes, the first MiB and a
+// checksum are kept.
 type Options struct {
 	Args    []string // with the program's name first; just that name if empty
 	Env     []string
 	Stdin   io.Reader
 	Sysroot string
+	// Files lets the program read the host's files. What a run writes to them is kept apart,
+	// compared and thrown away.
+	Files bool
 
-	VLENs    []int  // if empty, all from the minimum in the program's attributes
-	MaxInsts uint64 // bounds each run, if it is not zero
-	Seed     uint64
+	VLENs []int // if empty, all from the minimum in the program's attributes
+	Seed  uint64
+
+	MaxInsts  uint64 // bounds each run, if it is not zero
+	MaxMemory uint64 // bounds the bytes that each run may map; 4 GiB if zero
+	Workers   int    // how many runs go on at once; GOMAXPROCS if zero
 
 	Possible     bool // list the suspects that no replay confirms
 	Suppressions []Suppression
@@ -49,7 +57,7 @@ type Progress struct {
 	VLEN         int // of the run that reports
 }
 
-// Run checks a program.
+// Run checks a program. If ctx ends first, the error is its cause.
 func Run(ctx context.Context, program *sim.Program, opts Options) (*Report, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -147,7 +155,7 @@ func (c *checker) worthVarying(i int, s *survey) bool {
 
 func (c *checker) each(n int, f func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(cmp.Or(c.Workers, runtime.GOMAXPROCS(0)))
 	for i := range n {
 		group.Go(func() error { f(i); return nil })
 	}

@@ -1,10 +1,12 @@
 package check
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -113,9 +115,36 @@ func TestEveryRunReadsTheInputAndWritesItsOwnFiles(t *testing.T) {
 		"li a0, -100; ld a1, 16(sp); li a2, 0101; li a3, 0600; li a7, 56; ecall",
 		"mv a1, s1; li a2, 16; li a7, 64; ecall")
 	for input, want := range map[string][]verdict{"short": expected(TailAgnostic, source), "all sixteen here": nil} {
-		r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}, Args: []string{"k", out}, Stdin: strings.NewReader(input)})
+		r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}, Files: true, Args: []string{"k", out}, Stdin: strings.NewReader(input)})
 		assert.Equal(t, want, verdicts(r.Findings), r)
 		assert.NoFileExists(t, out)
+	}
+}
+
+func TestTheGuestGetsOnlyWhatItIsGranted(t *testing.T) {
+	const failed = "srli a0, a0, 63; li a7, 93; ecall"
+	open := built(t, "k.s", kernel("li a0, -100; ld a1, 16(sp); li a2, 0; li a7, 56; ecall", failed))
+	mmap := built(t, "k.s", kernel("li a0, 0; li a1, 1<<27; li a2, 3; li a3, 0x22; li a4, -1; li a5, 0; li a7, 222; ecall", failed))
+	ending := func(p *sim.Program, opts Options) string {
+		opts.VLENs, opts.Args = []int{128}, []string{"k", "check.go"}
+		return checked(t, p, opts).Ending
+	}
+	assert.Equal(t, "exits with status 1", ending(open, Options{}))
+	assert.Equal(t, "exits with status 0", ending(open, Options{Files: true}))
+	assert.Equal(t, "exits with status 1", ending(mmap, Options{MaxMemory: 64 << 20}))
+	assert.Equal(t, "exits with status 0", ending(mmap, Options{}))
+}
+
+func TestTheContextEndsACheck(t *testing.T) {
+	for _, loop := range []string{
+		"j .",
+		"vsetvli t0, zero, e8, m8, ta, ma; 1: vrgather.vv v8, v16, v24; j 1b",
+		"li s1, 1<<20; 1: li a0, 1; sub a1, sp, s1; mv a2, s1; li a7, 64; ecall; j 1b",
+	} {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		_, err := Run(ctx, built(t, "k.s", kernel(loop)), Options{VLENs: []int{1024}})
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		cancel()
 	}
 }
 

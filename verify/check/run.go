@@ -57,13 +57,19 @@ type runner func(ctx context.Context, n uint64) (sim.Result, error)
 // run it, and a function to call at the end.
 type probe func(m *sim.Machine, r *run) (_ runner, done func())
 
-// reportEvery is how many instructions pass between reports of progress.
-const reportEvery = 1 << 24
+// stretch returns how many instructions pass between looks at the context and reports of progress.
+// One may take time in proportion to VLEN, but the translator needs room to be of use.
+func stretch(vlen int, observed bool) uint64 {
+	if observed {
+		return 1 << 24 / uint64(vlen)
+	}
+	return max(1<<27/uint64(vlen), 1<<15)
+}
 
 func (c *checker) run(on machine, limit uint64, look probe) *run {
 	r := &run{machine: on}
 	m, err := r.Start(c.program, sim.Options{
-		Args: c.Args, Env: c.Env, Sysroot: c.Sysroot, Host: sim.Host{Overlay: true},
+		Args: c.Args, Env: c.Env, Sysroot: c.Sysroot, Host: sim.Host{Overlay: c.Files}, MaxMemory: c.MaxMemory,
 		Vector: vstate.Config{VLEN: on.vlen, Agnostic: vstate.FillUndisturbed, TrapMisaligned: on.trapMisaligned},
 	}, c.input)
 	if err != nil {
@@ -82,7 +88,7 @@ func (c *checker) run(on machine, limit uint64, look probe) *run {
 		defer func() { r.taken = variation.Taken() }()
 	}
 	for end, more := min(limit, c.MaxInsts), true; more; {
-		r.Result, err = advance(c.ctx, min(end-r.retired, reportEvery))
+		r.Result, err = advance(c.ctx, min(end-r.retired, stretch(on.vlen, look != nil || len(on.choices) > 0)))
 		more = err == nil && r.Outcome == sim.LimitReached && m.Retired() < end
 		r.cut = r.Outcome == sim.LimitReached && !more && c.MaxInsts <= limit
 		c.tell(r, m.Retired()-r.retired, !more)
