@@ -18,7 +18,7 @@ type Access struct {
 func (m *Machine) Accesses(in *isa.Inst) iter.Seq[Access] {
 	const cacheBlock = 64
 	return func(yield func(Access) bool) {
-		h, r := m.hart(), in.Op.Info()
+		h, r := m.current, in.Op.Info()
 		base, size := h.X[in.Rs1], uint64(r.Width.Bytes())
 		switch {
 		case r.Unit == isa.Load, r.Unit == isa.Store:

@@ -29,7 +29,7 @@ func (m *Machine) Threads() []Thread {
 // one of Threads.
 func (m *Machine) CurrentThread() int {
 	for _, t := range m.process.Threads() {
-		if t.Hart == m.hart() {
+		if t.Hart == m.current {
 			return t.ID
 		}
 	}
@@ -37,7 +37,11 @@ func (m *Machine) CurrentThread() int {
 }
 
 // SelectThread makes a thread current, and the next to run. It reports whether there is one.
-func (m *Machine) SelectThread(id int) bool { return m.process.Select(id) }
+func (m *Machine) SelectThread(id int) bool {
+	ok := m.process.Select(id)
+	m.current = m.process.Hart()
+	return ok
+}
 
 // RunOnly holds the other threads for as long as thread id can run. An id of zero releases them.
 func (m *Machine) RunOnly(id int) { m.process.RunOnly(id) }

@@ -35,7 +35,7 @@ type engine struct {
 
 func (m *Machine) newEngine(memory *mem.Memory) hart.Engine {
 	e := &engine{m: m, memory: memory}
-	e.interp = interp.New(memory, interp.Options{Count: m.opts.Stats, Observer: &m.watch})
+	e.interp = interp.New(memory, interp.Options{Count: m.opts.Stats, Observer: &m.watch.Observer})
 	if m.opts.Engine != Interpreter {
 		if translator, err := jit.New(memory, jit.Options{Count: m.opts.Stats}); err == nil {
 			e.translator = translator
@@ -51,6 +51,7 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		e.memory.InvalidateCode()
 		e.watchEpoch = e.m.watch.epoch
 	}
+	e.m.current = h
 	h.Lacks = isa.All &^ e.m.opts.extensions()
 	if e.m.bare != nil {
 		// Only while it runs: a debugger may read the CSRs of a unit that is off.

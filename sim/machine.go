@@ -21,6 +21,7 @@ type Machine struct {
 	overlay *linux.Overlay
 	watch   watch
 	trial   trial
+	current *hart.Hart // process.Hart(), which observers ask for too often to pay for a call
 
 	engines      map[*engine]bool // one for each address space
 	closedCounts counts           // from those that have gone
@@ -33,9 +34,11 @@ func New(p *Program, opts Options) (*Machine, error) {
 		return nil, jit.ErrUnavailable
 	}
 	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}}
+	m.watch.Hooks = m.watch.hooks
 	if err := m.start(p.image); err != nil {
 		return nil, err
 	}
+	m.current = m.process.Hart()
 	return m, nil
 }
 
@@ -60,14 +63,20 @@ func (m *Machine) Run(ctx context.Context, n uint64) (Result, error) {
 	if n > hart.Overshoot {
 		start := m.Retired()
 		m.exact = false
-		if o, err := m.process.Run(ctx, n-hart.Overshoot); err != nil || o.Kind != linux.LimitReached {
+		if o, err := m.run(ctx, n-hart.Overshoot); err != nil || o.Kind != linux.LimitReached {
 			return m.result(o), err
 		}
 		n -= m.Retired() - start
 	}
 	m.exact = true
-	o, err := m.process.Run(ctx, n)
+	o, err := m.run(ctx, n)
 	return m.result(o), err
+}
+
+func (m *Machine) run(ctx context.Context, n uint64) (linux.Outcome, error) {
+	o, err := m.process.Run(ctx, n)
+	m.current = m.process.Hart()
+	return o, err
 }
 
 // Step executes one instruction.

@@ -3,12 +3,15 @@ package sim
 import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/sim/internal/interp"
 )
 
 // Observer is told of the instructions that it watches, and the others cost it nothing. Its hooks
-// may read the machine, change registers and memory, and call Pause. Any field may be nil.
+// may read the machine, change registers and memory, and call Pause. They may keep the instruction
+// that they are given, which never changes. Any field may be nil.
 type Observer struct {
-	// Watches must always give the same answer for the same arguments. Nil watches everything.
+	// Watches is asked as code is decoded, not as it runs, and again after each call of Observe.
+	// Nil watches everything.
 	Watches func(pc uint64, in isa.Inst) bool
 	// Breaks makes Run return Paused before the instruction, as a breakpoint does.
 	Breaks func(pc uint64, in *isa.Inst) bool
@@ -24,7 +27,7 @@ func (m *Machine) Observe(o Observer) {
 }
 
 // Pause makes Run return Paused after the instruction at hand. It is for observers to call.
-func (m *Machine) Pause() { m.watch.pause = true }
+func (m *Machine) Pause() { m.watch.Pause = true }
 
 // SetBreakpoint makes Run return Paused before the instruction at pc. The next Run executes it.
 func (m *Machine) SetBreakpoint(pc uint64) {
@@ -40,10 +43,10 @@ func (m *Machine) ClearBreakpoint(pc uint64) { delete(m.watch.breakpoints, pc) }
 
 // watch is the interpreter's one observer, on behalf of the machine's observers and breakpoints.
 type watch struct {
+	interp.Observer
 	observers   []Observer
 	breakpoints map[uint64]bool
-	epoch       int // changes when more is watched than before
-	pause       bool
+	epoch       int    // changes when more is watched than before
 	stoppedAt   moment // the breakpoint that is to be passed
 	brokeAt     moment // the same, for an observer's Breaks
 }
@@ -55,48 +58,63 @@ type moment struct {
 
 func (w *watch) active() bool { return len(w.observers) > 0 || len(w.breakpoints) > 0 }
 
-func (o *Observer) watches(pc uint64, in *isa.Inst) bool {
-	return o.Watches == nil || o.Watches(pc, *in)
-}
-
-func (w *watch) Watches(pc uint64, in isa.Inst) bool {
-	for i := range w.observers {
-		if w.observers[i].watches(pc, &in) {
-			return true
+// hooks joins the hooks of all who watch an instruction. A lone observer's are called directly.
+func (w *watch) hooks(pc uint64, in isa.Inst) *interp.Hooks {
+	var hooks interp.Hooks
+	var breaks []func(uint64, *isa.Inst) bool
+	watched := w.breakpoints[pc]
+	for _, o := range w.observers {
+		if o.Watches != nil && !o.Watches(pc, in) {
+			continue
+		}
+		watched = true
+		hooks.Before, hooks.After = both(hooks.Before, o.Before), both(hooks.After, o.After)
+		if o.Breaks != nil {
+			breaks = append(breaks, o.Breaks)
 		}
 	}
-	return w.breakpoints[pc]
+	if !watched {
+		return nil
+	}
+	if w.breakpoints[pc] || breaks != nil {
+		hooks.Breaks = w.breaker(breaks)
+	}
+	return new(hooks)
 }
 
-func (w *watch) Before(h *hart.Hart, in *isa.Inst) (pause bool) {
-	if len(w.breakpoints) > 0 && w.breakpoints[h.PC] {
-		if now := (moment{h, h.PC, h.Instret}); now != w.stoppedAt {
+func both(first, second func(uint64, *isa.Inst)) func(uint64, *isa.Inst) {
+	switch {
+	case first == nil:
+		return second
+	case second == nil:
+		return first
+	}
+	return func(pc uint64, in *isa.Inst) { first(pc, in); second(pc, in) }
+}
+
+// breaker stops once for a breakpoint and once for the observers, so that the next Run goes on.
+func (w *watch) breaker(breaks []func(uint64, *isa.Inst) bool) func(*hart.Hart, *isa.Inst) bool {
+	return func(h *hart.Hart, in *isa.Inst) bool {
+		now := moment{h, h.PC, h.Instret}
+		if w.breakpoints[h.PC] && now != w.stoppedAt {
 			w.stoppedAt = now
 			return true
 		}
-	}
-	for i := range w.observers {
-		if o := &w.observers[i]; o.Breaks != nil && o.watches(h.PC, in) {
-			if now := (moment{h, h.PC, h.Instret}); now != w.brokeAt && o.Breaks(h.PC, in) {
+		for _, asks := range breaks {
+			if now != w.brokeAt && asks(h.PC, in) {
 				w.brokeAt = now
 				return true
 			}
 		}
+		return false
 	}
-	for i := range w.observers {
-		if o := &w.observers[i]; o.Before != nil && o.watches(h.PC, in) {
-			o.Before(h.PC, in)
-		}
-	}
-	return false
 }
 
-func (w *watch) After(_ *hart.Hart, pc uint64, in *isa.Inst) (pause bool) {
-	for i := range w.observers {
-		if o := &w.observers[i]; o.After != nil && o.watches(pc, in) {
-			o.After(pc, in)
-		}
+// retired shows the observers an instruction that the interpreter did not execute.
+func (w *watch) retired(pc uint64, in isa.Inst) (pause bool) {
+	if hooks := w.hooks(pc, in); hooks != nil && hooks.After != nil {
+		hooks.After(pc, &in)
 	}
-	pause, w.pause = w.pause, false
+	pause, w.Pause = w.Pause, false
 	return pause
 }

@@ -12,33 +12,31 @@ import (
 
 // The methods in this file describe the thread that is running, or that ran last.
 
-func (m *Machine) hart() *hart.Hart { return m.process.Hart() }
-
 // PC returns the address of the next instruction.
-func (m *Machine) PC() uint64 { return m.hart().PC }
+func (m *Machine) PC() uint64 { return m.current.PC }
 
 // SetPC sets the address of the next instruction. An observer must not call it.
-func (m *Machine) SetPC(pc uint64) { m.hart().PC = pc &^ 1 }
+func (m *Machine) SetPC(pc uint64) { m.current.PC = pc &^ 1 }
 
 // X returns integer register n.
-func (m *Machine) X(n uint8) uint64 { return m.hart().X[n] }
+func (m *Machine) X(n uint8) uint64 { return m.current.X[n] }
 
 // SetX sets integer register n, unless n is 0.
 func (m *Machine) SetX(n uint8, v uint64) {
 	if n != 0 {
-		m.hart().X[n] = v
+		m.current.X[n] = v
 	}
 }
 
 // F returns the bits of floating-point register n.
-func (m *Machine) F(n uint8) uint64 { return m.hart().F[n] }
+func (m *Machine) F(n uint8) uint64 { return m.current.F[n] }
 
 // SetF sets the bits of floating-point register n.
-func (m *Machine) SetF(n uint8, v uint64) { m.hart().F[n] = v }
+func (m *Machine) SetF(n uint8, v uint64) { m.current.F[n] = v }
 
 // CSR returns a control and status register, if there is one of that number.
 func (m *Machine) CSR(csr isa.CSR) (v uint64, ok bool) {
-	if v, ok = m.hart().CSR(csr); !ok && m.bare != nil {
+	if v, ok = m.current.CSR(csr); !ok && m.bare != nil {
 		return m.bare.CSR(csr)
 	}
 	return v, ok
@@ -46,15 +44,15 @@ func (m *Machine) CSR(csr isa.CSR) (v uint64, ok bool) {
 
 // SetCSR sets a control and status register, if there is a writable one of that number.
 func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) {
-	return m.hart().SetCSR(csr, v) || m.bare != nil && m.bare.SetCSR(csr, v)
+	return m.current.SetCSR(csr, v) || m.bare != nil && m.bare.SetCSR(csr, v)
 }
 
 // Vector returns the vector unit itself, not a copy. Change vl and vtype only through its methods.
-func (m *Machine) Vector() *vstate.State { return &m.hart().V }
+func (m *Machine) Vector() *vstate.State { return &m.current.V }
 
 // SetVill sets vill. The reason completes "vill was set at PC because", should that cause a trap.
 func (m *Machine) SetVill(reason string) {
-	h := m.hart()
+	h := m.current
 	h.V.SetVL(0, vstate.Vill)
 	h.VillCause = hart.VillCause{PC: h.PC, Reason: reason}
 }

@@ -71,11 +71,11 @@ func (m *Machine) start(img *loader.Image) (err error) {
 }
 
 // retireEmulated counts and shows an instruction that no engine executed.
-func (m *Machine) retireEmulated(h *hart.Hart, pc uint64, word uint32) (pause bool) {
+func (m *Machine) retireEmulated(pc uint64, word uint32) (pause bool) {
 	if m.opts.Stats {
 		m.closedCounts.add(pc, word, 1)
 	}
-	return m.watch.active() && m.watch.After(h, pc, new(isa.Decode(word)))
+	return m.watch.active() && m.watch.retired(pc, isa.Decode(word))
 }
 
 // Privilege returns the hart's mode: 0 for user, or 3 for machine.

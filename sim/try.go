@@ -30,7 +30,7 @@ func (m *Machine) Try(in isa.Inst, v *vstate.State) (Effect, error) {
 	if t.prepared[in] == nil {
 		t.prepared[in] = interp.Prepare(in)
 	}
-	t.hart = *m.hart()
+	t.hart = *m.current
 	t.hart.V = *v
 	stop := t.engine.Exec(&t.hart, t.prepared[in])
 	*v = t.hart.V

@@ -50,7 +50,7 @@ type Options struct {
 	linux.Options
 	ISA isa.Ext
 	// Emulated is told of each instruction that retires outside the engine, and may ask for a pause.
-	Emulated func(h *hart.Hart, pc uint64, word uint32) (pause bool)
+	Emulated func(pc uint64, word uint32) (pause bool)
 }
 
 // Machine is a running program. Its methods are those of linux.Process.

@@ -37,7 +37,7 @@ func (m *Machine) handle(stop *hart.Stop) *linux.Outcome {
 		return m.trap(m.explain(stop, &in), word)
 	}
 	h.Instret++
-	if m.opts.Emulated(h, pc, word) {
+	if m.opts.Emulated(pc, word) {
 		return &linux.Outcome{Kind: linux.Paused}
 	}
 	if in.Op == isa.WFI {

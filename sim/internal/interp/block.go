@@ -17,6 +17,7 @@ type Inst struct {
 	run func(*core, *Inst) *hart.Stop
 	// plans holds a vector instruction's plan for each vtype that it has met.
 	plans *plan
+	hooks *Hooks
 }
 
 // Prepare makes an instruction ready to execute.
@@ -47,7 +48,7 @@ type block struct {
 	pc      uint64
 	insts   []Inst
 	words   []uint32
-	watched bool   // an observer wants its instruction, which is then its only one
+	watched bool   // some of it has hooks
 	runs    uint64 // times that all of it retired
 }
 
@@ -86,18 +87,21 @@ func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
 	b := &block{pc: pc}
 	for len(b.insts) < maxBlockLength {
 		word, in, stop := e.fetch(pc)
-		watched := stop == nil && e.opts.Observer != nil && e.opts.Observer.Watches(pc, in)
 		// A system instruction starts a block so that the counters it may read are up to date.
 		unit := in.Op.Info().Unit
-		if len(b.insts) > 0 && (stop != nil || watched || unit == isa.System) {
+		if len(b.insts) > 0 && (stop != nil || unit == isa.System) {
 			break
 		}
 		if stop != nil {
 			return nil, stop
 		}
-		b.insts, b.words = append(b.insts, Inst{Inst: in, run: executor(in.Op)}), append(b.words, word)
-		b.watched = watched
-		if watched || unit == isa.Branch || unit == isa.Jump || in.Op == isa.FENCE_I {
+		ready := Inst{Inst: in, run: executor(in.Op)}
+		if e.opts.Observer != nil {
+			ready.hooks = e.opts.Observer.Hooks(pc, in)
+		}
+		b.insts, b.words = append(b.insts, ready), append(b.words, word)
+		b.watched = b.watched || ready.hooks != nil
+		if unit == isa.Branch || unit == isa.Jump || in.Op == isa.FENCE_I {
 			break
 		}
 		pc += uint64(in.Size)

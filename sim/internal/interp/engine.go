@@ -2,24 +2,14 @@
 package interp
 
 import (
-	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
 // Options configure an Engine.
 type Options struct {
-	Count    bool     // keep the figures for Counts
-	Observer Observer // may be nil
-}
-
-// Observer watches chosen instructions. Either hook pauses the engine by returning true.
-type Observer interface {
-	// Watches is asked once, when an instruction is decoded.
-	Watches(pc uint64, in isa.Inst) bool
-	Before(h *hart.Hart, in *isa.Inst) (pause bool)
-	// After is not called for an instruction that traps.
-	After(h *hart.Hart, pc uint64, in *isa.Inst) (pause bool)
+	Count    bool      // keep the figures for Counts
+	Observer *Observer // may be nil
 }
 
 // Engine is a hart.Engine that interprets decoded blocks.
@@ -63,19 +53,15 @@ func (e *Engine) run(h *hart.Hart, limit uint64, once bool) *hart.Stop {
 				return stop
 			}
 		}
-		if b.watched && e.opts.Observer.Before(h, &b.insts[0].Inst) {
-			return &hart.Stop{Cause: hart.Paused}
+		var stop *hart.Stop
+		start := h.Instret
+		if insts := b.insts[:min(uint64(len(b.insts)), limit-start)]; b.watched {
+			stop = e.observe(insts)
+		} else {
+			stop = e.execute(insts)
 		}
-		n, stop := e.execute(b.insts[:min(uint64(len(b.insts)), limit-h.Instret)])
-		if stop != nil && stop.Cause == hart.Ecall {
-			n++
-		}
-		h.Instret += uint64(n)
 		if e.opts.Count {
-			e.count(b, n)
-		}
-		if b.watched && n > 0 && e.opts.Observer.After(h, b.pc, &b.insts[0].Inst) && stop == nil {
-			return &hart.Stop{Cause: hart.Paused}
+			e.count(b, int(h.Instret-start))
 		}
 		if stop != nil || once {
 			return stop
@@ -84,11 +70,10 @@ func (e *Engine) run(h *hart.Hart, limit uint64, once bool) *hart.Stop {
 	return nil
 }
 
-// Exec executes in as the instruction at h.PC. It advances PC but not Instret.
+// Exec executes in as the instruction at h.PC. It is neither counted nor observed.
 func (e *Engine) Exec(h *hart.Hart, in *Inst) *hart.Stop {
 	e.Hart = h
-	_, stop := e.execute(in.alone())
-	return stop
+	return e.execute(in.alone())
 }
 
 // Close implements hart.Engine.

@@ -6,11 +6,12 @@ import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
 )
 
-// execute runs instructions that follow each other from PC, and returns how many completed.
-// The common integer instructions are spelled out in one switch, which spares each a call.
-func (c *core) execute(insts []Inst) (int, *hart.Stop) {
+// execute runs instructions that follow each other from PC, and adds those that retire to Instret.
+// The common instructions are spelled out in one switch, which spares each a call.
+func (c *core) execute(insts []Inst) *hart.Stop {
 	var stop *hart.Stop
 	x, next := &c.X, c.PC
 	for i := range insts {
@@ -123,6 +124,23 @@ func (c *core) execute(insts []Inst) (int, *hart.Stop) {
 			default:
 				*(*uint8)(p) = uint8(b)
 			}
+		case isa.FLW, isa.FLD:
+			p := c.mem.InPage(a+imm, 8, mem.Read)
+			if p == nil {
+				goto slow
+			}
+			c.F[in.Rd&31] = *(*uint64)(p) | pick(in.Op == isa.FLW, box(0, vstate.E32), 0)
+			continue
+		case isa.FSW, isa.FSD:
+			p := c.mem.InPage(a+imm, 8, mem.Write)
+			if p == nil {
+				goto slow
+			}
+			if in.Op == isa.FSD {
+				*(*uint64)(p) = c.F[in.Rs2&31]
+			} else {
+				*(*uint32)(p) = uint32(c.F[in.Rs2&31])
+			}
 		default:
 			goto slow
 		}
@@ -136,12 +154,14 @@ func (c *core) execute(insts []Inst) (int, *hart.Stop) {
 			stop = in.run(c, in)
 		}
 		if stop != nil {
-			return i, stop
+			c.Instret += uint64(i) + flag[uint64](stop.Cause == hart.Ecall)
+			return stop
 		}
 		x[0] = 0
 	}
 	c.PC = next
-	return len(insts), nil
+	c.Instret += uint64(len(insts))
+	return nil
 }
 
 // extendLoad returns the result of a load whose bytes are the low ones of raw.

@@ -212,11 +212,8 @@ func (e *engine) interpretOne(s *site, limit uint64) *hart.Stop {
 		return e.interp.RunBlock(e.hart, max(limit, e.hart.Instret+1))
 	}
 	stop := e.interp.Exec(e.hart, s.prepared)
-	if stop == nil || stop.Cause == hart.Ecall {
-		e.hart.Instret++
-		if e.opts.Count {
-			e.singleCounts[counted{s.pc, s.word}]++
-		}
+	if e.opts.Count && (stop == nil || stop.Cause == hart.Ecall) {
+		e.singleCounts[counted{s.pc, s.word}]++
 	}
 	return stop
 }

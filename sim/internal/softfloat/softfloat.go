@@ -7,6 +7,8 @@
 // where host.go proves it to be the same.
 package softfloat
 
+import "unsafe"
+
 // Bits is the encoding of a binary16, binary32 or binary64 value.
 type Bits interface{ ~uint16 | ~uint32 | ~uint64 }
 
@@ -54,8 +56,11 @@ func Box[T Bits](a T) uint64 { return uint64(a) | ^uint64(^T(0)) }
 
 // Unbox returns the value in register r, or the canonical NaN if r is not a valid box.
 func Unbox[T Bits](r uint64) T {
-	if Box(T(r)) != r {
-		return CanonicalNaN[T]()
+	switch size := unsafe.Sizeof(T(0)); { // spelled out, so that it inlines
+	case size == 2 && r < 0xffffffffffff0000:
+		r = 0x7e00
+	case size == 4 && r < 0xffffffff00000000:
+		r = 0x7fc00000
 	}
 	return T(r)
 }
