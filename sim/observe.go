@@ -15,6 +15,7 @@ type Observer struct {
 	Watches func(pc uint64, in isa.Inst) bool
 	// Breaks makes Run return Paused before the instruction, as a breakpoint does.
 	Breaks func(pc uint64, in *isa.Inst) bool
+	// Before costs less than the other hooks.
 	Before func(pc uint64, in *isa.Inst)
 	// After is not called for an instruction that traps. For an ecall it precedes the system call.
 	After func(pc uint64, in *isa.Inst)
@@ -26,7 +27,8 @@ func (m *Machine) Observe(o Observer) {
 	m.watch.epoch++
 }
 
-// Pause makes Run return Paused after the instruction at hand. It is for observers to call.
+// Pause makes Run return Paused after the instruction at hand, unless that traps.
+// It is for observers to call.
 func (m *Machine) Pause() { m.watch.Pause = true }
 
 // SetBreakpoint makes Run return Paused before the instruction at pc. The next Run executes it.
@@ -59,27 +61,21 @@ type moment struct {
 func (w *watch) active() bool { return len(w.observers) > 0 || len(w.breakpoints) > 0 }
 
 // hooks joins the hooks of all who watch an instruction. A lone observer's are called directly.
-func (w *watch) hooks(pc uint64, in isa.Inst) *interp.Hooks {
-	var hooks interp.Hooks
+func (w *watch) hooks(pc uint64, in isa.Inst) (hooks interp.Hooks) {
 	var breaks []func(uint64, *isa.Inst) bool
-	watched := w.breakpoints[pc]
 	for _, o := range w.observers {
 		if o.Watches != nil && !o.Watches(pc, in) {
 			continue
 		}
-		watched = true
 		hooks.Before, hooks.After = both(hooks.Before, o.Before), both(hooks.After, o.After)
 		if o.Breaks != nil {
 			breaks = append(breaks, o.Breaks)
 		}
 	}
-	if !watched {
-		return nil
-	}
 	if w.breakpoints[pc] || breaks != nil {
 		hooks.Breaks = w.breaker(breaks)
 	}
-	return new(hooks)
+	return hooks
 }
 
 func both(first, second func(uint64, *isa.Inst)) func(uint64, *isa.Inst) {
@@ -112,7 +108,7 @@ func (w *watch) breaker(breaks []func(uint64, *isa.Inst) bool) func(*hart.Hart, 
 
 // retired shows the observers an instruction that the interpreter did not execute.
 func (w *watch) retired(pc uint64, in isa.Inst) (pause bool) {
-	if hooks := w.hooks(pc, in); hooks != nil && hooks.After != nil {
+	if hooks := w.hooks(pc, in); hooks.After != nil {
 		hooks.After(pc, &in)
 	}
 	pause, w.Pause = w.Pause, false

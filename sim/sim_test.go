@@ -151,6 +151,24 @@ func TestBreakpointsAndObservers(t *testing.T) {
 	assert.Equal(t, 89_999, seen)
 }
 
+func TestPauseFollowsTheInstructionAtHand(t *testing.T) {
+	for _, op := range []isa.Op{isa.XORI, isa.ECALL} {
+		m := start(t, assemble(t, "li a7, 172; ecall; xori a0, a0, 1; li a0, 0"), sim.Options{})
+		var order []string
+		var at uint64
+		watches := func(_ uint64, in isa.Inst) bool { return in.Op == op }
+		m.Observe(sim.Observer{Watches: watches, Before: func(pc uint64, _ *isa.Inst) {
+			order, at = append(order, "first"), pc
+			assert.Equal(t, pc, m.PC())
+			m.Pause()
+		}})
+		m.Observe(sim.Observer{Watches: watches, Before: func(uint64, *isa.Inst) { order = append(order, "second") }})
+		assert.Equal(t, sim.Paused, run(t, m, sim.NoLimit).Outcome, op)
+		assert.Equal(t, at+4, m.PC(), op)
+		assert.Equal(t, []string{"first", "second"}, order, op)
+	}
+}
+
 func TestTryLeavesTheMachineAlone(t *testing.T) {
 	m := start(t, assemble(t, "vsetivli zero, 2, e8, m1, ta, ma; vmset.m v0"), sim.Options{})
 	run(t, m, 2)

@@ -16,8 +16,8 @@ type Inst struct {
 	// run executes whatever the switch in execute does not. It must not change PC.
 	run func(*core, *Inst) *hart.Stop
 	// plans holds a vector instruction's plan for each vtype that it has met.
-	plans *plan
-	hooks *Hooks
+	plans  *plan
+	before func(pc uint64, in *isa.Inst)
 }
 
 // Prepare makes an instruction ready to execute.
@@ -45,11 +45,11 @@ func (in *Inst) alone() []Inst { return unsafe.Slice(in, 1) }
 
 // block is a run of instructions of which only the last may jump.
 type block struct {
-	pc      uint64
-	insts   []Inst
-	words   []uint32
-	watched bool   // some of it has hooks
-	runs    uint64 // times that all of it retired
+	pc       uint64
+	insts    []Inst
+	words    []uint32
+	brackets []bracket // one for each instruction, or nil if all would be empty
+	runs     uint64    // times that all of it retired
 }
 
 const (
@@ -95,18 +95,27 @@ func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
 		if stop != nil {
 			return nil, stop
 		}
-		ready := Inst{Inst: in, run: executor(in.Op)}
-		if e.opts.Observer != nil {
-			ready.hooks = e.opts.Observer.Hooks(pc, in)
+		var hooks Hooks
+		if e.observer.Hooks != nil {
+			hooks = e.observer.Hooks(pc, in)
 		}
-		b.insts, b.words = append(b.insts, ready), append(b.words, word)
-		b.watched = b.watched || ready.hooks != nil
+		b.add(in, word, hooks)
 		if unit == isa.Branch || unit == isa.Jump || in.Op == isa.FENCE_I {
 			break
 		}
 		pc += uint64(in.Size)
 	}
 	return b, nil
+}
+
+func (b *block) add(in isa.Inst, word uint32, hooks Hooks) {
+	if b.brackets == nil && (hooks.Breaks != nil || hooks.After != nil) {
+		b.brackets = make([]bracket, len(b.insts))
+	}
+	if b.brackets != nil {
+		b.brackets = append(b.brackets, bracket{hooks.Breaks, hooks.After})
+	}
+	b.insts, b.words = append(b.insts, Inst{Inst: in, run: executor(in.Op), before: hooks.Before}), append(b.words, word)
 }
 
 func (c *core) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {

@@ -2,6 +2,8 @@
 package interp
 
 import (
+	"cmp"
+
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
@@ -26,15 +28,16 @@ type Engine struct {
 // core is what instructions work on.
 type core struct {
 	*hart.Hart
-	mem     *mem.Memory
-	scratch scratch
+	mem      *mem.Memory
+	scratch  scratch
+	observer *Observer
 }
 
 const recentBlocks = 1024
 
 // New returns an interpreter for the code in m.
 func New(m *mem.Memory, opts Options) *Engine {
-	return &Engine{core: core{mem: m}, opts: opts, blocks: map[uint64]*block{}, counted: map[site]uint64{}}
+	return &Engine{core: core{mem: m, observer: cmp.Or(opts.Observer, new(Observer))}, opts: opts, blocks: map[uint64]*block{}, counted: map[site]uint64{}}
 }
 
 // Run implements hart.Engine.
@@ -45,6 +48,9 @@ func (e *Engine) RunBlock(h *hart.Hart, limit uint64) *hart.Stop { return e.run(
 
 func (e *Engine) run(h *hart.Hart, limit uint64, once bool) *hart.Stop {
 	e.Hart = h
+	if e.observer.Pause {
+		return e.pause(nil)
+	}
 	for h.Instret < limit {
 		b := e.recent[h.PC>>1%recentBlocks]
 		if b == nil || b.pc != h.PC || e.version != e.mem.CodeVersion() {
@@ -55,13 +61,16 @@ func (e *Engine) run(h *hart.Hart, limit uint64, once bool) *hart.Stop {
 		}
 		var stop *hart.Stop
 		start := h.Instret
-		if insts := b.insts[:min(uint64(len(b.insts)), limit-start)]; b.watched {
-			stop = e.observe(insts)
+		if insts := b.insts[:min(uint64(len(b.insts)), limit-start)]; b.brackets != nil {
+			stop = e.executeBracketed(insts, b.brackets)
 		} else {
 			stop = e.execute(insts)
 		}
 		if e.opts.Count {
 			e.count(b, int(h.Instret-start))
+		}
+		if e.observer.Pause {
+			return e.pause(stop)
 		}
 		if stop != nil || once {
 			return stop

@@ -14,8 +14,14 @@ import (
 func (c *core) execute(insts []Inst) *hart.Stop {
 	var stop *hart.Stop
 	x, next := &c.X, c.PC
-	for i := range insts {
+	for i := 0; i < len(insts); i++ {
 		in, pc := &insts[i], next
+		if in.before != nil {
+			c.PC = pc
+			if in.before(pc, &in.Inst); c.observer.Pause {
+				insts = insts[:i+1]
+			}
+		}
 		next += uint64(in.Size)
 		a, b, imm := x[in.Rs1&31], x[in.Rs2&31], uint64(in.Imm)
 		var v uint64

@@ -7,9 +7,10 @@ import (
 
 // Observer chooses the instructions to watch.
 type Observer struct {
-	// Hooks is asked once, when an instruction is decoded. Nil leaves it unwatched.
-	Hooks func(pc uint64, in isa.Inst) *Hooks
-	// Pause, once a hook sets it, stops the engine after the instruction at hand.
+	// Hooks is asked once, when an instruction is decoded.
+	Hooks func(pc uint64, in isa.Inst) Hooks
+	// Pause, once a hook sets it, stops the engine after the instruction at hand, or after
+	// the system call that it makes.
 	Pause bool
 }
 
@@ -22,44 +23,40 @@ type Hooks struct {
 	After func(pc uint64, in *isa.Inst)
 }
 
-// observe is execute for a block with hooks. It keeps Instret up to date for them.
-func (e *Engine) observe(insts []Inst) *hart.Stop {
-	h, o := e.Hart, e.opts.Observer
-	for i := 0; i < len(insts); {
-		in, pc := &insts[i], h.PC
-		hooks := in.hooks
-		if hooks == nil {
-			end := i + 1
-			for end < len(insts) && insts[end].hooks == nil {
-				end++
-			}
-			if stop := e.execute(insts[i:end]); stop != nil {
-				return stop
-			}
-			i = end
-			continue
-		}
-		if hooks.Breaks != nil && hooks.Breaks(h, &in.Inst) {
+// bracket holds the rarer hooks, which execute does not call.
+type bracket struct {
+	breaks func(h *hart.Hart, in *isa.Inst) bool
+	after  func(pc uint64, in *isa.Inst)
+}
+
+// executeBracketed is execute for a block with brackets.
+func (e *Engine) executeBracketed(insts []Inst, brackets []bracket) *hart.Stop {
+	for i := 0; i < len(insts) && !e.observer.Pause; {
+		in, pc, b := &insts[i], e.PC, &brackets[i]
+		if b.breaks != nil && b.breaks(e.Hart, &in.Inst) {
 			return &hart.Stop{Cause: hart.Paused}
 		}
-		if hooks.Before != nil {
-			hooks.Before(pc, &in.Inst)
+		end := i + 1
+		for b.after == nil && end < len(insts) && brackets[end].breaks == nil && brackets[end].after == nil {
+			end++
 		}
-		stop := e.execute(in.alone())
-		if stop != nil && stop.Cause != hart.Ecall {
+		stop := e.execute(insts[i:end])
+		if b.after != nil && (stop == nil || stop.Cause == hart.Ecall) {
+			b.after(pc, &in.Inst)
+		}
+		if stop != nil {
 			return stop
 		}
-		if hooks.After != nil {
-			hooks.After(pc, &in.Inst)
-		}
-		if o.Pause && stop == nil {
-			stop = &hart.Stop{Cause: hart.Paused}
-		}
-		o.Pause = false
-		if stop != nil || e.version != e.mem.CodeVersion() { // a hook may have patched the code
-			return stop
-		}
-		i++
+		i = end
 	}
 	return nil
+}
+
+// pause answers a hook's request, given what else stopped the instruction.
+func (e *Engine) pause(stop *hart.Stop) *hart.Stop {
+	e.observer.Pause = stop != nil && stop.Cause == hart.Ecall // the next Run answers
+	if stop == nil {
+		return &hart.Stop{Cause: hart.Paused}
+	}
+	return stop
 }
