@@ -38,6 +38,8 @@ type Report struct {
 	Runs   []Run  `json:"runs"` // those that ended
 	// Cycles needs Options.Core. It is nil if a timed run reached the limit on instructions.
 	Cycles *Cycles `json:"cycles,omitempty"`
+	// Optimised is the executable that was checked, unless a strict assert kept it from being built.
+	Optimised []byte `json:"-"`
 }
 
 // Counts holds a figure for each build.

@@ -52,6 +52,7 @@ func Sources(ctx context.Context, sources []compiler.Source, opts Options) (*Rep
 	} else if err != nil {
 		return nil, err
 	}
+	report.Optimised = built.Optimised
 	p, err := newPair(report.Program, built)
 	if err != nil {
 		return nil, err

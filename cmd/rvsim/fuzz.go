@@ -30,7 +30,7 @@ func fuzzCommand() *cli.Command {
 			&cli.Uint64Flag{Name: "count", Usage: "stop after `N` programs, over all shards", DefaultText: "until one fails, or Ctrl-C"},
 			&cli.StringFlag{Name: "shard", Usage: "take one share, `I/N`, of the programs; I may count from 0 or from 1"},
 			&cli.StringFlag{Name: "kind", Usage: "comma `LIST` of vmir, intrinsics and loops", DefaultText: "all"},
-			&cli.BoolFlag{Name: "keep-going", Usage: "go on after a failure, and keep one program of each kind"},
+			&cli.BoolFlag{Name: "keep-going", Usage: "go on after a failure, save each, and group those that are alike"},
 			&cli.StringFlag{Name: "out", Value: "rvsim-fuzz", Usage: "save failing programs in `DIR`"},
 			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "check `N` programs at once", DefaultText: "one a processor"},
 			&cli.BoolFlag{Name: "merge", Usage: "add up the --json reports of several shards"},
@@ -72,7 +72,7 @@ func runCampaign(c *cli.Context) (*fuzz.Report, error) {
 		fmt.Fprintf(c.App.ErrWriter, "rvsim: "+format+"\n", args...)
 	}
 	campaign.Found = func(f *fuzz.Finding) error {
-		if !f.Reduced {
+		if !f.Reduced && f.Count == 1 {
 			progress("program %d fails, and is being reduced: %s", f.Index, f.Signature)
 		}
 		if err := os.MkdirAll(c.String("out"), 0o777); err != nil {

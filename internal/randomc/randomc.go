@@ -8,24 +8,14 @@ import (
 	"strings"
 )
 
+// The prelude and the regions keep each definition on one line, for the reducer.
 const prelude = `#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
-
-/* Kernels index from -HALF to HALF around pointers near the middle of a region. */
-#define HALF 448
+#define HALF 448 /* kernels index from -HALF to HALF around pointers near the middle of a region */
 #define REGION (2 * HALF + 64)
 static uint64_t state = 1, sum;
-static int64_t next(void) {
-  state = state * 6364136223846793005u + 1442695040888963407u;
-  return (int64_t)(state ^ state >> 29) >> (state >> 62) * 19;
-}
-#define REGIONS(T, value, scale) \
-  static T r_##T[3][REGION]; \
-  __attribute__((noinline)) static void fill_##T(T *p) { for (int j = 0; j < REGION; j++) p[j] = value; } \
-  __attribute__((noinline)) static void mix_##T(T *p) { \
-    for (int j = 0; j < REGION; j++) sum = sum * 31 + (uint64_t)(int64_t)(p[j] * scale); \
-  }
+static int64_t next(void) { state = state * 6364136223846793005u + 1442695040888963407u; return (int64_t)(state ^ state >> 29) >> (state >> 62) * 19; }
 static int odd(unsigned x) { return x & 1; }
 static int between(long x, long low, long high) { return low <= x && x <= high; }
 struct pair { int16_t low; uint8_t flag; int32_t high; };
@@ -33,34 +23,43 @@ union word { uint64_t all; uint32_t half[2]; int8_t byte[8]; };
 static struct pair flip(struct pair p) { p.low = ~p.low; p.flag ^= p.high; return p; }
 `
 
+// regions is a format for a type, a random value of it, and the factor that makes that whole.
+const regions = `static %[1]s r_%[1]s[3][REGION];
+__attribute__((noinline)) static void fill_%[1]s(%[1]s *p) { for (int j = 0; j < REGION; j++) p[j] = %[2]s; }
+__attribute__((noinline)) static void mix_%[1]s(%[1]s *p) { for (int j = 0; j < REGION; j++) sum = sum * 31 + (uint64_t)(int64_t)(p[j] * %[3]d); }
+`
+
 // Loops returns a program of so many kernels, each a loop of the kind that a vectoriser tries.
 // It prints a line for each kernel.
-func Loops(seed uint64, kernels int) string { return program(seed, kernels, false) }
+func Loops(rng *rand.Rand, kernels int) string { return program(rng, kernels, false) }
 
 // Tangled is like Loops, with nested loops, switches, early exits, aggregates and calls too.
-func Tangled(seed uint64, kernels int) string { return program(seed, kernels, true) }
+func Tangled(rng *rand.Rand, kernels int) string { return program(rng, kernels, true) }
 
-func program(seed uint64, kernels int, tangled bool) string {
-	random := rand.New(rand.NewPCG(seed, 0))
+func program(rng *rand.Rand, kernels int, tangled bool) string {
 	var text strings.Builder
 	text.WriteString(prelude)
-	for _, t := range scalars {
-		if t.isFloat {
-			fmt.Fprintf(&text, "REGIONS(%s, (int8_t)next() * 0.25f, 4)\n", t.name)
-		} else {
-			fmt.Fprintf(&text, "REGIONS(%s, next(), 1)\n", t.name)
-		}
-	}
+	hasRegions := map[scalar]bool{}
 	for i := range kernels {
-		k := &kernel{Rand: random, text: &text, tangled: tangled}
+		k := &kernel{Rand: rng, text: &text, tangled: tangled}
 		k.define(i)
+		for _, t := range k.arrays {
+			switch {
+			case hasRegions[t]:
+			case t.isFloat:
+				fmt.Fprintf(&text, regions, t.name, "(int8_t)next() * 0.25f", 4)
+			default:
+				fmt.Fprintf(&text, regions, t.name, "next()", 1)
+			}
+			hasRegions[t] = true
+		}
 		k.drive(i)
 	}
-	text.WriteString("\nint main(void) {\n")
+	text.WriteString("int main(void) {\n")
 	for i := range kernels {
 		fmt.Fprintf(&text, "  test%d();\n", i)
 	}
-	return text.String() + "  return 0;\n}\n"
+	return text.String() + "}\n"
 }
 
 // scalar is a C type, with the number of bits that the magnitude of its values may have.
@@ -114,7 +113,7 @@ func (k *kernel) define(number int) {
 		}
 		params = append(params, fmt.Sprintf("%s *%s%c", k.arrays[i].name, qualifier, 'a'+i))
 	}
-	k.printf("\n__attribute__((noinline)) uint64_t kernel%d(%s, const int *limit, int n, int s, %s t) {",
+	k.printf("__attribute__((noinline)) uint64_t kernel%d(%s, const int *limit, int n, int s, %s t) {",
 		number, strings.Join(params, ", "), pick(k.Rand, scalars[:integers]...).name)
 	for i := range k.locals {
 		k.locals[i] = pick(k.Rand, scalars[:]...)

@@ -8,14 +8,17 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/randomc"
 	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/verify/internal/gen"
+	"github.com/rvsim/rvsim/verify/internal/shrink"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -48,8 +51,8 @@ type Campaign struct {
 
 	KeepGoing bool // after a failure
 	Workers   int  // 0 is one for each processor
-	// Found is called, never twice at once, with the first failure of each signature: as soon as it
-	// is found, and again once it is reduced. Its error ends the campaign.
+	// Found is called, never twice at once, as soon as a program fails, and again if it is reduced.
+	// It hears of up to 100 programs of one signature. Its error ends the campaign.
 	Found func(*Finding) error
 	// Checked counts the programs, for a progress display.
 	Checked atomic.Uint64
@@ -125,9 +128,20 @@ func (c *Campaign) generate(i uint64) (compiler.Source, verify.Matrix) {
 	case VMIR:
 		return compiler.Source{Name: name + ".vmir", Text: gen.VMIR(rng)}, m
 	case Loops:
-		return compiler.Source{Name: name + ".c", Text: gen.Loops(rng)}, m
+		return compiler.Source{Name: name + ".c", Text: []byte(c.loops(rng))}, m
 	}
 	return compiler.Source{Name: name + ".c", Text: gen.C(rng, c.options)}, m
+}
+
+func (c *Campaign) loops(rng *rand.Rand) string {
+	kernels := 1
+	if c.options.Large {
+		kernels = 10
+	}
+	if rng.IntN(4) == 0 {
+		return randomc.Tangled(rng, kernels)
+	}
+	return randomc.Loops(rng, kernels)
 }
 
 func (c *Campaign) try(ctx context.Context, i uint64) error {
@@ -144,6 +158,9 @@ func (c *Campaign) try(ctx context.Context, i uint64) error {
 		return nil
 	}
 	finding := &Finding{Failure: *f, Count: 1, Seed: c.Seed, Index: i, Name: src.Name, Program: string(src.Text)}
+	if c.KeepGoing && f.vague {
+		return c.classify(ctx, finding)
+	}
 	switch isNew, err := c.record(finding); {
 	case err != nil || !isNew:
 		return err
@@ -153,13 +170,39 @@ func (c *Campaign) try(ctx context.Context, i uint64) error {
 	return c.reduce(ctx, finding)
 }
 
+// classify reduces a program before it groups it. That outputs differ says nothing of the cause,
+// but the intrinsics that are left do.
+func (c *Campaign) classify(ctx context.Context, f *Finding) error {
+	c.mu.Lock()
+	err := c.announce(f)
+	c.mu.Unlock()
+	if err == nil {
+		err = c.reduce(ctx, f)
+	}
+	if used := shrink.Intrinsics(f.Program); len(used) > 0 {
+		f.Signature += ", with " + strings.Join(used, " ")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.report.add(f)
+	return err
+}
+
+// maxDuplicates keeps a common failure from filling the disk.
+const maxDuplicates = 100
+
 func (c *Campaign) record(f *Finding) (isNew bool, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.report.Findings) > 0 && !c.KeepGoing || !c.report.add(f) {
+	if len(c.report.Findings) > 0 && !c.KeepGoing {
 		return false, nil
 	}
-	return true, c.announce(f)
+	first := c.report.add(f)
+	if first.Count <= maxDuplicates {
+		f.Count = first.Count
+		err = c.announce(f)
+	}
+	return first == f, err
 }
 
 func (c *Campaign) announce(f *Finding) error {

@@ -36,6 +36,7 @@ type Failure struct {
 	Machine string `json:"machine,omitempty"`
 
 	matrix verify.Matrix // the machines that it was found among
+	vague  bool          // the signature says nothing of the cause
 }
 
 // trial says where a program is run, and for how long.
@@ -46,7 +47,7 @@ type trial struct {
 
 // The limits on the instructions of one run.
 const (
-	generatedLimit = 2_000_000 // far above what a generated program runs
+	generatedLimit = 20_000_000 // far above what a generated program runs
 	userLimit      = 1_000_000_000
 )
 
@@ -61,8 +62,8 @@ func (c *Checker) Check(ctx context.Context, src compiler.Source, m verify.Matri
 func (c *Checker) check(ctx context.Context, src compiler.Source, m trial) (f *Failure, err error) {
 	if len(c.CC) > 0 {
 		f, err = c.checkOutside(ctx, src, m)
-	} else if f, err = c.checkPlacement(ctx, src, m, c.Build); f == nil && err == nil && path.Ext(src.Name) == ".c" {
-		f, err = c.checkOptimiser(ctx, src, m)
+	} else {
+		f, err = c.checkOwn(ctx, src, m)
 	}
 	if f != nil {
 		f.matrix = m.Matrix
@@ -70,12 +71,39 @@ func (c *Checker) check(ctx context.Context, src compiler.Source, m trial) (f *F
 	return f, err
 }
 
-func (c *Checker) checkPlacement(ctx context.Context, src compiler.Source, m trial, build compiler.Options) (*Failure, error) {
-	opts := verify.Options{Compiler: &c.compiler, Build: build, Matrix: m.Matrix, MaxInsts: m.maxInsts, Workers: 1}
-	r, err := verify.Sources(ctx, []compiler.Source{src}, opts)
+func (c *Checker) checkOwn(ctx context.Context, src compiler.Source, m trial) (*Failure, error) {
+	r, err := c.verify(ctx, src, m, c.Build)
 	if err != nil {
 		return buildFailure(ctx, err)
 	}
+	if f, err := placementFailure(r); f != nil || err != nil || path.Ext(src.Name) != ".c" {
+		return f, err
+	}
+	optimised, err := sim.Parse("-O2", r.Optimised)
+	if err != nil {
+		return nil, err
+	}
+	return c.againstReference(ctx, src, optimised, m)
+}
+
+func (c *Checker) verify(ctx context.Context, src compiler.Source, m trial, build compiler.Options) (*verify.Report, error) {
+	opts := verify.Options{Compiler: &c.compiler, Build: build, Matrix: m.Matrix, MaxInsts: m.maxInsts, Workers: 1}
+	return verify.Sources(ctx, []compiler.Source{src}, opts)
+}
+
+// checkDefined returns an error unless a naive build ends by itself, and alike under every fill.
+func (c *Checker) checkDefined(ctx context.Context, src compiler.Source, m trial, build compiler.Options) error {
+	m.Fills, build.Vsetvli = nil, vsetvli.Options{Naive: true}
+	r, err := c.verify(ctx, src, m, build)
+	if err != nil {
+		_, err = buildFailure(ctx, err)
+		return err
+	}
+	_, err = placementFailure(r)
+	return err
+}
+
+func placementFailure(r *verify.Report) (*Failure, error) {
 	f := &Failure{Report: r.String()}
 	switch r.Verdict {
 	case verify.Same, verify.NoVectorCode:
@@ -100,21 +128,17 @@ func buildFailure(ctx context.Context, err error) (*Failure, error) {
 	return nil, err
 }
 
-func (c *Checker) checkOptimiser(ctx context.Context, src compiler.Source, m trial) (*Failure, error) {
-	optimised, err := c.build(src, "-O2", c.Build)
-	if err != nil {
-		return buildFailure(ctx, err)
-	}
-	return c.againstReference(ctx, src, optimised, m)
-}
-
 // againstReference compares a build with our own plainest one.
 func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *sim.Program, m trial) (*Failure, error) {
 	opts := c.Build
 	opts.NoOptimize, opts.Vsetvli = true, vsetvli.Options{Naive: true}
-	reference, err := c.build(src, "-O0", opts)
+	elf, err := c.compiler.Build([]compiler.Source{src}, opts)
 	if err != nil {
 		return buildFailure(ctx, err)
+	}
+	reference, err := sim.Parse("-O0", elf)
+	if err != nil {
+		return nil, err
 	}
 	r, err := verify.Diff(ctx, reference, p, verify.DiffOptions{Matrix: m.Matrix, MaxInsts: m.maxInsts, Workers: 1})
 	switch {
@@ -124,24 +148,12 @@ func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *
 		return nil, fmt.Errorf("%w: %s", errNotWellDefined, r.Message)
 	}
 	// What differs between the builds of a faulty program is nobody's fault.
-	if _, err := c.checkPlacement(ctx, src, withEveryFill(m), opts); err != nil {
+	if err := c.checkDefined(ctx, src, m, opts); err != nil {
 		return nil, err
 	}
 	what, _, _ := strings.Cut(r.Message, " differs")
-	return &Failure{Signature: fmt.Sprintf("-O0 against %s: %s differs", p.Name(), what), Report: r.String(), Machine: r.Differing[0].String()}, nil
-}
-
-func withEveryFill(m trial) trial {
-	m.Fills = nil
-	return m
-}
-
-func (c *Checker) build(src compiler.Source, name string, opts compiler.Options) (*sim.Program, error) {
-	elf, err := c.compiler.Build([]compiler.Source{src}, opts)
-	if err != nil {
-		return nil, err
-	}
-	return sim.Parse(name, elf)
+	signature := fmt.Sprintf("-O0 against %s: %s differs", p.Name(), what)
+	return &Failure{Signature: signature, Report: r.String(), Machine: r.Differing[0].String(), vague: true}, nil
 }
 
 var particulars = regexp.MustCompile(`"[^"]*"|%?\w*\d\w*`)

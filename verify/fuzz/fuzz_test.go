@@ -65,6 +65,9 @@ func TestShardsSplitACampaign(t *testing.T) {
 	assert.Equal(t, uint64(20), merged.Programs)
 	assert.NotEmpty(t, whole.Findings)
 	assert.Equal(t, failures(whole), failures(merged))
+	for _, f := range merged.Findings {
+		assert.Len(t, f.Duplicates, int(f.Count-1))
+	}
 }
 
 func TestEndlessCampaignStopsWithItsContext(t *testing.T) {

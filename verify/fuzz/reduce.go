@@ -18,7 +18,7 @@ func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (
 	fails := func(text []byte) bool {
 		candidate := compiler.Source{Name: src.Name, Text: text}
 		found, _ := c.check(ctx, candidate, m)
-		if found == nil || found.Signature != f.Signature || !c.wellDefined(ctx, candidate, m) {
+		if found == nil || found.Signature != f.Signature || c.checkDefined(ctx, candidate, m, c.Build) != nil {
 			return false
 		}
 		src, f = candidate, found
@@ -34,9 +34,9 @@ func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (
 
 // budget returns a little more than src needs in its slowest build, since many cuts make a loop endless.
 func (c *Checker) budget(ctx context.Context, src compiler.Source, m verify.Matrix) uint64 {
-	opts := verify.Options{Compiler: &c.compiler, Build: c.Build, Matrix: m, MaxInsts: userLimit, Workers: 1}
-	opts.Build.NoOptimize, opts.Build.Vsetvli = true, vsetvli.Options{Naive: true}
-	r, err := verify.Sources(ctx, []compiler.Source{src}, opts)
+	opts := c.Build
+	opts.NoOptimize, opts.Vsetvli = true, vsetvli.Options{Naive: true}
+	r, err := c.verify(ctx, src, trial{m, userLimit}, opts)
 	if err != nil || len(r.Runs) == 0 {
 		return generatedLimit
 	}
@@ -46,12 +46,4 @@ func (c *Checker) budget(ctx context.Context, src compiler.Source, m verify.Matr
 	}
 	const startUp = 20_000 // enough for an outside compiler's C library
 	return 2*most + startUp
-}
-
-// wellDefined reports whether the plain build ends by itself, and alike under every fill.
-func (c *Checker) wellDefined(ctx context.Context, src compiler.Source, m trial) bool {
-	opts := c.Build
-	opts.Vsetvli = vsetvli.Options{Naive: true}
-	_, err := c.checkPlacement(ctx, src, withEveryFill(m), opts)
-	return err == nil
 }

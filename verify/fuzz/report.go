@@ -22,6 +22,8 @@ type Finding struct {
 	Name    string `json:"name"`
 	Program string `json:"program"`
 	Reduced bool   `json:"reduced"`
+
+	Duplicates []string `json:"duplicates,omitempty"` // the names of up to 99 others
 }
 
 // Merge adds the results of another shard.
@@ -36,14 +38,17 @@ func (r *Report) Merge(other *Report) {
 	r.sort()
 }
 
-// add reports whether f is the first of its kind.
-func (r *Report) add(f *Finding) bool {
+// add returns the first finding of f's kind.
+func (r *Report) add(f *Finding) *Finding {
 	if i := slices.IndexFunc(r.Findings, func(g *Finding) bool { return g.Signature == f.Signature }); i >= 0 {
-		r.Findings[i].Count += f.Count
-		return false
+		first := r.Findings[i]
+		first.Count += f.Count
+		first.Duplicates = slices.Concat(first.Duplicates, []string{f.Name}, f.Duplicates)
+		first.Duplicates = first.Duplicates[:min(len(first.Duplicates), maxDuplicates-1)]
+		return first
 	}
 	r.Findings = append(r.Findings, f)
-	return true
+	return f
 }
 
 func (r *Report) sort() {

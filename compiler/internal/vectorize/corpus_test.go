@@ -3,6 +3,7 @@ package vectorize_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -62,7 +63,7 @@ func TestRandomLoopsAgreeWithScalarBuilds(t *testing.T) {
 	}
 	for seed := *firstSeed; seed < *firstSeed+programs; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			source := randomc.Loops(seed, kernels)
+			source := randomc.Loops(rand.New(rand.NewPCG(seed, 0)), kernels)
 			want := runtest.Run(t, runtest.Build(t, &c, source, compiler.Options{NoVectorize: true}), vstate.Config{}).Stdout
 			elf := runtest.Build(t, &c, source, compiler.Options{Remark: count, FastMath: seed%4 == 3})
 			machine := machines[seed%uint64(len(machines))]

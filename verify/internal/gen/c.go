@@ -52,6 +52,8 @@ func join[T any](all []T, text func(T) string) string {
 
 func (s statement) inC() string {
 	switch {
+	case s.label > 0 && s.target > 0:
+		return fmt.Sprintf("  goto b%d;\nb%d:;", s.target, s.label)
 	case s.label > 0:
 		return fmt.Sprintf("b%d:;", s.label)
 	case s.backward:

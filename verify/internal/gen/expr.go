@@ -68,6 +68,7 @@ func (g *generator) form(u use, t typ, test func(form) bool) form {
 		r := f.op.Info()
 		// Scalar moves have the subtlest demands, so they should not be lost among the reductions.
 		rare := r.Lanes == isa.Reduction && !g.oneIn(4) || r.Operands[0].Fields > 1 && !g.oneIn(4)
+		rare = rare || g.steady && f.at.sew != t.sew && !g.oneIn(4)
 		if f.needs&g.Without == 0 && !rare && (test == nil || test(f)) {
 			return f
 		}
@@ -156,14 +157,14 @@ func (g *generator) choosePolicy(e *expr, s scope, free bool) scope {
 	case !r.Maskable() || r.Has(isa.FirstFault):
 	case s.mask != nil && g.oneIn(2):
 		e.mask = s.mask
-	case g.oneIn(4) && (free || data.Fields == 1):
+	case g.oneIn(g.steadyOr(12, 4)) && (free || data.Fields == 1):
 		e.mask, e.mu = ref(g.variable(e.at.mask())), !free
 	}
 	if r.Maskable() && r.Lanes != isa.SlideUp && r.Lanes != isa.SlideDown {
 		inner.mask = e.mask
 	}
 	keeps := data.Read && data.Write || r.Stem == "vslideup"
-	if data.Kind == isa.VReg && data.Write && data.Fields == 1 && (keeps || e.mu || g.agnostic && g.oneIn(4)) {
+	if data.Kind == isa.VReg && data.Write && data.Fields == 1 && (keeps || e.mu || g.agnostic && g.oneIn(g.keeps)) {
 		e.passthru = ref(g.variable(e.typ))
 	}
 	return inner

@@ -3,7 +3,6 @@ package gen
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/vstate"
@@ -44,6 +43,12 @@ type generator struct {
 	lengths  []*variable
 	latest   *expr // AVL
 	pressure int   // the most variables of one type
+	keeps    int   // one result in so many has a pass-through that it need not
+	labels   int   // in the function
+
+	// A steady program is like a hand-written kernel: one length, one VLMAX, short statements and
+	// structured flow. Most of its vsetvlis can go, so it tries the pass hardest across blocks.
+	steady bool
 }
 
 const (
@@ -60,13 +65,15 @@ func (g *generator) program() *program {
 		g.p.input = append(g.p.input, g.Uint64())
 	}
 	g.pressure = choose(g.dice, 1, 1, 2, 2, 6)
-	for range 1 + g.IntN(4) {
+	g.steady, g.keeps = g.oneIn(3), choose(g.dice, 1, 4)
+	for range g.steadyOr(2, 1+g.IntN(4)) {
 		g.types = append(g.types, g.newType())
 	}
 	for range choose(g.dice, 0, 0, 1, 2) {
 		g.function(1 + g.IntN(3))
 	}
 	statements := 2 + g.IntN(choose(g.dice, 4, 8, 16))
+	statements += g.steadyOr(4, 0)
 	if g.Large {
 		statements += 60
 	}
@@ -75,11 +82,20 @@ func (g *generator) program() *program {
 	return g.p
 }
 
-// newType often keeps an earlier type's VLMAX, as code that widens does.
+// steadyOr returns the first number in a steady program, and otherwise the second.
+func (g *generator) steadyOr(steady, otherwise int) int {
+	if g.steady {
+		return steady
+	}
+	return otherwise
+}
+
+// newType often keeps an earlier type's VLMAX at another SEW, as code that widens does.
 func (g *generator) newType() typ {
-	related := len(g.types) > 0 && !g.oneIn(3)
+	related := len(g.types) > 0 && (g.steady || !g.oneIn(3))
 	for {
-		if t := choose(g.dice, vectorTypes()...); g.allowed(t) && (!related || t.mask() == g.types[0].mask()) {
+		t := choose(g.dice, vectorTypes()...)
+		if g.allowed(t) && (!related || t.mask() == g.types[0].mask() && (t.sew != g.types[0].sew || g.oneIn(8))) {
 			return t
 		}
 	}
@@ -94,41 +110,20 @@ func (g *generator) function(statements int) {
 	n := g.declare("n", typ{}, nil)
 	g.lengths = []*variable{n}
 	g.f.sum = g.declare("sum", typ{}, number(1))
-	labels := g.IntN(1 + min(statements, 5))
-	for range statements {
-		g.f.body = append(g.f.body, statement{assignments: g.statement()})
+	if g.steady && !g.oneIn(4) {
+		g.f.body = []statement{{assignments: g.setLength(&expr{operation: setVL, at: choose(g.dice, g.types...), args: []*expr{ref(n)}})}}
 	}
-	for label := range labels {
-		g.place(statement{label: label + 1})
+	straight := make([]statement, statements)
+	for i := range straight {
+		straight[i].assignments = g.statement()
 	}
-	// Any branch may go to any label, which gives nests, self-loops and irreducible flow alike.
-	for label := range labels + g.IntN(1+labels) {
-		s := statement{target: label%labels + 1, condition: g.condition()}
-		at := g.place(s)
-		if slices.ContainsFunc(g.f.body[:at], func(l statement) bool { return l.label == s.target }) {
-			if g.f.body[at].backward = true; g.f.fuel == nil {
-				g.f.fuel = g.declare("fuel", typ{}, number(2+g.Int64N(6)))
-				g.f.fuel.mutated = true
-			}
-		}
-	}
+	g.f.body = append(g.f.body, g.addFlow(straight)...)
 	for _, v := range g.f.variables {
 		if v.mutated && v.typ.kind != scalarKind && v.typ.kind != boolean && !g.oneIn(5) {
 			g.f.body = append(g.f.body, statement{assignments: []assignment{{value: g.dump(v)}}})
 		}
 	}
 	g.p.functions = append(g.p.functions, g.f)
-}
-
-func (g *generator) place(s statement) int {
-	at := g.IntN(len(g.f.body) + 1)
-	g.f.body = slices.Insert(g.f.body, at, s)
-	return at
-}
-
-func (g *generator) condition() *expr {
-	v := ref(choose(g.dice, g.f.sum, g.lengths[0], choose(g.dice, g.lengths...)))
-	return choose(g.dice, v, compute(isa.AND, v, number(1<<g.IntN(3))))
 }
 
 func (g *generator) declare(prefix string, t typ, init *expr) *variable {
@@ -147,6 +142,9 @@ func set(v *variable, value *expr) []assignment {
 
 func (g *generator) statement() []assignment {
 	t := choose(g.dice, g.types...)
+	if g.steady && !g.oneIn(6) {
+		return g.update(asValue, t)
+	}
 	switch n := g.IntN(100); {
 	case n < 24:
 		return g.update(asValue, t)
@@ -184,6 +182,10 @@ func (g *generator) newLength(t typ) []assignment {
 	if g.oneIn(6) {
 		value = compute(isa.AND, ref(g.f.sum), number(15))
 	}
+	return g.setLength(value)
+}
+
+func (g *generator) setLength(value *expr) []assignment {
 	if len(g.lengths) < 3 && !g.oneIn(3) {
 		g.lengths = append(g.lengths, g.declare("n", typ{}, ref(g.lengths[0])))
 	}
@@ -194,7 +196,7 @@ func (g *generator) newLength(t typ) []assignment {
 
 // boundedAVL returns a length of at most maxLength, most often the one used last.
 func (g *generator) boundedAVL() *expr {
-	if g.latest == nil || g.oneIn(3) {
+	if g.latest == nil || g.oneIn(g.steadyOr(20, 3)) {
 		n := choose(g.dice, 0, 1, 1, 2, 4, g.Int64N(9), g.Int64N(maxLength+1))
 		g.latest = choose(g.dice, number(n), ref(choose(g.dice, g.lengths...)))
 	}
@@ -203,7 +205,7 @@ func (g *generator) boundedAVL() *expr {
 
 // scope returns the lanes for a statement on type t to work on.
 func (g *generator) scope(t typ, bounded bool) scope {
-	if !bounded && g.oneIn(10) {
+	if !bounded && g.oneIn(g.steadyOr(50, 10)) {
 		return scope{avl: &expr{operation: vlmax, at: t}}
 	}
 	for _, v := range g.f.variables {
@@ -221,7 +223,7 @@ func (g *generator) update(u use, t typ) []assignment {
 	}
 	f := g.form(u, t, nil)
 	s, v := g.scope(f.at, touchesMemory(f)), g.variable(t)
-	e := g.instruction(f, s, true, g.IntN(3))
+	e := g.instruction(f, s, true, g.IntN(g.steadyOr(1, 3)))
 	e.passthru, e.tu, e.mu = ref(choose(g.dice, v, g.variable(t))), true, e.mask != nil && u == asValue && f.op.Info().Maskable()
 	return set(v, g.field(e, f))
 }

@@ -101,7 +101,7 @@ const dynamic = -1
 // statement is a label, a branch, or else one or more assignments that belong together.
 type statement struct {
 	label       int   // counted from 1
-	target      int   // a label
+	target      int   // a label; beside a label, it is where the code before jumps to
 	condition   *expr // the branch is taken if this is not zero
 	backward    bool  // the branch also needs fuel, so that every loop ends
 	assignments []assignment

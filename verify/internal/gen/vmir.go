@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -75,7 +76,7 @@ func (w *ssaWriter) statement(f *function, s statement) {
 	switch {
 	case s.label > 0:
 		next := &block{label: fmt.Sprint("b", s.label), phis: map[*variable]string{}}
-		w.emit("jump %s", w.edgeTo(next.label))
+		w.emit("jump %s", w.edgeTo(fmt.Sprint("b", cmp.Or(s.target, s.label))))
 		w.blocks = append(w.blocks, next)
 		for _, v := range f.variables {
 			if v.mutated {

@@ -41,6 +41,21 @@ func dropUnusedVectors(lines []string) []string {
 	})
 }
 
+var intrinsicStem = regexp.MustCompile(`__riscv_([a-z]+)`)
+
+// Intrinsics returns, sorted, the operations that the statements of a C program use.
+func Intrinsics(program string) (stems []string) {
+	for line := range strings.SplitSeq(program, "\n") {
+		if !declaration.MatchString(line) {
+			for _, m := range intrinsicStem.FindAllStringSubmatch(line, -1) {
+				stems = append(stems, m[1])
+			}
+		}
+	}
+	slices.Sort(stems)
+	return slices.Compact(stems)
+}
+
 func simplerC(line string) (simpler []string) {
 	if initialiser.MatchString(line) {
 		simpler = append(simpler, initialiser.ReplaceAllString(line, ";"))

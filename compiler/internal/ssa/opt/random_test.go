@@ -3,6 +3,7 @@ package opt_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,12 +22,14 @@ var (
 
 const kernels = 20
 
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
 func TestRandomProgramsAgreeWithUnoptimisedBuilds(t *testing.T) {
 	var c compiler.Compiler
 	for seed := *firstSeed; seed < *firstSeed+*programCount; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			output := func(opts compiler.Options) string {
-				return runtest.Run(t, runtest.Build(t, &c, randomc.Tangled(seed, kernels), opts), vstate.Config{}).Stdout
+				return runtest.Run(t, runtest.Build(t, &c, randomc.Tangled(seeded(seed), kernels), opts), vstate.Config{}).Stdout
 			}
 			require.Equal(t, output(compiler.Options{NoOptimize: true}), output(compiler.Options{}))
 		})
@@ -34,7 +37,7 @@ func TestRandomProgramsAgreeWithUnoptimisedBuilds(t *testing.T) {
 }
 
 func TestRandomProgramsAgreeWithClang(t *testing.T) {
-	for _, source := range []string{randomc.Tangled(100, kernels), randomc.Loops(100, kernels)} {
+	for _, source := range []string{randomc.Tangled(seeded(100), kernels), randomc.Loops(seeded(100), kernels)} {
 		want := oracle.Emulate(t, 128, oracle.Build(t, "-O0", "-w", oracle.File(t, "random.c", []byte(source))))
 		got := runtest.Run(t, runtest.Build(t, new(compiler.Compiler), source, compiler.Options{}), vstate.Config{})
 		require.Equal(t, want.Stdout, got.Stdout)
