@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"os/exec"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -21,12 +23,16 @@ func serveCommand() *cli.Command {
 			"Example: rvsim serve --addr localhost:9000",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "addr", Value: "127.0.0.1:8420", Usage: "listen at `HOST:PORT`; no HOST means loopback, and port 0 any free one"},
+			&cli.BoolFlag{Name: "worker", Hidden: true}, // how the server starts its own processes
 		},
 		Action: serve,
 	}
 }
 
 func serve(c *cli.Context) error {
+	if c.Bool("worker") {
+		return playground.Work(c.App.Reader, c.App.Writer)
+	}
 	if c.Args().Present() {
 		return errors.New("serve takes no arguments; choose or paste a program in the page")
 	}
@@ -37,10 +43,11 @@ func serve(c *cli.Context) error {
 	if host == "" {
 		host = "127.0.0.1"
 	}
-	handler, err := playground.New(host)
+	handler, err := newPlayground(c, host)
 	if err != nil {
 		return err
 	}
+	defer handler.Close()
 	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
 	if err != nil {
 		return fmt.Errorf("--addr: %w", err)
@@ -55,4 +62,16 @@ func serve(c *cli.Context) error {
 		return err
 	}
 	return nil
+}
+
+func newPlayground(c *cli.Context, host string) (*playground.Server, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return playground.New(host, func() *exec.Cmd {
+		cmd := exec.Command(self, "serve", "--worker")
+		cmd.Stderr = c.App.ErrWriter
+		return cmd
+	})
 }

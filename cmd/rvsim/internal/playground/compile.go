@@ -1,7 +1,6 @@
 package playground
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,6 +20,7 @@ type compilation struct {
 	Remarks   []remark       `json:"remarks,omitempty"`
 	Verdict   verify.Verdict `json:"verdict"`
 	Report    string         `json:"report"`
+	Line      int            `json:"line"` // of the instruction at which the builds part, if they do
 }
 
 type remark struct {
@@ -42,37 +42,40 @@ type block struct {
 	Successors   []string `json:"successors,omitempty"`
 }
 
-func (s *server) compile(ctx context.Context, j *job) (answer, error) {
+func compile(ctx context.Context, cc *compiler.Compiler, j *job) (answer, error) {
 	if j.Language == "s" {
 		return answer{}, errors.New("assembly places its own vsetvlis; the compiler view is for C and machine IR")
 	}
 	placement := vsetvli.Options{Fault: vsetvli.Fault(j.Fault), NoStrict: j.NoStrict}
-	c, err := s.listings(j.source(), placement.Fault)
+	c, err := listings(cc, j.source(), placement.Fault)
 	if err != nil {
 		return answer{}, err
 	}
 	report, err := verify.Sources(ctx, []compiler.Source{j.source()}, verify.Options{
 		MaxMemory: maxMemory,
-		Compiler:  &s.compiler, Build: compiler.Options{Debug: true, Vsetvli: placement}, MaxInsts: maxInsts, Workers: 1,
+		Compiler:  cc, Build: compiler.Options{Debug: true, Vsetvli: placement}, MaxInsts: maxInsts, Workers: 1,
 		Matrix: verify.Matrix{
-			VLENs: []int{cmp.Or(j.VLEN, vstate.MinVLEN)}, Fills: []vstate.Fill{j.Agnostic}, Policies: []vstate.VLPolicy{j.VLPolicy},
+			VLENs: []int{j.VLEN}, Fills: []vstate.Fill{j.Agnostic}, Policies: []vstate.VLPolicy{j.VLPolicy},
 		},
 	})
 	if err != nil {
 		return answer{}, err
 	}
 	c.Verdict, c.Report = report.Verdict, report.String()
+	if report.Mismatch != nil {
+		c.Line = report.Mismatch.Line
+	}
 	return answer{Compilation: c}, nil
 }
 
 // listings compiles both ways. The asserts are off, so that wrong code can be seen too.
-func (s *server) listings(src compiler.Source, fault vsetvli.Fault) (*compilation, error) {
-	naive, err := s.compiler.Emit(src, compiler.Assembly, compiler.Options{Vsetvli: vsetvli.Options{Naive: true}})
+func listings(cc *compiler.Compiler, src compiler.Source, fault vsetvli.Fault) (*compilation, error) {
+	naive, err := cc.Emit(src, compiler.Assembly, compiler.Options{Vsetvli: vsetvli.Options{Naive: true}})
 	if err != nil {
 		return nil, err
 	}
 	c, states := &compilation{Naive: string(naive)}, map[*mir.Block]block{}
-	optimised, err := s.compiler.Emit(src, compiler.Assembly, compiler.Options{
+	optimised, err := cc.Emit(src, compiler.Assembly, compiler.Options{
 		Vsetvli: vsetvli.Options{
 			Fault: fault, NoStrict: true,
 			Remark: func(r vsetvli.Remark) { c.Remarks = append(c.Remarks, remark{r.Pos.Line, r.Message}) },

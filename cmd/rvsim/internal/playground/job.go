@@ -14,7 +14,6 @@ import (
 
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
 	"github.com/rvsim/rvsim/compiler"
-	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/timing"
 	"github.com/rvsim/rvsim/vsetvli"
 	"github.com/rvsim/rvsim/vstate"
@@ -23,7 +22,7 @@ import (
 // programName is the name of the source file, less its extension.
 const programName = "program"
 
-// job is a program and the page's settings.
+// job is a program and the page's settings. Its JSON is promised: see docs/learning.md.
 type job struct {
 	vstate.Config
 	Language string `json:"language"` // a file name's extension
@@ -32,8 +31,6 @@ type job struct {
 	Naive    bool   `json:"naive"`
 	Fault    string `json:"fault"`
 	NoStrict bool   `json:"no_strict"`
-
-	core *timing.Core
 }
 
 // answer holds one of its fields.
@@ -64,16 +61,27 @@ func readJob(body io.Reader) (*job, error) {
 		return nil, fmt.Errorf("the language %q is not c, s or vmir", j.Language)
 	case j.VLEN > maxVLEN:
 		return nil, fmt.Errorf("the playground goes up to VLEN %d; rvsim explain goes further", maxVLEN)
-	case slices.Contains(timing.Cores(), j.Core): // any other name would be opened as a file
-		if j.core, err = timing.OpenCore(j.Core); err != nil {
-			return nil, err
-		}
-		j.VLEN = j.core.VLEN()
-	case j.Core != "":
-		return nil, fmt.Errorf("the core %q is not one of %s", j.Core, strings.Join(timing.Cores(), ", "))
+	}
+	core, err := j.core()
+	if err != nil {
+		return nil, err
+	}
+	if j.VLEN = cmp.Or(j.VLEN, vstate.MinVLEN); core != nil {
+		j.VLEN = core.VLEN()
 	}
 	_, err = vsetvli.ParseFault(j.Fault)
 	return &j, cmp.Or(err, j.Validate())
+}
+
+// core returns the core that times the run, or nil.
+func (j *job) core() (*timing.Core, error) {
+	switch {
+	case j.Core == "":
+		return nil, nil
+	case !slices.Contains(timing.Cores(), j.Core): // it would be opened as a file
+		return nil, fmt.Errorf("the core %q is not one of %s", j.Core, strings.Join(timing.Cores(), ", "))
+	}
+	return timing.OpenCore(j.Core)
 }
 
 func (j *job) source() compiler.Source {
@@ -94,23 +102,4 @@ func failure(err error) (a answer) {
 		p.Message = fmt.Sprintf("this takes longer than the playground's limit of %v", maxTime)
 	}
 	return answer{Problems: []problem{p}}
-}
-
-// run records the program. Nothing here grants the build or the guest a file, a process or a socket.
-func (s *server) run(ctx context.Context, j *job) (answer, error) {
-	src := j.source()
-	elf, err := s.compiler.Build([]compiler.Source{src}, compiler.Options{Debug: true, Vsetvli: vsetvli.Options{Naive: j.Naive}})
-	if err != nil {
-		return answer{}, err
-	}
-	program, err := sim.Parse(src.Name, elf)
-	if err != nil {
-		return answer{}, err
-	}
-	recording, err := steps.Record(ctx, program, steps.Options{
-		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, Core: j.core, AllHaveLines: true, RunOn: true,
-		ReadSource: func(string) []byte { return nil }, // the page has it
-		MaxSteps:   maxSteps, MaxLanes: maxLanes, MaxOutput: maxOutput, MaxInsts: maxInsts,
-	})
-	return answer{Recording: recording}, err
 }

@@ -3,23 +3,17 @@
 package playground
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"path"
+	"os/exec"
 	"runtime"
 	"strings"
 	"time"
 
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/page"
-	"github.com/rvsim/rvsim/compiler"
-	"github.com/rvsim/rvsim/programs"
-	"github.com/rvsim/rvsim/sim/timing"
-	"github.com/rvsim/rvsim/vsetvli"
 )
 
 // The limits, which docs/learning.md repeats.
@@ -28,38 +22,42 @@ const (
 	maxBody   = 8 * maxSource // JSON may spend six bytes on one
 	maxVLEN   = 4096
 	maxInsts  = 20_000_000
-	maxMemory = 256 << 20
+	maxMemory = 256 << 20 // of a guest
+	maxHeap   = 512 << 20 // of a worker
 	maxOutput = 64 << 10
 	maxSteps  = 1000
 	maxLanes  = 64
 	maxTime   = 10 * time.Second // to wait for a turn, and again to do the job
 )
 
-type server struct {
-	compiler compiler.Compiler
-	turns    chan struct{} // holds a token for each job in progress
-	patience time.Duration
+// Server is the playground.
+type Server struct {
+	http.Handler
+	edits *pool
 }
 
-// New returns the playground. It answers to the given host name, to localhost and to IP addresses.
-func New(host string) (http.Handler, error) {
-	s := &server{turns: make(chan struct{}, min(max(runtime.GOMAXPROCS(0), 2), 4)), patience: maxTime}
-	return s.handler(host)
-}
-
-func (s *server) handler(host string) (http.Handler, error) {
+// New returns a playground that answers to the given host name, to localhost and to IP addresses.
+// Each call of worker must return a command that does nothing but [Work].
+func New(host string, worker func() *exec.Cmd) (*Server, error) {
 	html, err := page.Playground(newCatalog())
 	if err != nil {
 		return nil, err
 	}
+	s := &Server{edits: newPool(min(max(runtime.GOMAXPROCS(0), 2), 4), worker)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_, _ = w.Write(html) // nobody is left to tell
 	})
-	mux.Handle("POST /api/run", s.endpoint(s.run))
-	mux.Handle("POST /api/compile", s.endpoint(s.compile))
-	return checkHost(host, http.NewCrossOriginProtection().Handler(mux)), nil
+	mux.Handle("POST /api/run", endpoint(s.edits, "run"))
+	mux.Handle("POST /api/compile", endpoint(s.edits, "compile"))
+	s.Handler = checkHost(host, http.NewCrossOriginProtection().Handler(mux))
+	return s, nil
+}
+
+// Close waits for the requests in progress, and ends the workers.
+func (s *Server) Close() {
+	s.edits.close()
 }
 
 // checkHost refuses other names, which another site could point at this machine to pass for the page.
@@ -76,10 +74,7 @@ func checkHost(host string, next http.Handler) http.Handler {
 	})
 }
 
-// work does a job. Its error is the program's fault, and is shown beside the editor.
-type work func(context.Context, *job) (answer, error)
-
-func (s *server) endpoint(do work) http.HandlerFunc {
+func endpoint(workers *pool, route string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		j, err := readJob(http.MaxBytesReader(w, r.Body, maxBody))
 		if errors.Is(err, errTooLarge) {
@@ -89,73 +84,14 @@ func (s *server) endpoint(do work) http.HandlerFunc {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
-		select {
-		case s.turns <- struct{}{}:
-		case <-r.Context().Done():
+		var body any
+		if body, err = workers.do(r.Context(), route, j); errors.Is(err, errBusy) {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
-		case <-time.After(s.patience):
-			http.Error(w, "The playground is busy with other programs; try again in a moment.", http.StatusServiceUnavailable)
-			return
+		} else if err != nil {
+			body = failure(err)
 		}
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(s.finish(r.Context(), do, j)) // nobody is left to tell
+		_ = json.NewEncoder(w).Encode(body) // nobody is left to tell
 	}
-}
-
-// finish does a job whose turn has come. A run stops at the deadline by itself. A build cannot be
-// stopped, so it is left behind, and keeps its turn until it ends.
-func (s *server) finish(ctx context.Context, do work, j *job) answer {
-	ctx, cancel := context.WithTimeout(ctx, s.patience)
-	defer cancel()
-	done := make(chan answer, 1)
-	go func() {
-		defer func() {
-			if bug := recover(); bug != nil {
-				done <- failure(fmt.Errorf("this program has found a bug in rvsim: %v", bug))
-			}
-			<-s.turns
-		}()
-		if a, err := do(ctx, j); err != nil {
-			done <- failure(err)
-		} else {
-			done <- a
-		}
-	}()
-	select {
-	case a := <-done:
-		return a
-	case <-time.After(s.patience + time.Second):
-		return failure(context.DeadlineExceeded)
-	}
-}
-
-// catalog is what the page's menus offer.
-type catalog struct {
-	Lessons []lesson `json:"lessons"`
-	Faults  []fault  `json:"faults"`
-	Cores   []string `json:"cores"`
-}
-
-type lesson struct {
-	Name     string `json:"name"`
-	Language string `json:"language"`
-	Source   string `json:"source"`
-}
-
-type fault struct {
-	Name    vsetvli.Fault `json:"name"`
-	Summary string        `json:"summary"`
-}
-
-func newCatalog() catalog {
-	c := catalog{Cores: timing.Cores()}
-	for _, p := range programs.All() {
-		if path.Dir(p.Path) == "lessons" {
-			c.Lessons = append(c.Lessons, lesson{p.Name, path.Ext(p.Path)[1:], string(p.Source())})
-		}
-	}
-	for _, f := range vsetvli.Faults() {
-		c.Faults = append(c.Faults, fault{f, f.Summary()})
-	}
-	return c
 }

@@ -7,6 +7,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,15 +19,35 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/programs"
 	"github.com/rvsim/rvsim/vstate"
 )
 
-func newHandler(t testing.TB) http.Handler {
-	h, err := New("classroom")
+// TestMain lets a server start this executable as its worker, with some tasks that misbehave.
+func TestMain(m *testing.M) {
+	if !slices.Contains(os.Args, "--worker") {
+		m.Run()
+		return
+	}
+	all := tasks()
+	all["stuck"] = func(context.Context, *compiler.Compiler, *job) (answer, error) { select {} }
+	all["broken"] = func(context.Context, *compiler.Compiler, *job) (answer, error) { panic("oops") }
+	all["greedy"] = func(context.Context, *compiler.Compiler, *job) (answer, error) {
+		defer runtime.KeepAlive(make([]byte, maxHeap))
+		select {}
+	}
+	_ = work(os.Stdin, os.Stdout, all)
+}
+
+func worker() *exec.Cmd { return exec.Command(os.Args[0], "--worker") }
+
+func newHandler(t testing.TB) *Server {
+	s, err := New("classroom", worker)
 	require.NoError(t, err)
-	return h
+	t.Cleanup(s.Close)
+	return s
 }
 
 func request(route string, j job) *http.Request {
@@ -40,6 +64,8 @@ func send(h http.Handler, r *http.Request) *httptest.ResponseRecorder {
 func inC(source string) job { return job{Language: "c", Source: source} }
 
 const endless = ".globl main\nmain: j main"
+
+var quick = job{Language: "s", Source: ".globl main\nmain: li a0, 3\nret"}
 
 func TestEveryProgramGetsAClearAnswer(t *testing.T) {
 	h, file := newHandler(t), oracle.File(t, "host.h", []byte("#define FOUND 1"))
@@ -102,18 +128,59 @@ func TestFiftyAtOnce(t *testing.T) {
 	all.Wait()
 }
 
-func TestStuckAndBrokenJobsAreAnswered(t *testing.T) {
-	s, release := &server{turns: make(chan struct{}, 1), patience: 10 * time.Millisecond}, make(chan struct{})
-	stuck := s.endpoint(func(context.Context, *job) (answer, error) { <-release; return answer{}, nil })
-	assert.Contains(t, send(stuck, request("run", inC(""))).Body.String(), "longer than the playground's limit")
-	assert.Equal(t, http.StatusServiceUnavailable, send(stuck, request("run", inC(""))).Code)
-
-	close(release)
-	s.patience = maxTime
-	broken := s.endpoint(func(context.Context, *job) (answer, error) { panic("oops") })
-	for range 2 {
-		assert.Contains(t, send(broken, request("run", inC(""))).Body.String(), "a bug in rvsim: oops")
+func TestExplosiveSourcesAreRefused(t *testing.T) {
+	doubling := "#define M0 1+\n"
+	for i := range 40 {
+		doubling += fmt.Sprintf("#define M%d M%d M%d\n", i+1, i, i)
 	}
+	h := newHandler(t)
+	for _, j := range []job{
+		inC(doubling + "int x = M40 1;"),
+		inC("char big[1 << 30] = {1};\nint main(void) { return big[9]; }"),
+		{Language: "s", Source: ".rept 99999\n.rept 99999\nnop\n.endr\n.endr"},
+		{Language: "s", Source: ".macro m\nm\nm\n.endm\nm"},
+	} {
+		assert.Regexp(t, `^{"problems":.*(limit|more than|deep)`, send(h, request("run", j)).Body.String())
+		assert.Contains(t, send(h, request("run", quick)).Body.String(), "exited with status 3")
+	}
+}
+
+func TestAWorkerThatFailsIsReplaced(t *testing.T) {
+	p := newPool(1, worker)
+	defer p.close()
+	for route, want := range map[string]string{
+		"stuck": "longer than the playground's limit", "broken": "a bug in rvsim", "greedy": "limit of 512 MiB",
+	} {
+		if route == "stuck" {
+			p.patience = time.Millisecond
+		}
+		assert.Contains(t, send(endpoint(p, route), request(route, quick)).Body.String(), want)
+		p.patience = maxTime
+		assert.Contains(t, send(endpoint(p, "run"), request("run", quick)).Body.String(), "exited with status 3")
+	}
+}
+
+func TestAJobThatNobodyAwaitsGivesUpItsWorker(t *testing.T) {
+	p := newPool(1, worker)
+	defer p.close()
+	p.patience = time.Hour
+	ctx, leave := context.WithCancel(t.Context())
+	p.command = func() *exec.Cmd { leave(); return worker() }
+	_, err := p.do(ctx, "stuck", &quick)
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.Contains(t, send(endpoint(p, "run"), request("run", quick)).Body.String(), "exited with status 3")
+}
+
+func TestAWorkerEndsWithItsServer(t *testing.T) {
+	cmd := worker()
+	cmd.Stdin = strings.NewReader(`{"Route": "stuck"}`)
+	assert.NoError(t, cmd.Run())
+}
+
+func TestABusyServerSaysSo(t *testing.T) {
+	w := send(endpoint(&pool{patience: time.Millisecond}, "run"), request("run", quick))
+	assert.Equal(t, http.StatusServiceUnavailable, w.Code)
+	assert.Contains(t, w.Body.String(), "busy")
 }
 
 func TestCompilerViewShowsStates(t *testing.T) {
@@ -127,17 +194,4 @@ func TestCompilerViewShowsStates(t *testing.T) {
 	assert.Equal(t, "unknown", entry.Entry)
 	assert.Contains(t, entry.Exit, "vl=4")
 	assert.Equal(t, []string{"first"}, entry.Successors)
-}
-
-// BenchmarkEdit is the server's part of the wait after an edit to a lesson in C.
-func BenchmarkEdit(b *testing.B) {
-	h := newHandler(b)
-	p, _ := programs.Find("01_strip_mining")
-	edit := func() {
-		require.Contains(b, send(h, request("run", inC(string(p.Source())))).Body.String(), "10 ... 100")
-	}
-	edit()
-	for b.Loop() {
-		edit()
-	}
 }
