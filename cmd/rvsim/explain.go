@@ -23,10 +23,10 @@ func explainCommand() *cli.Command {
 		Usage:     "show what each vector instruction does to each lane",
 		ArgsUsage: "PROGRAM " + guestArgs,
 		Description: "A lane's role is act (active), off (masked off), tail or pre (prestart). The fate of one that is\n" +
-			"not active is kept (undisturbed), kept? (agnostic, and kept this time) or fill (agnostic, set to -1).\n\n" +
+			"not active is kept (undisturbed), kept? (agnostic, and kept this time) or fill (agnostic, set to all ones).\n\n" +
 			"Example: rvsim explain --vlen 256 01_strip_mining",
 		Flags: slices.Concat(machineFlags(), []cli.Flag{
-			&cli.StringSliceFlag{Name: "function", Usage: "show only the function `NAME`; may be repeated", DefaultText: "all but the C library's"},
+			&cli.StringSliceFlag{Name: "function", Usage: "show only the function `NAME`; may be repeated", DefaultText: "all but those of libraries"},
 			&cli.IntFlag{Name: "steps", Value: 200, Usage: "stop after showing `N` instructions"},
 			&cli.IntFlag{Name: "repeats", Value: 2, Usage: "show an instruction `N` times under one vl and vtype, and fold the rest; 0 folds nothing"},
 			&cli.IntFlag{Name: "lanes", Value: 32, Usage: "show at most `N` lanes of an operand: the first, those around vl, and the last"},

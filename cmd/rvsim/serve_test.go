@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 }
 
 // startServer serves the playground until the test ends, and returns its URL.
-func startServer(t *testing.T) string {
+func startServer(t testing.TB) string {
 	ctx, stop := context.WithCancel(t.Context())
 	printed, stdout := io.Pipe()
 	status := make(chan int)
@@ -49,20 +50,44 @@ func TestServeListensOnLoopback(t *testing.T) {
 	assert.Contains(t, rvsim(t, "serve", "--addr", "8420").Stderr, "missing port")
 }
 
-func TestPagesInChromium(t *testing.T) {
-	web, err := filepath.Abs("internal/page/web")
-	require.NoError(t, err)
+const web = "internal/page/web"
+
+// inChromium runs a script of the page's tests beside a playground, and returns what it prints.
+func inChromium(t testing.TB, script string) string {
 	if _, err := os.Stat(filepath.Join(web, "node_modules")); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("the page's packages are missing; .ci/page installs them")
 	}
 	oracle.Need(t, "node", "chromium")
 	chromium, _ := exec.LookPath("chromium")
+	t.Setenv("CHROMIUM", chromium)
+	t.Setenv("PLAYGROUND", startServer(t))
+	r := oracle.Exec(t, nil, "node", filepath.Join(web, "test", script))
+	require.Zero(t, r.Status, r.Stdout+r.Stderr)
+	return r.Stdout
+}
+
+func TestPagesInChromium(t *testing.T) {
 	handout := filepath.Join(t.TempDir(), "handout.html")
 	require.Zero(t, rvsim(t, "explain", "--html", handout, filepath.Join(web, "test", "markup.s")).Status)
-
-	t.Setenv("CHROMIUM", chromium)
 	t.Setenv("HANDOUT", handout)
-	t.Setenv("PLAYGROUND", startServer(t))
-	r := oracle.Exec(t, nil, "node", filepath.Join(web, "test", "pages.test.js"))
-	assert.Zero(t, r.Status, r.Stdout+r.Stderr)
+	inChromium(t, "pages.test.js")
+}
+
+func TestAHandoutCarriesTheLicenceOfItsScript(t *testing.T) {
+	handout := filepath.Join(t.TempDir(), "handout.html")
+	require.Zero(t, rvsim(t, "explain", "--html", handout, "12_vill").Status)
+	html, err := os.ReadFile(handout)
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)preact \d.*Permission is hereby granted`, string(html))
+}
+
+// BenchmarkEditInChromium times the way from a key to its result, on every lesson.
+func BenchmarkEditInChromium(b *testing.B) {
+	var median, longest float64
+	for b.Loop() {
+		_, err := fmt.Sscan(inChromium(b, "latency.js"), &median, &longest)
+		require.NoError(b, err)
+	}
+	b.ReportMetric(median, "median-ms")
+	b.ReportMetric(longest, "longest-ms")
 }

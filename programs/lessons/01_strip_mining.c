@@ -1,12 +1,13 @@
-// Strip-mining: a loop asks how many elements it may take, and takes
-// that many.
+// Strip-mining: a loop asks how many elements it may
+// take, and takes that many.
 //
-// vsetvli is told how many are left (the AVL) and answers with vl. The
-// last trip is shorter, so no scalar loop is needed for the remainder,
-// and the same code runs at any VLEN.
+// vsetvli is told how many are left (the AVL) and answers
+// with vl. The last trip is shorter, so no scalar loop is
+// needed for the remainder, and the same code runs at any
+// VLEN.
 //
-// Try: how many trips does it make at VLEN 256? Back at 128, what does
-// the vl policy "half" change?
+// Try: how many trips does it make at VLEN 256? Back at
+// 128, what does the vl policy "half" change?
 #include <riscv_vector.h>
 #include <stdio.h>
 

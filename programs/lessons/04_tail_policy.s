@@ -1,12 +1,12 @@
-# Tail policy: the lanes from vl on are kept under tu, and are the
-# machine's to spoil under ta.
+# Tail policy: the lanes from vl on are kept under tu, and
+# are the machine's to spoil under ta.
 #
-# An agnostic lane ends up with its old value or with all ones. Which
-# one is up to the machine, lane by lane, so a program that reads it
-# works only by luck.
+# An agnostic lane ends up with its old value or with all
+# ones. Which one is up to the machine, lane by lane, so a
+# program that reads it works only by luck.
 #
-# Try: set the agnostic fill to "undisturbed". Can you still tell v1
-# from v2?
+# Try: set the agnostic fill to "undisturbed". Can you
+# still tell v1 from v2?
         .globl main
 main:   vsetivli zero, 4, e32, m1, ta, ma
         vmv.v.i v1, 7

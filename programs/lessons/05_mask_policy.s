@@ -1,11 +1,11 @@
-# Mask policy: v0 turns lanes off, and mu or ma says what becomes of
-# them.
+# Mask policy: v0 turns lanes off, and mu or ma says what
+# becomes of them.
 #
-# This is "if (x < 0) x = -x" without a branch. It needs mu, as the
-# lanes that are off hold half of the answer.
+# This is "if (x < 0) x = -x" without a branch. It needs
+# mu, as the lanes that are off hold half of the answer.
 #
-# Try: the second negation runs under ma. Under which agnostic fill does
-# it look right?
+# Try: the second negation runs under ma. Under which
+# agnostic fill does it look right?
         .globl main
 main:   la      a1, numbers
         vsetivli zero, 8, e16, m1, ta, mu

@@ -1,9 +1,11 @@
-# Fault-only-first: a load that may run off the end of memory shortens
-# vl instead of trapping.
+# Fault-only-first: a load that may run off the end of
+# memory shortens vl instead of trapping.
 #
-# strlen cannot know how far it is safe to read. Here the string ends
-# where its page does, and no page follows. Only a fault in lane 0 would
-# trap.
+# strlen cannot know how far it is safe to read. Here the
+# string ends where its page does, and no page follows.
+# Only a fault in lane 0 would trap. A machine may also
+# stop early without a fault, so real code reads vl and
+# loops.
 #
 # Try: replace vle8ff.v with vle8.v.
         .globl main

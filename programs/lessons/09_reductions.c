@@ -1,11 +1,12 @@
-// Reductions: add lane by lane inside the loop, and across the lanes
-// only once, after it.
+// Reductions: add lane by lane inside the loop, and
+// across the lanes only once, after it.
 //
-// A reduction writes lane 0 alone. The running sums need _tu, because
-// the last trip is short and the lanes that it leaves out still count.
+// A reduction writes lane 0 alone. The running sums need
+// _tu, because the last trip is short and the lanes that
+// it leaves out still count.
 //
-// Try: use __riscv_vfadd_vv_f32m1(sums, x, vl) instead. What is the sum
-// under each agnostic fill?
+// Try: use __riscv_vfadd_vv_f32m1(sums, x, vl) instead.
+// What is the sum under each agnostic fill?
 #include <riscv_vector.h>
 #include <stdio.h>
 
@@ -21,5 +22,5 @@ int main(void) {
     sums = __riscv_vfadd_vv_f32m1_tu(sums, sums, x, vl);
   }
   vfloat32m1_t total = __riscv_vfredosum_vs_f32m1_f32m1(sums, zero, vlmax);
-  printf("twice the sum: %d\n", (int)(2 * __riscv_vfmv_f_s_f32m1_f32(total)));
+  printf("sum: %g\n", __riscv_vfmv_f_s_f32m1_f32(total));
 }

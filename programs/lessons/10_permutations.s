@@ -1,12 +1,13 @@
-# Permutations: slides, gathers and compress move data from one lane to
-# another.
+# Permutations: slides, gathers and compress move data
+# from one lane to another.
 #
-# A slide moves every lane the same distance. A gather lets each lane
-# name its source, and gives 0 for an index of VLMAX or more. Compress
-# packs the lanes that a mask chooses.
+# A slide moves every lane the same distance. A gather
+# lets each lane name its source, and gives 0 for an index
+# of VLMAX or more. Compress packs the lanes that a mask
+# chooses.
 #
-# Try: vslidedown reads past vl, up to VLMAX. What arrives in lanes 6
-# and 7 at VLEN 256?
+# Try: vslidedown reads past vl, up to VLMAX. What arrives
+# in lanes 6 and 7 at VLEN 256?
         .globl main
 main:   la      a1, numbers
         li      a2, 99

@@ -1,10 +1,12 @@
-# Fixed point: results saturate instead of wrapping, and vxrm says how
-# dropped bits round.
+# Fixed point: results saturate instead of wrapping, and
+# vxrm says how dropped bits round.
 #
-# Read as Q7, a byte is a fraction of 128: 64 is one half. vsmul
-# multiplies two of them and shifts the product back.
+# Read as Q7, a byte is a fraction of 128: 64 is one half.
+# vsmul multiplies two of them and shifts the product
+# back.
 #
-# Try: set vxrm to 2, which rounds down. Which lanes change?
+# Try: set vxrm to 2, which rounds down. Which lanes
+# change?
         .globl main
 main:   la      a1, samples
         li      a2, 64

@@ -1,12 +1,13 @@
-// Why vsetvlis can be removed: few instructions care about all of vl
-// and vtype.
+// Why vsetvlis can be removed: few instructions care
+// about all of vl and vtype.
 //
-// A load or a store carries its own element width, and needs only the
-// right SEW/LMUL. So three widths get by here with fewer settings than
-// the naive build's one for each instruction.
+// A load or a store carries its own element width, and
+// needs only the right SEW/LMUL. So three widths get by
+// here with fewer settings than the naive build's one for
+// each instruction.
 //
-// Try: compare --vsetvli naive, or the two sides of the compiler view.
-// Why must each one left stay?
+// Try: compare naive placement, or the two sides of the
+// compiler view. Why must each one that is left stay?
 #include <riscv_vector.h>
 #include <stdio.h>
 

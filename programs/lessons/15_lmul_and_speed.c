@@ -1,12 +1,14 @@
-// LMUL and speed: larger groups mean fewer trips and fewer
-// instructions, but not less work.
+// LMUL and speed: larger groups mean fewer trips and
+// fewer instructions, but not less work.
 //
-// An instruction on four registers takes about four times as long as on
-// one. What is saved is the scalar code around it; what is spent is
-// registers, as only eight groups of four exist.
+// An instruction on four registers takes about four times
+// as long as on one. What is saved is the scalar code
+// around it; what is spent is registers, as only eight
+// groups of four exist.
 //
-// Try: at which VLEN does m4 stop saving trips? Then choose a core, and
-// compare the cycles of the two additions.
+// Try: at which VLEN does m4 stop saving trips? Then
+// choose a core, and compare the cycles of the two
+// additions.
 #include <riscv_vector.h>
 #include <stdio.h>
 
@@ -25,5 +27,6 @@ int main(void) {
     vint32m4_t x = __riscv_vle32_v_i32m4(a + i, vl);
     __riscv_vse32_v_i32m4(a + i, __riscv_vadd_vx_i32m4(x, 1, vl), vl);
   }
+  // These counts depend on VLEN, as check points out.
   printf("trips: %d at m1, %d at m4\n", small, large);
 }

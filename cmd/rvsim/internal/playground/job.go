@@ -38,6 +38,7 @@ type answer struct {
 	Problems    []problem        `json:"problems,omitempty"`
 	Recording   *steps.Recording `json:"recording,omitempty"`
 	Compilation *compilation     `json:"compilation,omitempty"`
+	Check       *portability     `json:"check,omitempty"`
 }
 
 // problem is an error, with its place in the program if it has one.

@@ -28,12 +28,15 @@ const (
 	maxSteps  = 1000
 	maxLanes  = 64
 	maxTime   = 10 * time.Second // to wait for a turn, and again to do the job
+
+	maxCheckInsts = maxInsts / 20 // in each of a check's dozens of runs
 )
 
 // Server is the playground.
 type Server struct {
 	http.Handler
-	edits *pool
+	edits  *pool
+	checks *pool // apart, so that an edit never waits for one
 }
 
 // New returns a playground that answers to the given host name, to localhost and to IP addresses.
@@ -43,7 +46,7 @@ func New(host string, worker func() *exec.Cmd) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{edits: newPool(min(max(runtime.GOMAXPROCS(0), 2), 4), worker)}
+	s := &Server{edits: newPool(min(max(runtime.GOMAXPROCS(0), 2), 4), worker), checks: newPool(1, worker)}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -51,6 +54,7 @@ func New(host string, worker func() *exec.Cmd) (*Server, error) {
 	})
 	mux.Handle("POST /api/run", endpoint(s.edits, "run"))
 	mux.Handle("POST /api/compile", endpoint(s.edits, "compile"))
+	mux.Handle("POST /api/check", endpoint(s.checks, "check"))
 	s.Handler = checkHost(host, http.NewCrossOriginProtection().Handler(mux))
 	return s, nil
 }
@@ -58,6 +62,7 @@ func New(host string, worker func() *exec.Cmd) (*Server, error) {
 // Close waits for the requests in progress, and ends the workers.
 func (s *Server) Close() {
 	s.edits.close()
+	s.checks.close()
 }
 
 // checkHost refuses other names, which another site could point at this machine to pass for the page.

@@ -183,6 +183,35 @@ func TestABusyServerSaysSo(t *testing.T) {
 	assert.Contains(t, w.Body.String(), "busy")
 }
 
+func TestCheckPlacesItsFindings(t *testing.T) {
+	h := newHandler(t)
+	var a answer
+	vill := job{Language: "s", Source: ".globl main\nmain:\nvsetivli t0, 2, e64, mf2, ta, ma\nvid.v v1\nret"}
+	require.NoError(t, json.Unmarshal(send(h, request("check", vill)).Body.Bytes(), &a))
+	require.Len(t, a.Check.Findings, 1)
+	assert.EqualValues(t, "vill", a.Check.Findings[0].Kind)
+	assert.Equal(t, 3, a.Check.Findings[0].Line)
+
+	opens := fmt.Sprintf("#include <stdio.h>\nint main(void) { if (fopen(%q, \"r\")) for (;;); }", oracle.File(t, "host.txt", nil))
+	assert.Contains(t, send(h, request("check", inC(opens))).Body.String(), `"incomplete":false`, "the file cannot be opened")
+	assert.Contains(t, send(h, request("check", job{Language: "s", Source: endless})).Body.String(), `"incomplete":true`)
+}
+
+// The request must never be changed: scripts written against a release send the like.
+func TestTheRoutesKeepTheirPromise(t *testing.T) {
+	const body = `{"language": "vmir", "source": "vmir 1\nfunc @main {\n%v = vid.v [3, e32, m1]\n%s = vmv.x.s %v [3, e32, m1]\nreturn %s\n}",
+		"vlen": 256, "agnostic": "undisturbed", "vl_policy": "half", "core": "", "naive": true, "fault": "", "no_strict": false}`
+	h := newHandler(t)
+	for route, want := range map[string]string{
+		"run":     `^{"recording":{"program":"program.vmir","machine":"--vlen 256 --agnostic undisturbed --vl-policy half","steps":\[{`,
+		"compile": `^{"compilation":{"naive":".*","optimised":".*"verdict":"same"`,
+		"check":   `^{"check":{"findings":\[\],"vlens":\[128,256,512\],"incomplete":false}}`,
+	} {
+		r := httptest.NewRequest(http.MethodPost, "http://localhost/api/"+route, strings.NewReader(body))
+		assert.Regexp(t, want, send(h, r).Body.String())
+	}
+}
+
 func TestCompilerViewShowsStates(t *testing.T) {
 	p, _ := programs.Find("14_cross_block_fault")
 	var a answer

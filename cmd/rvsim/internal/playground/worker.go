@@ -30,7 +30,7 @@ type task func(context.Context, *compiler.Compiler, *job) (answer, error)
 
 // tasks returns what is done under each route of /api/.
 func tasks() map[string]task {
-	return map[string]task{"run": run, "compile": compile}
+	return map[string]task{"run": run, "compile": compile, "check": checkPortability}
 }
 
 // Work is the whole life of a worker process. It does the jobs that the server sends to its

@@ -20,8 +20,8 @@ type execution struct {
 	x        [registers]uint64
 	f        uint64 // the floating-point register numbered rs1
 	accesses []sim.Access
-	// copied is the width of the data in a whole-register move, which has none of its own.
-	copied vstate.SEW
+	// copied, if not nil, is the format that whole registers are shown in.
+	copied *format
 }
 
 func begin(m *sim.Machine, pc uint64, in isa.Inst) *execution {
@@ -39,7 +39,9 @@ func (e *execution) isMemory() bool { return e.isStore() || e.info.Unit == isa.V
 // written returns the lanes of the result that were computed.
 func (e *execution) written() vstate.Body {
 	body := e.in.Written(&e.old, e.x[e.in.Rs1])
-	if e.info.Has(isa.FirstFault) {
+	if e.copied != nil {
+		body.End = e.length(&e.info.Operands[0])
+	} else if e.info.Has(isa.FirstFault) {
 		body.End = min(body.End, int(e.m.Vector().VL))
 	}
 	return body
@@ -57,8 +59,8 @@ func (e *execution) offset() uint64 {
 func (e *execution) field(o *isa.Operand, n int) vstate.Group {
 	g := e.in.Group(o, e.old.VType)
 	g.Reg += uint8(n * g.Regs())
-	if e.info.Lanes == isa.WholeMove {
-		g.EEW = e.copied
+	if e.copied != nil {
+		g.EEW = e.copied.width
 	}
 	return g
 }
@@ -80,7 +82,9 @@ func (e *execution) length(o *isa.Operand) int {
 // address returns where a field of an active lane is in memory.
 func (e *execution) address(lane, field int) uint64 {
 	body := e.written()
-	if e.info.Lanes == isa.MaskMemory {
+	if e.copied != nil {
+		return e.x[e.in.Rs1] + uint64(lane*e.copied.width.Bytes())
+	} else if e.info.Lanes == isa.MaskMemory {
 		return e.accesses[(lane-body.Start)/8].Addr
 	}
 	return e.accesses[activeBelow(body, lane)*e.info.Operands[0].Fields+field].Addr

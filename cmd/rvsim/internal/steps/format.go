@@ -108,8 +108,8 @@ func (row *Row) spell() {
 		case lane.blank:
 		case row.Kind == Address:
 			lane.Value = fmt.Sprintf("%+d", int64(lane.bits))
-		case lane.Fate == Filled && !row.format.mask:
-			lane.Value = "-1"
+		case row.format.resolved() == isa.Unsigned && !row.format.mask && lane.bits == row.format.ones() && lane.Role != Active && row.Kind != Scalar:
+			lane.Value = "-1" // what a fill leaves, in up to 20 digits fewer
 		default:
 			lane.Value = row.format.text(lane.bits)
 		}

@@ -42,10 +42,10 @@ func (r *recorder) addSlots(timer *timing.Timer) error {
 	}
 	for i := range r.Steps {
 		step := &r.Steps[i]
-		if all := slots[fmt.Sprintf("%#x", step.pc)]; step.execution <= len(all) {
+		if all := slots[fmt.Sprintf("%#x", step.PC)]; step.execution <= len(all) {
 			s := all[step.execution-1]
 			step.Slot = &s
-			step.Notes = append(step.Notes, fmt.Sprintf("On %s: %s, from cycle %g to %g.", r.Core.Name(), s.Pipe, s.Start, s.End))
+			step.Notes = append(step.Notes, fmt.Sprintf("On %s: %s, from cycle %.1f to %.1f.", r.Core.Name(), s.Pipe, s.Start, s.End))
 		}
 	}
 	r.End += fmt.Sprintf("\nThat is about %d cycles on %s.", timer.Cycles(), r.Core.Name())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 type Options struct {
 	Machine sim.Options  // its Stdout and Stderr are replaced
 	Core    *timing.Core // if not nil, times the run
-	// Functions are the only ones to record. Without any, all but the C library's are.
+	// Functions are the only ones to record. Without any, all but those of libraries are.
 	Functions []string
 	// AllHaveLines says that the program's own code has line tables, so any other is a library's.
 	AllHaveLines bool
@@ -39,9 +38,6 @@ type Options struct {
 // maxCells bounds the lanes of a whole recording, and so its size, whatever VLEN is.
 const maxCells = 400_000
 
-// libraryName matches the C library's functions, for programs without line tables.
-var libraryName = regexp.MustCompile(`^(__|_IO_|_dl_|_int_|_nl_|(mem(cpy|move|set|cmp|chr)|str(n?len|n?cpy|n?cmp|r?chr|cat))$)`)
-
 type recorder struct {
 	Options
 	Recording
@@ -49,10 +45,12 @@ type recorder struct {
 	output     output
 	cells      int
 	seen       map[repeat]int
-	executions map[uint64]int // by address
+	executions map[uint64]int  // by address
+	leftOut    map[string]bool // functions with vector code that is not recorded
 
 	pending *execution // between the hooks before and after an instruction
 	formats [registers]format
+	stored  map[uint64]format // by the base address of a store
 	groups  [registers]string
 	written [registers]bool // by the step at hand
 	regs    []byte          // as of the last step
@@ -69,6 +67,7 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 	r := &recorder{
 		Options: opts, output: output{room: opts.MaxOutput},
 		seen: map[repeat]int{}, executions: map[uint64]int{}, scalars: map[string]string{},
+		leftOut: map[string]bool{}, stored: map[uint64]format{},
 	}
 	opts.Machine.Stdout, opts.Machine.Stderr = &r.output, &r.output
 	var err error
@@ -76,12 +75,10 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 		return nil, err
 	}
 	defer r.m.Close()
-	for _, name := range opts.Functions {
-		if _, ok := r.m.Lookup(name); !ok && len(r.m.Loaded()) == 1 { // else it may be in a library to come
-			return nil, fmt.Errorf("%s has no function named %q; it may have been inlined", program.Name(), name)
-		}
-	}
 	r.Recording = Recording{Program: program.Name(), Machine: r.m.Vector().Config.String(), Steps: []Step{}, Sources: map[string][]string{}}
+	if err := r.findFunctions(); err != nil && len(r.m.Loaded()) == 1 { // else they may be in a library to come
+		return nil, err
+	}
 	r.regs = slices.Clone(r.m.Vector().Regs)
 	var timer *timing.Timer
 	if opts.Core != nil {
@@ -97,22 +94,17 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 		r.add(e, Step{Notes: []string{"It traps: " + trap.Cause + ": " + trap.Reason}})
 	}
 	r.Output, r.End = r.output.take(), r.ending(err != nil)
+	if len(r.Steps) == 0 {
+		if err := r.findFunctions(); err != nil && r.Result.Outcome == sim.Exited {
+			return nil, err
+		}
+		r.End = r.whyEmpty() + "\n" + r.End
+	}
 	r.spell()
 	if timer != nil {
 		return &r.Recording, r.addSlots(timer)
 	}
 	return &r.Recording, nil
-}
-
-func (r *recorder) watches(pc uint64, in isa.Inst) bool {
-	if !in.Op.Info().IsVector() {
-		return false
-	}
-	at := r.m.Locate(pc)
-	if len(r.Functions) > 0 {
-		return slices.Contains(r.Functions, at.Function)
-	}
-	return at.File != "" || !r.AllHaveLines && !libraryName.MatchString(at.Function)
 }
 
 func (r *recorder) before(pc uint64, in *isa.Inst) {
@@ -124,7 +116,10 @@ func (r *recorder) before(pc uint64, in *isa.Inst) {
 	}
 	if r.Full = len(r.Steps) >= r.MaxSteps || r.cells >= maxCells; !r.Full {
 		r.pending = begin(r.m, pc, *in)
-	} else if !r.RunOn {
+		return
+	}
+	r.readAhead(pc)
+	if !r.RunOn {
 		r.m.Pause()
 	}
 }
@@ -136,7 +131,7 @@ func (r *recorder) after(pc uint64, _ *isa.Inst) {
 	case e == nil:
 	case e.info.Unit != isa.VectorConfig:
 		step := r.lanes(e)
-		step.Notes = e.notes()
+		step.Meaning, step.Notes = meaning(e.info), e.notes()
 		r.add(e, step)
 	case !r.folds(pc):
 		r.add(e, Step{Notes: e.settingNotes()})
@@ -156,7 +151,7 @@ func (r *recorder) folds(pc uint64) bool {
 
 func (r *recorder) add(e *execution, step Step) {
 	at := r.m.Locate(e.pc)
-	step.pc, step.execution = e.pc, r.executions[e.pc]
+	step.PC, step.execution = e.pc, r.executions[e.pc]
 	step.Function, step.File, step.Line = at.Function, at.File, at.Line
 	step.Instruction, step.State = strings.Join(strings.Fields(e.in.At(e.pc)), " "), stateText(r.m.Vector())
 	step.Output, step.Folded, r.Folded = r.output.take(), r.Folded, 0

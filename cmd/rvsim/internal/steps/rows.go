@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/vstate"
@@ -19,9 +20,10 @@ type table struct {
 
 func (r *recorder) lanes(e *execution) Step {
 	t := &table{execution: e, r: r, slots: map[isa.Slot]int{}}
-	if e.info.Lanes == isa.WholeMove {
-		e.copied = r.formats[e.in.Rs2].width
+	if f, known := r.wholeFormat(e); known && e.old.VStart == 0 { // vstart counts the instruction's own elements
+		e.copied = &f
 	}
+	t.Moves = slices.Contains([]isa.Lanes{isa.SlideUp, isa.SlideDown, isa.Gather, isa.Compress}, e.info.Lanes)
 	longest := 1
 	for i := range e.info.Operands {
 		if o := &e.info.Operands[i]; o.Kind == isa.VReg {
@@ -49,18 +51,8 @@ func (r *recorder) lanes(e *execution) Step {
 	default:
 		t.addScalarResult(first)
 	}
+	t.foldTail()
 	return t.Step
-}
-
-// columns chooses at most limit of n lanes: the first ones, those around vl, and the last.
-func columns(n, limit, vl int) (chosen []int) {
-	edge := limit / 8
-	for i := range n {
-		if n <= limit || i < limit/2 || vl-edge <= i && i < vl+edge || i >= n-edge {
-			chosen = append(chosen, i)
-		}
-	}
-	return chosen
 }
 
 // add appends a row of n lanes, of which lane gives each that is recorded.
@@ -113,18 +105,13 @@ func (t *table) scalarFormat(o *isa.Operand) format {
 	if o.Kind == isa.FReg {
 		return format{width: t.old.VType.SEW(), typ: max(o.Type, isa.Float)}
 	}
-	return format{width: vstate.E64, typ: isa.Signed}
-}
-
-// read returns the format of a source, and settles the guess at its data if it can.
-func (r *recorder) read(g vstate.Group, typ isa.Type) format {
-	f := format{width: g.EEW, mask: g.Mask, typ: typ}
-	if last := r.formats[g.Reg]; last.width == f.width && last.guess != nil {
-		if f.guess = last.guess; isVague(*f.guess) {
-			*f.guess = typ
-		}
+	switch lanes := t.info.Lanes; {
+	case o.Kind != isa.XReg || o.Write:
+		return format{width: vstate.E64, typ: isa.Signed}
+	case o.Type == isa.Unsigned && (lanes == isa.SlideUp || lanes == isa.SlideDown || lanes == isa.Gather):
+		return format{width: vstate.E64, typ: isa.Unsigned} // an offset is not cut to SEW
 	}
-	return f
+	return format{width: t.old.VType.SEW(), typ: o.Type}
 }
 
 func (t *table) addAddresses() {
@@ -135,20 +122,21 @@ func (t *table) addAddresses() {
 			if role := body.Role(i); role != vstate.Active {
 				return Lane{Role: role.String(), blank: true}
 			}
-			return Lane{Role: vstate.Active.String(), bits: t.address(i, field) - base}
+			return Lane{Role: Active, bits: t.address(i, field) - base}
 		})
 	}
 }
 
 func (t *table) addStored(data *isa.Operand) {
 	body := t.written()
+	t.r.stored[t.x[t.in.Rs1]] = t.Rows[t.slots[data.Slot]].format
 	for field := range data.Fields {
 		g, from := t.field(data, field), t.slots[data.Slot]+field
 		t.add(Row{Kind: Result, Operand: "to", Name: "memory", format: t.Rows[from].format}, t.length(data), func(i int) Lane {
 			if role := body.Role(i); role != vstate.Active {
 				return Lane{Role: role.String(), blank: true}
 			}
-			return Lane{Role: vstate.Active.String(), bits: t.old.Lane(g, i), From: append(t.origins(i, field), Span{from, i, i})}
+			return Lane{Role: Active, bits: t.old.Lane(g, i), From: append(t.origins(i, field), Span{from, i, i})}
 		})
 	}
 }
@@ -159,7 +147,7 @@ func (t *table) addScalarResult(o *isa.Operand) {
 		bits = t.m.F(t.in.Rd)
 	}
 	row := Row{Kind: Result, Operand: o.Name, Name: isa.RegName(o.Kind, t.in.Rd), format: t.scalarFormat(o)}
-	t.add(row, 1, func(int) Lane { return Lane{bits: bits, Role: vstate.Active.String(), From: t.origins(0, 0)} })
+	t.add(row, 1, func(int) Lane { return Lane{bits: bits, Role: Active, From: t.origins(0, 0)} })
 }
 
 func (t *table) addResult(o *isa.Operand) {
@@ -186,19 +174,6 @@ func (t *table) addResult(o *isa.Operand) {
 		t.Rows = append(t.Rows, row)
 		t.r.wrote(g, f)
 	}
-}
-
-// resultFormat lets data that is only moved keep the guess of its source.
-func (t *table) resultFormat(g vstate.Group, typ isa.Type) format {
-	f := format{width: g.EEW, mask: g.Mask, typ: typ, guess: &typ}
-	for _, slot := range []isa.Slot{isa.SlotRs1, isa.SlotRs2} {
-		if row, ok := t.slots[slot]; ok && isVague(typ) && !t.isMemory() {
-			if from := t.Rows[row].format; from.guess != nil && from.width == f.width && from.typ == typ {
-				f.guess = from.guess
-			}
-		}
-	}
-	return f
 }
 
 func (t *table) resultLane(g vstate.Group, f format, i, field int) Lane {

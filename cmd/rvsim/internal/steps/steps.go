@@ -23,14 +23,18 @@ type Step struct {
 	Function    string `json:"function"`
 	File        string `json:"file"`
 	Line        int    `json:"line"`
+	PC          uint64 `json:"pc"`
 	Instruction string `json:"instruction"`
+	Meaning     string `json:"meaning"` // what it computes, such as "vd[i] = vs2[i] + imm"; it may be empty
 	// State is vl and vtype afterwards, and Notes explain them and the instruction in words.
 	State string   `json:"state"`
 	Notes []string `json:"notes,omitempty"`
 	// Columns are the lanes that were recorded, in order. Each row has the first so many of them.
 	Columns []int `json:"columns,omitempty"`
 	Rows    []Row `json:"rows,omitempty"`
-	Slot    *Slot `json:"slot,omitempty"` // if the run was timed
+	// Moves says that it is a permutation: a result lane's first origin, if that is in vs2, is its value.
+	Moves bool  `json:"moves"`
+	Slot  *Slot `json:"slot,omitempty"` // if the run was timed
 
 	// What happened since the step before.
 	Folded    int               `json:"folded"`
@@ -38,8 +42,7 @@ type Step struct {
 	Registers []Register        `json:"registers,omitempty"`
 	Scalars   map[string]string `json:"scalars,omitempty"`
 
-	pc        uint64
-	execution int // of the instruction at pc, counted from 1
+	execution int // of the instruction at PC, counted from 1
 }
 
 // RowKind says what part a row plays in its instruction.
@@ -66,6 +69,12 @@ type Row struct {
 
 	format format
 }
+
+// The roles that drawings tell apart, as vstate.Role spells them.
+const (
+	Active = "active"
+	tail   = "tail"
+)
 
 // Fate is what became of a lane that was not computed.
 type Fate string

@@ -69,7 +69,7 @@ func TestLanesAndOrigins(t *testing.T) {
 		two + "vslideup.vi v2, v1, 1":           "3(prestart undisturbed)<old:0 10<vs2:0<imm:0" + fill + fill,
 		two + "csrwi vstart, 1; vmv.v.v v2, v1": "3(prestart undisturbed)<old:0 11<vs1:1" + fill + fill,
 		two + "vse32.v v2, (a1)":                "3<at:0<vs3:0 0<at:1<vs3:1 (tail ) (tail )",
-		two + "la a1, floats; vle32.v v3, (a1); vfadd.vv v4, v3, v3; vmv.v.v v5, v3": "1.5<vs1:0 -2<vs1:1" + fill + fill,
+		two + "la a1, floats; vle32.v v3, (a1); vfadd.vv v4, v3, v3; vmv.v.v v5, v3": "1.5<vs1:0 -2<vs1:1 NaN(tail filled) NaN(tail filled)",
 		"vrgather.vv v3, v1, v2":                                 "13<vs2:3<vs1:0 10<vs2:0<vs1:1 0<vs1:2 11<vs2:1<vs1:3",
 		"vcompress.vm v3, v1, v0":                                "10<vs2:0<vs1:0 12<vs2:2<vs1:2" + fill + fill,
 		"vredsum.vs v3, v1, v2, v0.t":                            "25<vs2:0-3<vs1:0" + fill + fill + fill,
@@ -103,6 +103,7 @@ func TestEveryInstructionCanBeRecorded(t *testing.T) {
 		recorded++
 		last := step.Rows[len(step.Rows)-1]
 		assert.Equal(t, Result, last.Kind, in)
+		assert.True(t, step.Meaning != "" || op.Info().Lanes == isa.ElementGroups, "%v needs a meaning", in)
 		for _, lane := range last.Lanes {
 			for _, s := range lane.From {
 				assert.NotEqual(t, Result, step.Rows[s.Row].Kind, in)
@@ -115,6 +116,36 @@ func TestEveryInstructionCanBeRecorded(t *testing.T) {
 func TestLongVectorsShowTheirEdges(t *testing.T) {
 	r := record(t, vstate.Config{VLEN: 65536}, "li t0, 1000; vsetvli zero, t0, e8, m8, ta, ma; vid.v v8")
 	assert.Equal(t, []int{0, 1, 2, 3, 4, 5, 6, 7, 998, 999, 1000, 1001, 65534, 65535}, r.Steps[5].Columns)
+}
+
+func TestOnlyTailLanesThatAreAlikeAreFolded(t *testing.T) {
+	for code, want := range map[string][]int{
+		"vsetivli zero, 2, e8, m1, ta, ma; vid.v v3":                        {0, 1, 2, 15},
+		"vsetivli zero, 2, e8, m1, tu, ma; vid.v v1":                        {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+		"vsetivli zero, 2, e8, m1, ta, ma; vid.v v3; vrgather.vi v4, v3, 9": {0, 1, 2, 9, 15},
+	} {
+		r := record(t, vstate.Config{}, code)
+		assert.Equal(t, want, r.Steps[len(r.Steps)-1].Columns, code)
+	}
+}
+
+func TestOperandsHaveTheTypeThatIsUsed(t *testing.T) {
+	const float = "la a2, floats; vle32.v v3, (a2); vfabs.v v3, v3; "
+	for code, want := range map[string]string{
+		"li a2, 0x100000003; vadd.vx v3, v1, a2":           "rs1 a2 i32 3",
+		"li a2, -1; vmaxu.vx v3, v1, a2":                   "rs1 a2 u32 4294967295",
+		"li a2, 0x100000003; vslidedown.vx v3, v1, a2":     "rs1 a2 u64 4294967299",
+		float + "vs1r.v v3, (a1); vl1re8.v v4, (a1)":       "vd v4 f32 1.5",
+		float + "vse32.v v3, (a1); vle32.v v4, (a1)":       "vd v4 f32 1.5",
+		float + "vsetivli zero, 1, e8, m1; vmv1r.v v4, v3": "vd v4 f32 1.5",
+	} {
+		r := record(t, vstate.Config{}, code)
+		var rows []string
+		for _, row := range r.Steps[len(r.Steps)-1].Rows {
+			rows = append(rows, fmt.Sprint(row.Operand, " ", row.Name, " ", row.Type, " ", row.Lanes[0].Value))
+		}
+		assert.Contains(t, rows, want, code)
+	}
 }
 
 func TestRepeatsAreFolded(t *testing.T) {

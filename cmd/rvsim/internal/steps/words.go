@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rvsim/rvsim/isa"
@@ -25,12 +26,16 @@ func (e *execution) settingNotes() []string {
 	}
 	t := v.VType
 	policy := map[bool]string{true: "agnostic", false: "undisturbed"}
-	return []string{
-		fmt.Sprintf("%d-bit elements in %s; tail %s, masked-off lanes %s.",
+	notes := []string{
+		fmt.Sprintf("%d-bit elements in %s; tail %s, mask %s.",
 			t.SEW().Bits(), groupText(t.LMUL()), policy[t.TailAgnostic()], policy[t.MaskAgnostic()]),
 		fmt.Sprintf("VLMAX = VLEN * LMUL / SEW = %d * %s / %d = %d", 8*v.VLENB(), t.LMUL().Value(), t.SEW().Bits(), v.VLMax()),
 		e.whyVL(v),
 	}
+	if t.LMUL() < vstate.M1 {
+		notes = append(notes, "The rest of the register, from VLMAX on, is tail too.")
+	}
+	return notes
 }
 
 func groupText(l vstate.LMUL) string {
@@ -48,7 +53,7 @@ func whyIllegal(c vstate.Config, asked vstate.VType) string {
 	case asked.Ill() || asked.Reserved():
 		return fmt.Sprintf("vtype %#x is reserved", uint64(asked))
 	case !c.Supports(asked):
-		return fmt.Sprintf("%v, %v breaks the rule SEW <= min(LMUL, 1) * ELEN", asked.SEW(), asked.LMUL())
+		return fmt.Sprintf("%v, %v needs SEW <= min(LMUL, 1) * ELEN, and ELEN is %d", asked.SEW(), asked.LMUL(), cmp.Or(c.Embedded, vstate.ELEN))
 	}
 	return "vl can only be kept from a valid vtype with the same VLMAX"
 }
@@ -59,9 +64,9 @@ func (e *execution) whyVL(v *vstate.State) string {
 	case e.in.Op == isa.VSETIVLI:
 		avl = uint64(e.in.Rs1)
 	case e.in.Rs1 == 0 && e.in.Rd == 0:
-		return fmt.Sprintf("vl = %d is kept, as rd and rs1 are both zero", v.VL)
+		return fmt.Sprintf("vl = %d is kept, as rd and rs1 are both x0", v.VL)
 	case e.in.Rs1 == 0:
-		return fmt.Sprintf("vl = VLMAX = %d, as rs1 is zero", v.VL)
+		return fmt.Sprintf("vl = VLMAX = %d, as rs1 is x0", v.VL)
 	}
 	if vlmax := uint64(v.VLMax()); v.VL != min(avl, vlmax) {
 		return fmt.Sprintf("vl = %d: AVL = %d is between VLMAX and 2 * VLMAX, so any vl from %d to %d is allowed", v.VL, avl, (avl+1)/2, vlmax)
@@ -78,14 +83,18 @@ func (e *execution) notes() (notes []string) {
 	}
 	v, first := e.m.Vector(), &e.info.Operands[0]
 	whole := e.info.Lanes == isa.WholeMove || e.info.Lanes == isa.WholeMemory
-	note(whole, "It moves whole registers, whatever vl is.")
-	if first.Kind == isa.VReg && !whole {
-		g := e.field(first, 0)
-		note(e.old.Body(false).Empty(), "There are no body lanes, so nothing is written, not even the tail.")
-		note(!g.Mask && first.Shape != isa.Element0 && g.EEW != v.VType.SEW(),
-			"%s has %d-bit elements in %s: EMUL = LMUL * EEW / SEW.", first.Name, g.EEW.Bits(), groupText(g.EMUL))
-		note(g.Mask && first.Write && !v.VType.TailAgnostic(), "The tail of a mask is agnostic even under tu.")
-		note(first.Shape == isa.Element0, "Only lane 0 is written; the rest of that one register is tail.")
+	if first.Kind == isa.VReg && !whole && e.old.Body(false).Empty() {
+		return []string{"There are no body lanes, so nothing is written, not even the tail."}
+	}
+	for i := range e.info.Operands {
+		if o := &e.info.Operands[i]; o.Kind == isa.VReg && (o.Shape == isa.Scaled || o.Shape == isa.Fixed) && e.info.Lanes != isa.MaskMemory {
+			g := e.field(o, 0)
+			note(g.EEW != v.VType.SEW(), "%s has %d-bit elements in %s: EMUL = LMUL * EEW / SEW.", o.Name, g.EEW.Bits(), groupText(g.EMUL))
+		}
+	}
+	if first.Kind == isa.VReg && first.Write {
+		note(e.field(first, 0).Mask && !v.VType.TailAgnostic(), "The tail of a mask is agnostic even under tu.")
+		note(first.Shape == isa.Element0, "The rest of that one register is tail, whatever LMUL is.")
 	}
 	note(e.old.VStart != 0, "It starts at vstart = %d.", e.old.VStart)
 	note(e.info.Stem == "vslideup", "The lanes under the offset are kept, like prestart lanes.")

@@ -1,9 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Answer, Job } from "./types";
 
-/** How long to wait for the next keystroke, in milliseconds. */
-const pause = 60;
-
 async function ask(route: string, body: string, signal: AbortSignal): Promise<Answer> {
   const refusal = (message: string) => ({ problems: [{ line: 0, column: 0, message }] });
   try {
@@ -19,11 +16,16 @@ async function ask(route: string, body: string, signal: AbortSignal): Promise<An
   }
 }
 
-/** Returns the server's latest answer, and whether a newer one is awaited. */
-export function useAnswer(route: string, job: Job): [Answer, boolean] {
+/**
+ * Returns the server's latest answer, and whether a newer one is awaited. It asks once the job has
+ * stood unchanged for `pause` milliseconds, and not at all while that is undefined.
+ */
+export function useAnswer(route: string, job: Partial<Job>, pause: number | undefined): [Answer, boolean] {
   const body = JSON.stringify(job);
   const [latest, setLatest] = useState({ question: "", answer: {} as Answer });
+  const waiting = latest.question !== route + body;
   useLayoutEffect(() => {
+    if (!waiting || pause === undefined) return;
     const stale = new AbortController();
     const timer = setTimeout(async () => {
       const answer = await ask(route, body, stale.signal);
@@ -38,6 +40,6 @@ export function useAnswer(route: string, job: Job): [Answer, boolean] {
       clearTimeout(timer);
       stale.abort();
     };
-  }, [route, body]);
-  return [latest.answer, latest.question !== route + body];
+  }, [route, body, pause]);
+  return [latest.answer, waiting];
 }

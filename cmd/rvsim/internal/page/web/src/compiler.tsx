@@ -28,7 +28,7 @@ export function CompilerView({ compilation }: { compilation: Compilation }) {
     <>
       <section class={verdict === "same" ? "card" : "card alarm"} id="verdict">
         <h2>Verdict: {verdict}</h2>
-        <pre>{report}</pre>
+        <pre class="report">{report}</pre>
       </section>
       <div class="pair">
         <Listing title="Naive" text={naive} />
@@ -38,7 +38,8 @@ export function CompilerView({ compilation }: { compilation: Compilation }) {
         <h2>Why each vsetvli is there, or is not</h2>
         {remarks.map(({ line, message }, i) => (
           <p key={i} class={message.startsWith("no ") ? "" : "setting"}>
-            <span class="muted">line {line}</span> {message}
+            <span class="muted">line {line}</span>
+            <span>{message}</span>
           </p>
         ))}
       </section>

@@ -30,12 +30,19 @@ const colours = HighlightStyle.define([
 const syntax = new Compartment();
 const current = new Compartment();
 
+/** Something to underline. With a column of 0, it is the whole line. */
+export interface Mark extends Problem {
+  severity: "error" | "warning";
+}
+
 interface Props {
   source: string;
   language: string;
   /** The line of the step that is shown, or 0. */
   line: number;
-  problems: Problem[] | undefined;
+  /** Whether to scroll to that line. At the first step, a lesson's text matters more. */
+  follow: boolean;
+  marks: Mark[];
   onEdit: (source: string) => void;
   onRunTo: (line: number) => void;
 }
@@ -68,9 +75,9 @@ function createView(parent: Element, props: { current: Props }) {
   });
 }
 
-/** The program's text, with its errors and the line of the present step marked. */
+/** The program's text, with its errors, its findings and the line of the present step marked. */
 export function Editor(props: Props) {
-  const { source, language, line, problems } = props;
+  const { source, language, line, follow, marks } = props;
   const parent = useRef<HTMLElement>(null);
   const view = useRef<EditorView>(null);
   const latest = useRef(props);
@@ -83,7 +90,11 @@ export function Editor(props: Props) {
 
   useLayoutEffect(() => {
     const doc = view.current?.state.doc;
-    if (doc?.toString() !== source) view.current?.dispatch({ changes: { from: 0, to: doc?.length, insert: source } });
+    if (doc?.toString() === source) return;
+    view.current?.dispatch({
+      changes: { from: 0, to: doc?.length, insert: source },
+      effects: EditorView.scrollIntoView(0),
+    });
   }, [source]);
 
   useLayoutEffect(() => {
@@ -94,25 +105,30 @@ export function Editor(props: Props) {
     const editor = view.current;
     if (!editor) return;
     const mark = Decoration.line({ class: "current" });
-    const marks = EditorView.decorations.compute(["doc"], ({ doc }) =>
+    const lines = EditorView.decorations.compute(["doc"], ({ doc }) =>
       Decoration.set(line ? mark.range(lineOf(doc, line).from) : []),
     );
     // Scrolling would take the cursor away from someone who is typing.
-    const scroll = line && !editor.hasFocus ? [EditorView.scrollIntoView(lineOf(editor.state.doc, line).from)] : [];
-    editor.dispatch({ effects: [current.reconfigure(marks), ...scroll] });
-  }, [line]);
+    const scroll =
+      line && follow && !editor.hasFocus
+        ? [EditorView.scrollIntoView(lineOf(editor.state.doc, line).from, { yMargin: 60 })]
+        : [];
+    editor.dispatch({ effects: [current.reconfigure(lines), ...scroll] });
+  }, [line, follow]);
 
   useLayoutEffect(() => {
     const editor = view.current;
     if (!editor) return;
-    const diagnostics = (problems ?? [])
-      .filter((problem) => problem.line > 0)
-      .map(({ line, column, message }) => {
-        const { from, to } = lineOf(editor.state.doc, line);
-        return { from: Math.min(from + Math.max(column - 1, 0), to), to, message, severity: "error" as const };
+    const diagnostics = marks
+      .filter((mark) => mark.line > 0)
+      .map(({ line, column, message, severity }) => {
+        const { from, to, text } = lineOf(editor.state.doc, line);
+        const offset = column > 0 ? column - 1 : text.length - text.trimStart().length;
+        // An error at the end of a line, such as a missing semicolon, marks the last character.
+        return { from: Math.max(from, Math.min(from + offset, to - 1)), to, message, severity };
       });
     editor.dispatch(setDiagnostics(editor.state, diagnostics));
-  }, [problems]);
+  }, [marks]);
 
   return <section class="card program" ref={parent} />;
 }

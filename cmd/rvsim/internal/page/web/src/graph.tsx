@@ -1,7 +1,8 @@
 import { Graph as Layout, layout } from "@dagrejs/dagre";
 import type { Block, Graph } from "./types";
 
-// In pixels, for the font of .graph.
+// In the units of the drawing, for the font of .graph.
+const fontSize = 12;
 const charWidth = 7.3;
 const lineHeight = 17;
 const padding = 8;
@@ -31,7 +32,7 @@ export function FlowGraph({ graph }: { graph: Graph }) {
   layout(places);
   const { width, height } = places.graph();
   return (
-    <svg class="graph" width={width} viewBox={`0 0 ${width} ${height}`}>
+    <svg class="graph" style={{ width: `${(0.9 * (width ?? 0)) / fontSize}rem` }} viewBox={`0 0 ${width} ${height}`}>
       <title>The control flow of {graph.name}</title>
       <marker id="arrow" markerWidth="8" markerHeight="8" refX="7" refY="4" orient="auto">
         <path d="M0 1 L7 4 L0 7 Z" />

@@ -9,7 +9,7 @@ function Handout({ recording }: { recording: Recording }) {
   const step = recording.steps[at];
   const lines = recording.sources[step?.file ?? ""] ?? [];
   useEffect(() => {
-    document.querySelector(".current")?.scrollIntoView({ block: "nearest" });
+    if (at > 0) document.querySelector(".current")?.scrollIntoView({ block: "nearest" });
   }, [at]);
   return (
     <>
@@ -31,7 +31,7 @@ function Handout({ recording }: { recording: Recording }) {
                 onClick={() => go(stepOnLine({ recording, at }, i + 1))}
               >
                 <span class="muted">{i + 1}</span>
-                {text}
+                <code class={/^\s*(\/\/|#(\s|$))/.test(text) ? "comment" : ""}>{text}</code>
               </button>
             ))}
           </section>

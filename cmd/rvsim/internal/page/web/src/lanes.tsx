@@ -1,8 +1,11 @@
 import { useState } from "preact/hooks";
 import type { Lane, Row, Span, Step } from "./types";
 
-const roles = { prestart: "prestart", active: "active", inactive: "off", tail: "tail" };
-const fates = { undisturbed: "kept", kept: "kept?", filled: "filled" };
+/** The most lanes that are drawn at full width. */
+const roomy = 10;
+
+const roles = { prestart: "pre", active: "active", inactive: "off", tail: "tail" };
+const fates = { undisturbed: "kept", kept: "kept?", filled: "fill" };
 const reasons = {
   prestart: "is before the first lane that is written",
   active: "is active",
@@ -43,23 +46,48 @@ function Label({ row }: { row: Row }) {
   );
 }
 
+/** Names the register of a group under the lanes that it holds. */
+function Group({ registers }: { registers: string[] }) {
+  return (
+    <tr>
+      <th />
+      {[...new Set(registers)].map((name) => (
+        <td key={name} class="in" colSpan={registers.filter((each) => each === name).length}>
+          {name}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
 /** The operands of a step, lane under lane. Selecting a result lane marks those that it came from. */
 export function Lanes({ step }: { step: Step }) {
   const [selected, select] = useState<{ row: number; column: number }>();
   const { rows = [], columns = [] } = step;
+  const dense = columns.length > roomy;
   const chosen = selected && rows[selected.row]?.lanes[selected.column];
   const gap = (k: number) => (k > 0 && columns[k] !== (columns[k - 1] ?? 0) + 1 ? "gap" : "");
+  // A scalar belongs to no one lane, so it lies across all that are computed.
+  const span =
+    1 +
+    Math.max(
+      0,
+      rows
+        .at(-1)
+        ?.lanes.map(({ role }) => role)
+        .lastIndexOf("active") ?? 0,
+    );
 
   const cell = (row: Row, r: number, lane: Lane, k: number) => {
-    const origin = chosen?.from?.some((span) => covers(span, r, columns[k] ?? 0, lane));
+    const origin = chosen?.from?.some((from) => covers(from, r, columns[k] ?? 0, lane));
     const classes = `lane ${row.kind} ${lane.role ?? ""} ${lane.fate ?? ""} ${origin ? "origin" : ""}`;
     if (row.kind !== "result") return <div class={classes}>{lane.value || "·"}</div>;
     const choose = () => select({ row: r, column: k });
     return (
       <button type="button" class={classes} aria-pressed={lane === chosen} onClick={choose} onFocus={choose}>
         <b>{lane.value || "·"}</b>
-        <small>{roles[lane.role ?? "active"]}</small>
-        <small>{lane.fate ? fates[lane.fate] : "\u00a0"}</small>
+        <small>{dense && lane.role === "active" ? "act" : roles[lane.role ?? "active"]}</small>
+        {lane.fate && <small>{fates[lane.fate]}</small>}
       </button>
     );
   };
@@ -67,35 +95,34 @@ export function Lanes({ step }: { step: Step }) {
   return (
     <>
       <div class="scroll">
-        <table class="lanes">
+        <table class={dense ? "lanes dense" : "lanes"}>
           <tr class="muted">
             <th>lane</th>
             {columns.map((index, k) => (
               <th key={index} scope="col" class={gap(k)}>
-                {gap(k) && "… "}
                 {index}
               </th>
             ))}
           </tr>
-          {rows.map((row, r) => (
+          {rows.map((row, r) => [
             <tr key={r}>
               <Label row={row} />
               {row.lanes.map((lane, k) => (
-                <td key={k} class={gap(k)}>
+                <td key={k} class={gap(k)} colSpan={row.kind === "scalar" ? span : 1}>
                   {cell(row, r, lane, k)}
-                  {row.registers && (
-                    <div class="in">{row.registers[k] === row.registers[k - 1] ? "\u00a0" : row.registers[k]}</div>
-                  )}
                 </td>
               ))}
-            </tr>
-          ))}
+            </tr>,
+            row.registers && <Group key={`in ${r}`} registers={row.registers} />,
+          ])}
         </table>
       </div>
       <p class="why" aria-live="polite">
-        {chosen
-          ? describe(step, chosen, columns[selected.column] ?? 0)
-          : "Select a result lane to see where it came from."}
+        {chosen ? (
+          describe(step, chosen, columns[selected.column] ?? 0)
+        ) : (
+          <span class="muted">Select a result lane to see where it came from.</span>
+        )}
       </p>
     </>
   );

@@ -2,13 +2,22 @@
 // the lesson that it came from. Names may be added here, but never changed.
 import type { Job } from "./types";
 
+/** The format of the links that are written. One that names none is of the first. */
+const version = 1;
+
+/** Reports whether a link was written by a later rvsim, and so may not mean here what it did there. */
+export function isNewer(fragment: string) {
+  return Number(new URLSearchParams(fragment.slice(1)).get("v")) > version;
+}
+
 export interface State extends Job {
   view: string;
   step: number;
 }
 
 export function toLink(state: State) {
-  return `#${new URLSearchParams(Object.entries(state).map(([name, value]) => [name, String(value)]))}`;
+  const fields = Object.entries({ v: version, ...state }).map(([name, value]) => [name, String(value)]);
+  return `#${new URLSearchParams(fields)}`;
 }
 
 export function fromLink(fragment: string, defaults: Pick<State, "language" | "source">): State {

@@ -8,22 +8,31 @@ export function Pipeline({ steps, at, go }: { steps: Step[]; at: number; go: (at
   const near = steps.flatMap(({ slot, instruction }, i) =>
     slot && Math.abs(i - at) <= reach ? { ...slot, instruction, i } : [],
   );
-  const first = Math.min(...near.map(({ start }) => start));
-  const last = Math.max(...near.map(({ end }) => end));
+  const first = Math.floor(Math.min(...near.map(({ start }) => start)));
+  const last = Math.ceil(Math.max(...near.map(({ end }) => end)));
   const share = (cycles: number) => `${(100 * cycles) / Math.max(last - first, 1)}%`;
   return (
     <section class="card" id="pipeline">
       <h2>
-        Pipeline{" "}
-        <span class="muted">
-          cycles {first} to {last}, estimated
-        </span>
+        Pipeline <span class="muted">estimated</span>
       </h2>
+      <div class="slot muted">
+        <span>step</span>
+        <span>pipe</span>
+        <span class="cycles">cycles</span>
+        <span class="axis">
+          <span>{first}</span>
+          <span>{last}</span>
+        </span>
+      </div>
       {near.map(({ i, instruction, pipe, start, end }) => (
-        <button key={i} type="button" aria-current={i === at} onClick={() => go(i)}>
+        <button key={i} type="button" class="slot" aria-current={i === at} onClick={() => go(i)}>
           <span>{instruction.split(" ")[0]}</span>
           <span class="muted">{pipe}</span>
-          <span class="bar" style={{ marginLeft: share(start - first), width: share(end - start) }} />
+          <span class="cycles">{(end - start).toFixed(1)}</span>
+          <span class="track">
+            <span class="bar" style={{ marginLeft: share(start - first), width: share(end - start) }} />
+          </span>
         </button>
       ))}
     </section>

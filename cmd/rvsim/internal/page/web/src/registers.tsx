@@ -1,5 +1,11 @@
 import type { Register, Step } from "./types";
 
+/** Returns the classes that bracket the registers of a group. */
+function partOf({ group, number }: Register) {
+  if (!group.includes("-")) return "first";
+  return group.startsWith(`v${number}-`) ? "grouped first" : "grouped";
+}
+
 /** Both register files as some steps leave them, with what the last one changed marked. */
 export function Registers({ steps }: { steps: Step[] }) {
   const last = steps.at(-1);
@@ -13,8 +19,11 @@ export function Registers({ steps }: { steps: Step[] }) {
         {sorted.length === 0 && <p class="muted">None has been written yet.</p>}
         <div class="scroll">
           {sorted.map((register) => (
-            <div key={register.number} class={`register ${last?.registers?.includes(register) ? "changed" : ""}`}>
-              <span class={register.group.includes("-") ? "name grouped" : "name"}>
+            <div
+              key={register.number}
+              class={`register ${partOf(register)} ${last?.registers?.includes(register) ? "changed" : ""}`}
+            >
+              <span class="name">
                 v{register.number} <span class="muted">{register.type}</span>
               </span>
               <div class="values">
@@ -23,7 +32,7 @@ export function Registers({ steps }: { steps: Step[] }) {
                 ))}
                 {register.more > 0 && <span class="muted">{register.more} more</span>}
               </div>
-              <span class="group muted">{register.group.includes("-") && register.group}</span>
+              <span class="group muted">{partOf(register) === "grouped first" && register.group}</span>
             </div>
           ))}
         </div>

@@ -35,7 +35,11 @@ export function Stepper({ recording, at, go }: Position & { go: (at: number) => 
     return () => removeEventListener("keydown", onKey);
   });
 
-  if (!step) return <p class="card">No vector instruction ran.</p>;
+  if (!step) return <p class="card muted">There are no steps to show, as no vector instruction ran.</p>;
+  const setting = steps
+    .slice(0, at + 1)
+    .filter(({ instruction }) => instruction.startsWith("vset"))
+    .at(-1);
   return (
     <>
       <nav class="transport">
@@ -66,8 +70,11 @@ export function Stepper({ recording, at, go }: Position & { go: (at: number) => 
         {step.folded > 0 && <p class="muted">{step.folded} repeated instructions were left out before this one.</p>}
         <div class="headline">
           <code class="instruction">{step.instruction}</code>
-          <code class="state">{step.state}</code>
+          <code class="state" title={setting?.notes?.join("\n")}>
+            {step.state}
+          </code>
         </div>
+        {step.meaning && <p class="meaning">{step.meaning}</p>}
         {step.notes?.map((note) => (
           <p key={note}>{note}</p>
         ))}

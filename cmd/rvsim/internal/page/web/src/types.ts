@@ -14,6 +14,7 @@ export interface Step {
   file: string;
   line: number;
   instruction: string;
+  meaning: string;
   state: string;
   notes?: string[];
   columns?: number[];
@@ -83,6 +84,14 @@ export interface Answer {
   problems?: Problem[];
   recording?: Recording;
   compilation?: Compilation;
+  check?: { findings: Finding[]; vlens: number[]; incomplete: boolean };
+}
+
+export interface Finding {
+  kind: string;
+  line: number;
+  message: string;
+  details: string;
 }
 
 export interface Compilation {
@@ -92,6 +101,7 @@ export interface Compilation {
   remarks?: { line: number; message: string }[];
   verdict: string;
   report: string;
+  line: number;
 }
 
 export interface Graph {
