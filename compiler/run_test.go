@@ -147,3 +147,19 @@ func TestCallingConvention(t *testing.T) {
 		})
 	}
 }
+
+// The psABI has such a function keep v1-v7 and v24-v31, even if what it calls does not.
+func TestVectorCCAttributeKeepsRegisters(t *testing.T) {
+	src := compiler.Source{Name: "t.c", Text: []byte(`#include <stdio.h>
+__attribute__((noinline)) void spoil(void) { asm("vsetivli zero, 1, e32, m1, ta, ma; vmv.v.i v1, 0; vmv.v.i v24, 0" ::: "v1", "v24"); }
+__attribute__((riscv_vector_cc)) void keeps(void);
+void keeps(void) { spoil(); }
+__attribute__((naked)) int caller(void) {
+  asm("addi sp, sp, -16; sd ra, 0(sp); vsetivli zero, 1, e32, m1, ta, ma; vmv.v.i v1, 3; vmv.v.i v24, 4; call keeps;"
+      "vsetivli zero, 1, e32, m1, ta, ma; vadd.vv v8, v1, v24; vmv.x.s a0, v8; ld ra, 0(sp); addi sp, sp, 16; ret");
+}
+int main(void) { printf("%d", caller()); }`)}
+	for level, opts := range levels {
+		assert.Equal(t, "7", output(t, build(t, opts, src)), level)
+	}
+}

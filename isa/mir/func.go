@@ -14,6 +14,7 @@ type Func struct {
 	Symbol
 	Variadic bool
 	Naked    bool // no prologue or epilogue
+	VectorCC bool // it follows the vector calling convention even if no vector is passed
 	Pos      Pos
 	Blocks   []*Block // in the order of emission; the entry is first, and has no predecessors
 	Slots    []*Slot

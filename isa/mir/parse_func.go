@@ -42,7 +42,7 @@ type label struct {
 
 func (p *parser) function() *Func {
 	f := &Func{Pos: p.pos(), names: map[int]string{}}
-	f.Symbol = p.definition(map[string]*bool{"variadic": &f.Variadic, "naked": &f.Naked})
+	f.Symbol = p.definition(map[string]*bool{"variadic": &f.Variadic, "naked": &f.Naked, "vector_cc": &f.VectorCC})
 	source := p.position(p.file, f.Pos)
 	fp := &funcParser{parser: p, f: f, blocks: map[string]*Block{}, slots: map[string]*Slot{}, regs: map[string]int{}}
 	for p.more(f.Name) {

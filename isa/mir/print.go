@@ -99,7 +99,8 @@ func offsetText(offset int64) string { return when(offset != 0, fmt.Sprintf("%+d
 
 func (f *Func) String() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "func %s%s%s {%s\n", f.header(), when(f.Variadic, " variadic"), when(f.Naked, " naked"), posText(f.Pos, ""))
+	fmt.Fprintf(&out, "func %s%s%s%s {%s\n", f.header(),
+		when(f.Variadic, " variadic"), when(f.Naked, " naked"), when(f.VectorCC, " vector_cc"), posText(f.Pos, ""))
 	for _, s := range f.Slots {
 		if s.Vector {
 			fmt.Fprintf(&out, "  slot $%d vector %d\n", s.ID, s.Size)

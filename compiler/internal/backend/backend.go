@@ -159,7 +159,7 @@ func lower(j *job, sites *siteList, placements []vsetvli.Options) ([]*job, error
 		return nil, err
 	}
 	jobs := []*job{j}
-	if usesVectors(j.Func) {
+	if j.VectorCC || usesVectors(j.Func) { // even without vectors of its own, it saves its caller's
 		var err error
 		if jobs, err = lowerVectors(j, sites, placements); err != nil {
 			return nil, err

@@ -75,7 +75,7 @@ func isVectorCall(in *mir.Inst) bool {
 
 // followsVectorConvention reports whether f takes or returns vectors.
 func followsVectorConvention(f *mir.Func) bool {
-	if first := f.Entry().Insts[0]; first.Kind == mir.Params && isVectorCall(first) {
+	if first := f.Entry().Insts[0]; f.VectorCC || first.Kind == mir.Params && isVectorCall(first) {
 		return true
 	}
 	for _, b := range f.Blocks {

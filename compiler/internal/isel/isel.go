@@ -58,7 +58,7 @@ type selector struct {
 
 func function(f *ssa.Func) *mir.Func {
 	s := &selector{
-		out:   &mir.Func{Symbol: symbol(f.Symbol), Variadic: f.Sig.Variadic, Naked: f.Naked, Pos: f.Pos},
+		out:   &mir.Func{Symbol: symbol(f.Symbol), Variadic: f.Sig.Variadic, Naked: f.Naked, VectorCC: f.VectorCC, Pos: f.Pos},
 		loops: f.Loops(), widths: findWidths(f), uses: f.UseCounts(),
 		slots: map[*ssa.Value]*mir.Slot{}, shared: map[sharedKey]mir.Reg{},
 	}

@@ -11,8 +11,10 @@ type Func struct {
 	Sig    Signature
 	Inline Inlining
 	Naked  bool // no prologue or epilogue: the body is asm alone
-	Pos    Pos
-	Params []*Value
+	// VectorCC asks for the vector calling convention even if no vector is passed.
+	VectorCC bool
+	Pos      Pos
+	Params   []*Value
 	// Restrict says of each parameter whether it is a restrict-qualified pointer.
 	Restrict []bool
 	Blocks   []*Block // the entry is first, and has no predecessors

@@ -12,6 +12,7 @@ type attributes struct {
 	aligned                             int64
 	packed, weak, used, naked, noReturn bool
 	section                             string
+	vectorCC                            bool
 	inline                              ssa.Inlining
 	// arrays are the sections, such as .init_array, that list the function.
 	arrays []string
@@ -46,6 +47,8 @@ func (c *checker) attributes(lists ...[]syntax.Attr) (a attributes) {
 			a.used = true
 		case "naked":
 			a.naked, a.inline = true, ssa.InlineNever
+		case "riscv_vector_cc", "vector_cc":
+			a.vectorCC = true
 		case "noreturn":
 			a.noReturn = true
 		case "noinline", "noipa", "optnone":

@@ -157,6 +157,7 @@ func (c *checker) applyAttributes(v *tree.Var, d declared) {
 	if v.Inline = max(v.Inline, d.attributes.inline); d.specs.inline {
 		v.Inline = max(v.Inline, ssa.InlineHint)
 	}
+	v.VectorCC = v.VectorCC || d.vectorCC
 	v.Naked, v.NoReturn = v.Naked || d.naked, v.NoReturn || d.specs.noReturn || d.attributes.noReturn
 	for _, section := range d.arrays {
 		c.listIn(section, v)

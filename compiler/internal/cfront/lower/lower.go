@@ -70,6 +70,7 @@ func lowerFunc(v *tree.Var, opts Options) *ssa.Func {
 	plan := abi.Classify(v.Type, v.Type.Sig.Params)
 	fn := ssa.NewFunc(v.Symbol.Name, plan.Sig)
 	fn.Symbol, fn.Inline, fn.Naked, fn.Pos = v.Symbol, v.Inline, v.Naked, position(v.Pos)
+	fn.VectorCC = v.VectorCC
 	f := &function{
 		Builder: ssa.NewBuilder(fn), Options: opts, source: v, plan: plan,
 		slots:      map[*tree.Var]*ssa.Value{},

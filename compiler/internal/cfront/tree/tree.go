@@ -32,6 +32,7 @@ type Var struct {
 	Func            *Func
 	Inline          ssa.Inlining
 	Naked, NoReturn bool
+	VectorCC        bool
 }
 
 // Data is the first bytes of an object, and the addresses among them. The rest are zero.
