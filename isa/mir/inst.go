@@ -123,8 +123,10 @@ func RegAVL(r Reg) AVL {
 
 // Request is what a vector instruction asks for, whatever vsetvli comes to serve it.
 type Request struct {
-	AVL  AVL
-	Type vstate.VType // SEW, LMUL and the two policies
+	AVL AVL
+	// NonZero promises that the AVL's register never holds zero, here or at any other use.
+	NonZero bool
+	Type    vstate.VType // SEW, LMUL and the two policies
 	// Passthru is the destination's old value, which vmacc and the like also read as an operand.
 	// Tail and masked-off lanes keep it if undisturbed, and keep it or become all ones if
 	// agnostic. With NoReg they are undefined, and may hold anything. After vector allocation it

@@ -229,6 +229,8 @@ func (p *funcParser) request(in *Inst) {
 			v.Passthru = p.reg()
 		case v.Mask == NoReg && p.accept("mask"):
 			v.Mask = p.reg()
+		case !v.NonZero && p.accept("nonzero"):
+			v.NonZero = true
 		case !v.Rounds && p.accept("round"):
 			mode := p.oneOf(in.roundingNames())
 			if mode < 0 {
@@ -236,7 +238,7 @@ func (p *funcParser) request(in *Inst) {
 			}
 			v.Rounds, v.RoundingMode = true, uint8(mode)
 		default:
-			p.expected(`ta or tu, then ma or mu, then passthru, mask, round or "]"`)
+			p.expected(`ta or tu, then ma or mu, then passthru, mask, round, nonzero or "]"`)
 		}
 	}
 }

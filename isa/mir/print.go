@@ -243,7 +243,7 @@ func (f *Func) requestText(in *Inst) string {
 	if names := in.roundingNames(); v.Rounds && int(v.RoundingMode) < len(names) {
 		text += ", round " + names[v.RoundingMode]
 	}
-	return text
+	return text + when(v.NonZero, ", nonzero")
 }
 
 func (in *Inst) roundingNames() []string {

@@ -22,6 +22,7 @@ func Module(m *ssa.Module) (*mir.Module, error) {
 		})
 	}
 	for _, f := range m.Funcs {
+		nonZero := nonZeroLengths(f) // first, since a maximum is about to become a branch
 		expandChoices(f)
 		expandSwitches(f)
 		f.Prune()
@@ -29,7 +30,7 @@ func Module(m *ssa.Module) (*mir.Module, error) {
 		if err := ssa.Check(f); err != nil {
 			return nil, fmt.Errorf("%s: before instruction selection: %w", f.Name, err)
 		}
-		out.Funcs = append(out.Funcs, function(f))
+		out.Funcs = append(out.Funcs, function(f, nonZero))
 	}
 	return out, nil
 }
@@ -41,14 +42,15 @@ func symbol(s ssa.Symbol) mir.Symbol {
 // selector selects the instructions of one function. It selects every value, even one that its
 // users fold in, and drops the unused instructions at the end.
 type selector struct {
-	out    *mir.Func
-	loops  *ssa.LoopNest
-	widths *widths
-	uses   []int
-	blocks []*mir.Block // by the ID of the SSA block; without terminators until the end
-	regs   []mir.Reg    // by the ID of the value
-	slots  map[*ssa.Value]*mir.Slot
-	shared map[sharedKey]mir.Reg
+	out     *mir.Func
+	loops   *ssa.LoopNest
+	widths  *widths
+	nonZero map[*ssa.Value]bool
+	uses    []int
+	blocks  []*mir.Block // by the ID of the SSA block; without terminators until the end
+	regs    []mir.Reg    // by the ID of the value
+	slots   map[*ssa.Value]*mir.Slot
+	shared  map[sharedKey]mir.Reg
 	// removable are the instructions that only define a register, each before its users.
 	removable []*mir.Inst
 
@@ -56,10 +58,10 @@ type selector struct {
 	pos   mir.Pos
 }
 
-func function(f *ssa.Func) *mir.Func {
+func function(f *ssa.Func, nonZero map[*ssa.Value]bool) *mir.Func {
 	s := &selector{
 		out:   &mir.Func{Symbol: symbol(f.Symbol), Variadic: f.Sig.Variadic, Naked: f.Naked, VectorCC: f.VectorCC, Pos: f.Pos},
-		loops: f.Loops(), widths: findWidths(f), uses: f.UseCounts(),
+		loops: f.Loops(), widths: findWidths(f), nonZero: nonZero, uses: f.UseCounts(),
 		slots: map[*ssa.Value]*mir.Slot{}, shared: map[sharedKey]mir.Reg{},
 	}
 	s.regs = make([]mir.Reg, f.NumValues())

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/rvsim/rvsim/compiler/internal/scev"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
@@ -16,7 +17,7 @@ func (s *selector) vector(v *ssa.Value) mir.Reg {
 		return load.Defs[1]
 	case ssa.OpSetVL:
 		in := mir.Pseudo(mir.SetVL, s.newReg(ssa.I64))
-		in.Vec = &mir.Request{AVL: s.avl(v.Args[0]), Type: v.Vector().VType()}
+		in.Vec = s.request(v)
 		return s.define(in)
 	case ssa.OpVLenB:
 		return s.pseudo(mir.VLenB, ssa.I64)
@@ -33,14 +34,29 @@ func (s *selector) vector(v *ssa.Value) mir.Reg {
 	return s.pseudo(mir.Insert, v.Type, mir.R(s.reg(v.Args[0])), mir.R(s.reg(part)), mir.Imm(v.Int*int64(part.Type.Registers())))
 }
 
-func (s *selector) avl(v *ssa.Value) mir.AVL {
-	switch v.Op {
-	case ssa.OpNone:
-		return mir.AVL{Kind: mir.AVLMax}
-	case ssa.OpConst:
-		return mir.ImmAVL(uint64(v.Int))
+// nonZeroLengths returns the instructions whose AVL cannot be zero.
+func nonZeroLengths(f *ssa.Func) map[*ssa.Value]bool {
+	analysis, found := scev.New(nil), map[*ssa.Value]bool{}
+	for v := range f.Values() {
+		if (v.Op == ssa.OpVector || v.Op == ssa.OpSetVL) && !v.Args[ssa.ArgAVL].IsLeaf() && analysis.Of(v.Args[ssa.ArgAVL]).Canonical().NonZero() {
+			found[v] = true
+		}
 	}
-	return mir.RegAVL(s.reg(v))
+	return found
+}
+
+// request returns the AVL and the type that v asks for.
+func (s *selector) request(v *ssa.Value) *mir.Request {
+	r := &mir.Request{Type: v.Vector().VType()}
+	switch avl := v.Args[ssa.ArgAVL]; avl.Op {
+	case ssa.OpNone:
+		r.AVL = mir.AVL{Kind: mir.AVLMax}
+	case ssa.OpConst:
+		r.AVL = mir.ImmAVL(uint64(avl.Int))
+	default:
+		r.AVL, r.NonZero = mir.RegAVL(s.reg(avl)), s.nonZero[v]
+	}
+	return r
 }
 
 // optional returns NoReg for an operand that is absent or undefined.
@@ -67,10 +83,8 @@ func (s *selector) vectorInst(v *ssa.Value) mir.Reg {
 			in.Args = append(in.Args, s.vectorScalar(in, inst, i, a))
 		}
 	}
-	in.Vec = &mir.Request{
-		AVL: s.avl(v.Args[ssa.ArgAVL]), Type: inst.VType(), Passthru: s.optional(v.Args[ssa.ArgPassthru]),
-		Rounds: inst.Rounds, RoundingMode: inst.RoundingMode,
-	}
+	in.Vec = s.request(v)
+	in.Vec.Passthru, in.Vec.Rounds, in.Vec.RoundingMode = s.optional(v.Args[ssa.ArgPassthru]), inst.Rounds, inst.RoundingMode
 	if mask := v.Args[ssa.ArgMask]; mask.Op != ssa.OpNone {
 		in.Vec.Mask = s.reg(mask)
 	}

@@ -147,7 +147,7 @@ func nearBoundary(r *rand.Rand) int64 {
 func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	types := []ssa.Type{ssa.I8, ssa.I16, ssa.I32, ssa.I64}
-	refinements := 0
+	refinements, nonZero := 0, 0
 	for range 1000 {
 		typ := pick(r, types...)
 		l := newLoop(typ, nil)
@@ -163,7 +163,7 @@ func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 				l.Resize(x, pick(r, types...), r.IntN(2) == 0),
 				l.BinaryConst(ssa.OpShl, x, r.Int64N(int64(x.Type.Bits()))).With(flags()),
 				l.Binary(pick(r, ssa.OpAdd, ssa.OpAdd, ssa.OpSub, ssa.OpMul), x, y).With(flags()),
-				l.Binary(pick(r, ssa.OpMin, ssa.OpMaxU, ssa.OpXor), x, y)))
+				l.Binary(pick(r, ssa.OpMin, ssa.OpMax, ssa.OpMinU, ssa.OpMaxU, ssa.OpXor, ssa.OpAnd, ssa.OpOr), x, y)))
 		}
 		a := l.analyse(l.Undef(ssa.I1))
 		run := newRun(l.Func, typ.Wrap(nearBoundary(r)), typ.Wrap(nearBoundary(r)))
@@ -172,6 +172,10 @@ func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 			for _, v := range l.body.Values {
 				canonical, refined := a.Of(v).Canonical(), a.Expr(v)
 				require.Equal(t, run.of(v), run.evaluate(canonical, i), "%v as %v in\n%v", v, canonical, l.Func)
+				if canonical.NonZero() {
+					nonZero++
+					require.NotZero(t, run.of(v), "%v as %v in\n%v", v, canonical, l.Func)
+				}
 				if !run.poison[v] && refined != canonical {
 					refinements++
 					require.Equal(t, run.of(v), run.evaluate(refined, i), "%v as %v in\n%v", v, refined, l.Func)
@@ -180,6 +184,7 @@ func TestExpressionsMatchExecutionAtTheWrapBoundaries(t *testing.T) {
 		}
 	}
 	assert.Greater(t, refinements, 500)
+	assert.Greater(t, nonZero, 500)
 }
 
 // shape is a way to write a loop over an 8-bit counter, from parameter 0 to parameter 1.

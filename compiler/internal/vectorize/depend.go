@@ -12,7 +12,7 @@ import (
 const (
 	maxChecks = 16
 	// minDistance is the fewest iterations between dependent accesses that is worth a vector.
-	minDistance = 8
+	minDistance = 4
 	// maxKnownBytes bounds the strides and distances that are reasoned about, against overflow.
 	maxKnownBytes = 1 << 40
 )

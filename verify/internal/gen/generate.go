@@ -180,7 +180,7 @@ func (g *generator) addToSum(x *expr) []assignment {
 func (g *generator) newLength(t typ) []assignment {
 	value := &expr{operation: setVL, at: t, args: []*expr{g.boundedAVL()}}
 	if g.oneIn(6) {
-		value = compute(isa.AND, ref(g.f.sum), number(15))
+		value = compute(isa.ADD, compute(isa.AND, ref(g.f.sum), number(15)), number(g.Int64N(2)))
 	}
 	return g.setLength(value)
 }

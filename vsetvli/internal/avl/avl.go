@@ -25,7 +25,7 @@ type value struct {
 	length  lattice.Length // of a result of a setting or of a fault-only-first load
 	asked   mir.AVL        // of a setting's result: the setting's AVL
 	pinned  bool           // of a setting's result: some use cannot do with asked instead
-	nonzero bool           // branches show that it is not zero
+	nonzero bool           // branches show, or a request promises, that it is not zero
 	feedsVL bool           // of a phi: it can reach an AVL
 }
 

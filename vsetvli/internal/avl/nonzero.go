@@ -10,7 +10,14 @@ const searchEdges = 12
 
 // findNonzero records whether branches show that in's result is not zero, as they do for the n or
 // the n-i of a strip-mined loop. The loop's vl then serves a scalar move that asks for a vl of 1.
+// It also records what the request of in promises.
 func (t *Table) findNonzero(b *mir.Block, in *mir.Inst) {
+	if in.Vec != nil && in.Vec.NonZero {
+		// A vl has a name already, which says more.
+		if v := t.lookup(t.resolve(in.Vec.AVL)); v != nil && v.def.Vec == nil {
+			v.nonzero = true
+		}
+	}
 	fuel := searchEdges
 	switch v := t.lookup(mir.RegAVL(in.Def())); {
 	case v == nil:

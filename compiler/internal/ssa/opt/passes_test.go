@@ -1,6 +1,7 @@
 package opt_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -75,5 +76,16 @@ func TestOnlySafeLoadsLeaveALoop(t *testing.T) {
 		source := "long global; void g(void); long f(long *p, long *q, long x, int n) { for (int i = 0; i < n; i++) {" + body + "} return x; }"
 		text := runtest.Emit(t, &c, source, compiler.SSA, compiler.Options{NoVectorize: true})
 		assert.Equal(t, hoisted, strings.Index(text, "load") < strings.Index(text, "phi"), "%s in\n%s", body, text)
+	}
+}
+
+// vmv.s.x asks only that vl is not zero, so it can share the setting of the add.
+func TestALengthThatCannotBeZeroSavesAVsetvli(t *testing.T) {
+	var c compiler.Compiler
+	for length, want := range map[string]int{"n": 2, "n + 1": 2, "(n & 7) + 1": 1, "n | 4": 1, "n > 2 ? n : 2": 1, "(uint8_t)n + 1": 1} {
+		source := fmt.Sprintf(`#include <riscv_vector.h>
+			vint32m1_t f(vint32m1_t v, size_t n) { return __riscv_vmv_s_x_i32m1_tu(__riscv_vadd(v, v, %s), n, 1); }`, length)
+		text := runtest.Emit(t, &c, source, compiler.Assembly, compiler.Options{})
+		assert.Equal(t, want, strings.Count(text, "vset"), "%s in\n%s", length, text)
 	}
 }
