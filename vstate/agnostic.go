@@ -29,11 +29,15 @@ func (s *State) SettleInactive(g Group, b Body) {
 func (s *State) FillTail(g Group, i int) {
 	switch {
 	case s.Config.Agnostic == FillUndisturbed:
-	case s.Config.Agnostic == FillOnes && !g.Mask:
-		setOnes(s.Bytes(g)[i<<g.EEW:])
 	case s.Config.Agnostic == FillOnes && s.VLENB() >= 8:
-		for w, m := i>>6, s.Mask(g.Reg); w < len(m); w++ {
-			m[w] |= ^below(i - w*64)
+		bit := uint(i)
+		if !g.Mask {
+			bit <<= 3 + g.EEW&3
+		}
+		words, ones := View[uint64](s.Bytes(g)), ^uint64(0)<<(bit&63)
+		for w := bit >> 6; w < uint(len(words)); w++ {
+			words[w] |= ones
+			ones = ^uint64(0)
 		}
 	default:
 		tail := Body{Start: i, End: s.Lanes(g)}
@@ -67,17 +71,5 @@ func (s *State) fillWord(g Group, w int, lanes uint64) {
 func setLanes[T Elem](d []T, lanes uint64) {
 	for ; lanes != 0; lanes &= lanes - 1 {
 		d[bits.TrailingZeros64(lanes)] = ^T(0)
-	}
-}
-
-// setOnes fills bytes that end on a register boundary.
-func setOnes(b []byte) {
-	odd := len(b) & 7
-	for i := range odd {
-		b[i] = 0xff
-	}
-	words := View[uint64](b[odd:])
-	for i := range words {
-		words[i] = ^uint64(0)
 	}
 }

@@ -37,6 +37,15 @@ func pick[T any](cond bool, yes, no T) T {
 	return no
 }
 
+// choose is pick for lanes. Go has no conditional move of a byte, and a branch on data is slow.
+func choose[T elem](cond bool, yes, no T) T {
+	v := uint64(no)
+	if cond {
+		v = uint64(yes)
+	}
+	return T(v)
+}
+
 func flag[T elem](b bool) T {
 	if b {
 		return 1

@@ -28,11 +28,15 @@ func executor(op isa.Op) func(*core, *Inst) *hart.Stop {
 	case op == isa.Invalid:
 		return func(c *core, _ *Inst) *hart.Stop { _, _, stop := c.fetch(c.PC); return stop }
 	case r.Unit == isa.VectorConfig:
-		return vsetvl
+		return configurer()
 	case r.IsVector():
 		return vector
 	case r.Unit >= isa.FloatALU:
 		return floatExecutor(r)
+	case op == isa.FLW || op == isa.FLD:
+		return floatLoad
+	case op == isa.FSW || op == isa.FSD:
+		return floatStore
 	case r.Unit == isa.Atomic:
 		return atomic
 	case r.Unit == isa.System:

@@ -70,25 +70,44 @@ func elementwise[T elem](p *plan, k kernel[T]) driver {
 		return narrowing(p, k)
 	}
 	a, b := sources[T](p)
-	dAt, aAt, bAt := int(p.Rd)*p.vlenb, inPlace[T](p, p.Operand(isa.SlotRs2)), inPlace[T](p, p.lastSource())
-	return func(c *core) *hart.Stop {
-		if n := int(c.V.VL); c.plain(p) && n > 0 {
-			x, y := at[T](c, max(aAt, 0), n), at[T](c, max(bAt, 0), n)
-			if aAt < 0 {
-				x = a(c, c.scratch.a, 0, n)
-			}
-			if bAt < 0 {
-				y = b(c, c.scratch.b, 0, n)
-			}
-			k(c, at[T](c, dAt, n), x, y)
-			c.settlePlain(p)
-			return nil
-		}
+	general := func(c *core) *hart.Stop {
 		body, d := c.V.Body(p.Masked), lanes[T](c, p.d)
 		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
 			k(c, d[lo:hi], a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))
 		}
 		c.V.Settle(p.d, body)
+		return nil
+	}
+	if p.Masked {
+		return general
+	}
+	dAt, aAt, bAt := p.dAt, inPlace[T](p, p.Operand(isa.SlotRs2)), inPlace[T](p, p.lastSource())
+	return func(c *core) *hart.Stop {
+		switch n := int(c.V.VL); {
+		case c.V.VStart != 0 || n == 0:
+			return general(c)
+		case aAt < 0:
+			k(c, at[T](c, dAt, n), a(c, c.scratch.a, 0, n), b(c, c.scratch.b, 0, n))
+		case bAt < 0:
+			y := b(c, c.scratch.b, 0, n)
+			k(c, at[T](c, dAt, n), at[T](c, aAt, n), y)
+		default:
+			k(c, at[T](c, dAt, n), at[T](c, aAt, n), at[T](c, bAt, n))
+		}
+		c.settlePlain(p)
+		return nil
+	}
+}
+
+// extending has the source widen its lanes straight into the destination.
+func extending[T elem](p *plan) driver {
+	a, general := newSource[T](p, p.Operand(isa.SlotRs2)), elementwise(p, func(_ *core, d, a, _ []T) { copy(d, a) })
+	return func(c *core) *hart.Stop {
+		if !c.plain(p) {
+			return general(c)
+		}
+		a(c, at[byte](c, p.dAt, int(c.V.VL<<(p.d.EEW&3))), 0, int(c.V.VL))
+		c.settlePlain(p)
 		return nil
 	}
 }
@@ -122,21 +141,25 @@ func comparing[T elem](p *plan, k predicate[T]) driver {
 		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
 			k(c, results[lo:hi], a(c, c.scratch.a, lo, hi), b(c, c.scratch.b, lo, hi))
 		}
-		c.writeMask(p, func(w int, _ uint64) uint64 { return pack(results[w*64 : min(w*64+64, (body.End+7)&^7)]) })
+		for i := range (body.End + 7) / 8 {
+			results[i] = pack(binary.LittleEndian.Uint64(results[8*i:]))
+		}
+		c.writeMask(p, vstate.View[uint64](results))
 		return nil
 	}
 }
 
-// pack gathers the low bit of each byte. There are up to 64, in eights.
-func pack(bytes []byte) (bits uint64) {
-	for i := 0; i < len(bytes); i += 8 {
-		bits |= binary.LittleEndian.Uint64(bytes[i:]) & 0x0101010101010101 * 0x0102040810204080 >> 56 << i
-	}
-	return bits
-}
+// pack gathers the low bit of each byte.
+func pack(bytes uint64) uint8 { return uint8(bytes & 0x0101010101010101 * 0x0102040810204080 >> 56) }
 
-// writeMask sets the active bits of a mask destination, a word at a time from the lowest.
-func (c *core) writeMask(p *plan, word func(w int, active uint64) uint64) {
+// writeMask sets the active bits of a mask destination.
+func (c *core) writeMask(p *plan, result []uint64) {
+	if n := int(c.V.VL); c.plain(p) && n <= 64 {
+		d := &at[uint64](c, p.dAt, 1)[0]
+		*d ^= (*d ^ result[0]) & (1<<uint(n) - 1)
+		c.settlePlain(p)
+		return
+	}
 	body, d := c.V.Body(p.Masked), c.V.Mask(p.Rd)
 	if p.Masked && p.Rd == 0 {
 		// The result replaces the mask, which still decides which lanes are agnostic.
@@ -144,7 +167,7 @@ func (c *core) writeMask(p *plan, word func(w int, active uint64) uint64) {
 	}
 	for w := body.Start >> 6; w<<6 < body.End; w++ {
 		active, _ := body.Word(w)
-		d[w] ^= (d[w] ^ word(w, active)) & active
+		d[w] ^= (d[w] ^ result[w]) & active
 	}
 	c.V.Settle(p.d, body)
 }

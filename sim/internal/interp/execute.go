@@ -6,13 +6,12 @@ import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // execute runs instructions that follow each other from PC, and adds those that retire to Instret.
-// The common instructions are spelled out in one switch, which spares each a call.
+// The common integer instructions are spelled out in one switch, which spares each a call. Their
+// Ops lie close together, so that it compiles to a jump table.
 func (c *core) execute(insts []Inst) *hart.Stop {
-	var stop *hart.Stop
 	x, next := &c.X, c.PC
 	for i := 0; i < len(insts); i++ {
 		in, pc := &insts[i], next
@@ -23,6 +22,15 @@ func (c *core) execute(insts []Inst) *hart.Stop {
 			}
 		}
 		next += uint64(in.Size)
+		if p := in.plans; p != nil && c.ready(p) {
+			if c.packs(p) {
+				n := c.executePacked(insts[i:])
+				i, next = i+n-1, pc+4*uint64(n)
+			} else if stop := p.run(c); stop != nil {
+				return c.stopped(stop, pc, i)
+			}
+			continue
+		}
 		a, b, imm := x[in.Rs1&31], x[in.Rs2&31], uint64(in.Imm)
 		var v uint64
 		switch in.Op {
@@ -130,23 +138,6 @@ func (c *core) execute(insts []Inst) *hart.Stop {
 			default:
 				*(*uint8)(p) = uint8(b)
 			}
-		case isa.FLW, isa.FLD:
-			p := c.mem.InPage(a+imm, 8, mem.Read)
-			if p == nil {
-				goto slow
-			}
-			c.F[in.Rd&31] = *(*uint64)(p) | pick(in.Op == isa.FLW, box(0, vstate.E32), 0)
-			continue
-		case isa.FSW, isa.FSD:
-			p := c.mem.InPage(a+imm, 8, mem.Write)
-			if p == nil {
-				goto slow
-			}
-			if in.Op == isa.FSD {
-				*(*uint64)(p) = c.F[in.Rs2&31]
-			} else {
-				*(*uint32)(p) = uint32(c.F[in.Rs2&31])
-			}
 		default:
 			goto slow
 		}
@@ -154,20 +145,21 @@ func (c *core) execute(insts []Inst) *hart.Stop {
 		continue
 	slow:
 		c.PC = pc
-		if p := in.plans; p != nil && c.ready(p) {
-			stop = p.run(c)
-		} else {
-			stop = in.run(c, in)
-		}
-		if stop != nil {
-			c.Instret += uint64(i) + flag[uint64](stop.Cause == hart.Ecall)
-			return stop
+		if stop := in.run(c, in); stop != nil {
+			return c.stopped(stop, pc, i)
 		}
 		x[0] = 0
 	}
 	c.PC = next
 	c.Instret += uint64(len(insts))
 	return nil
+}
+
+// stopped accounts for a stop at pc, which n instructions of execute's came before.
+func (c *core) stopped(stop *hart.Stop, pc uint64, n int) *hart.Stop {
+	c.PC = pc
+	c.Instret += uint64(n) + flag[uint64](stop.Cause == hart.Ecall)
+	return stop
 }
 
 // extendLoad returns the result of a load whose bytes are the low ones of raw.

@@ -91,15 +91,19 @@ func floatExecutor(r *isa.Info) func(*core, *Inst) *hart.Stop {
 
 func freg[T float](c *core, n uint8) T { return softfloat.Unbox[T](c.F[n&31]) }
 
+//go:noinline
 func binaryFloat[T float](f func(e *softfloat.Env, a, b T) T) floatOp {
 	return func(c *core, in *Inst) uint64 { return uint64(f(&c.FP, freg[T](c, in.Rs1), freg[T](c, in.Rs2))) }
 }
 
+//go:noinline
 func compareFloat[T float](f func(e *softfloat.Env, a, b T) bool) floatOp {
 	return func(c *core, in *Inst) uint64 { return flag[uint64](f(&c.FP, freg[T](c, in.Rs1), freg[T](c, in.Rs2))) }
 }
 
 // fused flips the signs of the product and the addend as given.
+//
+//go:noinline
 func fused[T float](product, addend T) floatOp {
 	return func(c *core, in *Inst) uint64 {
 		return uint64(softfloat.MulAdd(&c.FP, freg[T](c, in.Rs1)^product, freg[T](c, in.Rs2), freg[T](c, in.Rs3)^addend))

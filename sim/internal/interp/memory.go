@@ -7,6 +7,7 @@ import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 // access returns n bytes of guest memory, or the fault at the first that is not permitted.
@@ -72,6 +73,29 @@ func (c *core) scalarStore(in *Inst, r *isa.Info) *hart.Stop {
 		put(b, pick(r.Operands[0].Kind == isa.FReg, c.F[in.Rs2], c.X[in.Rs2]))
 	}
 	return stop
+}
+
+// floatLoad is a short cut for flw and fld. As in execute, eight bytes suit both.
+func floatLoad(c *core, in *Inst) *hart.Stop {
+	p := c.mem.InPage(c.X[in.Rs1&31]+uint64(in.Imm), 8, mem.Read)
+	if p == nil {
+		return rare(c, in)
+	}
+	c.F[in.Rd&31] = *(*uint64)(p) | pick(in.Op == isa.FLW, box(0, vstate.E32), 0)
+	return nil
+}
+
+// floatStore is the same for fsw and fsd.
+func floatStore(c *core, in *Inst) *hart.Stop {
+	switch p := c.mem.InPage(c.X[in.Rs1&31]+uint64(in.Imm), 8, mem.Write); {
+	case p == nil:
+		return rare(c, in)
+	case in.Op == isa.FSD:
+		*(*uint64)(p) = c.F[in.Rs2&31]
+	default:
+		*(*uint32)(p) = uint32(c.F[in.Rs2&31])
+	}
+	return nil
 }
 
 // atomic executes lr, sc and the AMOs. Threads take turns, so plain accesses are atomic.

@@ -1,7 +1,9 @@
 package interp
 
 import (
+	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/softfloat"
@@ -61,21 +63,34 @@ func newSource[T elem](p *plan, o *isa.Operand) source[T] {
 
 // repeated keeps its lanes between executions, since a loop's scalar seldom changes.
 func repeated[T elem](p *plan, o *isa.Operand, widens bool) source[T] {
-	value := scalarSource(p, o)
+	value, isFloat := scalarSource(p, o), o.Kind == isa.FReg
 	var lanes []T
+	var register uint64 // that lanes came from
 	return func(c *core, _ []byte, lo, hi int) []T {
-		v, n := value(c), hi-lo
-		if widens {
-			v = widenFloat(&c.FP, v, p.vtype.SEW(), o.Type)
-		}
-		if n > len(lanes) || lanes[0] != T(v) {
-			lanes = slices.Grow(lanes[:0], n)[:n]
-			for i, d := 0, lanes; i < len(d); i++ {
-				d[i] = T(v)
+		now, n := pick(isFloat, c.F[p.Rs1&31], c.X[p.Rs1&31]), hi-lo
+		if n > len(lanes) || now != register || widens { // widening may raise a flag
+			v := value(c)
+			if widens {
+				v = widenFloat(&c.FP, v, p.vtype.SEW(), o.Type)
+			}
+			if register = now; n > len(lanes) || lanes[0] != T(v) {
+				lanes = fill(lanes, n, T(v))
 			}
 		}
 		return lanes[:n]
 	}
+}
+
+// fill returns at least n lanes of v, in the memory of old if that has room. It goes by words.
+func fill[T elem](old []T, n int, v T) []T {
+	perWord := 64 / int(width[T]())
+	n = (n + perWord - 1) / perWord
+	lanes, word := slices.Grow(old[:0], n*perWord)[:n*perWord], unsigned(v)*(math.MaxUint64/unsigned(^T(0)))
+	words := unsafe.Slice((*uint64)(unsafe.Pointer(unsafe.SliceData(lanes))), n)
+	for i := range words {
+		words[i] = word
+	}
+	return lanes
 }
 
 // inPlace returns the offset of an operand that needs no source, as it is a group of Ts, or -1.
@@ -117,6 +132,7 @@ func extended[T elem](g vstate.Group, sign bool) source[T] {
 	return pick(sign, extendedFrom[T, int32](g), extendedFrom[T, uint32](g))
 }
 
+//go:noinline
 func extendedFrom[T, From elem](g vstate.Group) source[T] {
 	return func(c *core, spare []byte, lo, hi int) []T {
 		return resize(vstate.View[T](spare), lanes[From](c, g)[lo:hi])
@@ -132,6 +148,7 @@ func resize[To, From elem](d []To, a []From) []To {
 	return d
 }
 
+//go:noinline
 func widenedFloats[T, From elem](g vstate.Group, t isa.Type) source[T] {
 	return func(c *core, spare []byte, lo, hi int) []T {
 		d := vstate.View[T](spare)[:hi-lo]

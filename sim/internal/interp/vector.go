@@ -2,7 +2,6 @@ package interp
 
 import (
 	"fmt"
-	"math"
 	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
@@ -15,17 +14,22 @@ import (
 type plan struct {
 	isa.Inst
 	*isa.Info
-	vtype vstate.VType
-	d     vstate.Group // the destination, or the data of a store
-	vlenb int
-	room  int // lanes in d
-	float bool
-	run   driver
-	next  *plan
+	packedPlan
+	vtype  vstate.VType
+	d      vstate.Group // the destination, or the data of a store
+	vlenb  int
+	room   int    // lanes in d
+	filled uint64 // room, if the tail of d is agnostic, and else zero
+	float  bool
+	run    driver
+	next   *plan
 }
 
 // driver executes a planned instruction. Drivers own vstart, the mask and the tail, so that no
 // kernel can get them wrong.
+//
+// Small functions that return a closure are marked go:noinline, here and elsewhere in the package:
+// when Go inlines one it copies the closure, and then inlines nothing into the copy.
 type driver func(c *core) *hart.Stop
 
 // ready reports whether p can run with none of the work in vector, which is the usual case.
@@ -34,10 +38,7 @@ func (c *core) ready(p *plan) bool {
 }
 
 func vector(c *core, in *Inst) *hart.Stop {
-	p := in.plans
-	for p != nil && p.vtype != c.V.VType {
-		p = p.next
-	}
+	p := in.recall(c.V.VType)
 	if p == nil {
 		if err := in.Check(c.V.VType); err != nil {
 			return illegal(pick(err == isa.ErrVill, c.VillCause.String(), err.Error()))
@@ -60,6 +61,10 @@ func vector(c *core, in *Inst) *hart.Stop {
 			return stop
 		}
 	}
+	if c.ready(p) && c.packs(p) {
+		c.executePacked(in.alone())
+		return nil
+	}
 	stop := p.run(c)
 	if stop == nil {
 		c.V.VStart = 0
@@ -67,11 +72,26 @@ func vector(c *core, in *Inst) *hart.Stop {
 	return stop
 }
 
+// recall returns the plan for a vtype, if there is one, and puts it first.
+func (in *Inst) recall(t vstate.VType) *plan {
+	for link := &in.plans; *link != nil; link = &(*link).next {
+		if p := *link; p.vtype == t {
+			*link = p.next
+			p.next, in.plans = in.plans, p
+			return p
+		}
+	}
+	return nil
+}
+
 func newPlan(in isa.Inst, v *vstate.State) *plan {
 	t := v.VType
 	p := &plan{Inst: in, Info: in.Op.Info(), vtype: t, vlenb: v.VLENB()}
 	p.d = p.Group(&p.Operands[0], t)
-	p.room = v.Lanes(p.d)
+	p.room, p.packedPlan = v.Lanes(p.d), newPackedPlan(p)
+	if p.d.Mask || t.TailAgnostic() {
+		p.filled = uint64(p.room)
+	}
 
 	// An instruction computes at the width of its widest data.
 	eew, signed := p.d.EEW, false
@@ -122,10 +142,13 @@ func lanes[T elem](c *core, g vstate.Group) []T {
 	return at[T](c, int(uint(g.Reg)*vlenb), int(vlenb<<(max(g.EMUL, 0)&3)/(width[T]()/8)))
 }
 
+// maxLanes is the size of eight registers of the greatest VLEN, in bytes.
+const maxLanes = vstate.MaxVLEN
+
 // at returns n elements from an offset into the register file. It checks no bounds, since a plan
 // has only legal groups, and checks would cost more than the arithmetic of a short vector.
 func at[T elem](c *core, offset, n int) []T {
-	return unsafe.Slice((*T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.V.Regs)), offset)), n)
+	return (*[maxLanes]T)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(c.V.Regs)), offset))[:n:n]
 }
 
 // plain reports whether all the lanes under vl are active, which drivers give a shorter path.
@@ -133,44 +156,19 @@ func (c *core) plain(p *plan) bool { return !p.Masked && c.V.VStart == 0 }
 
 // settlePlain is Settle for that case.
 func (c *core) settlePlain(p *plan) {
-	if uint(c.V.VL-1) < uint(p.room-1) && p.vtype.TailAgnostic() {
+	if c.V.VL < p.filled {
+		c.fillTail(p)
+	}
+}
+
+//go:noinline
+func (c *core) fillTail(p *plan) {
+	if c.V.VL > 0 {
 		c.V.FillTail(p.d, int(c.V.VL))
 	}
 }
 
-func vsetvl(c *core, in *Inst) *hart.Stop {
-	t, before := vstate.VType(in.Imm), c.V.VType
-	if in.Op == isa.VSETVL {
-		t = vstate.VType(c.X[in.Rs2])
-	}
-	switch {
-	case in.Op == isa.VSETIVLI:
-		c.V.SetVL(uint64(in.Rs1), t)
-	case in.Rs1 != 0:
-		c.V.SetVL(c.X[in.Rs1], t)
-	case in.Rd != 0:
-		c.V.SetVL(math.MaxUint64, t)
-	default:
-		c.V.KeepVL(t)
-	}
-	if c.V.VType.Ill() {
-		c.VillCause = hart.VillCause{PC: c.PC, Reason: whyVill(c.V.Config, before, t)}
-	}
-	c.X[in.Rd] = c.V.VL
-	return nil
-}
+func (c *core) setX(n uint8, v uint64) { c.X[n&31], c.X[0] = v, 0 }
 
-func whyVill(config vstate.Config, before, asked vstate.VType) string {
-	switch {
-	case asked.Reserved():
-		return fmt.Sprintf("vtype %#x is reserved", uint64(asked))
-	case !asked.Supported():
-		return fmt.Sprintf("%v,%v needs SEW <= LMUL*ELEN", asked.SEW(), asked.LMUL())
-	case !config.Supports(asked):
-		return fmt.Sprintf("%v,%v needs more than ELEN=%d", asked.SEW(), asked.LMUL(), config.Embedded)
-	case before.Ill():
-		return "vsetvli zero, zero keeps vl, and there was none to keep"
-	}
-	return fmt.Sprintf("vsetvli zero, zero must keep VLMAX, and going from %v,%v to %v,%v changes it",
-		before.SEW(), before.LMUL(), asked.SEW(), asked.LMUL())
-}
+// scalarOrImmediate returns that operand uncut. An instruction has only one, and the other is zero.
+func (c *core) scalarOrImmediate(p *plan) uint64 { return c.X[p.Rs1&31] | uint64(p.Imm) }

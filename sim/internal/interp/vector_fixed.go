@@ -28,13 +28,14 @@ func limits[T elem](n uint) (lo, hi T) {
 	return 0, ^(^T(0) << n)
 }
 
-// saturate returns v, or limit if there was an overflow.
-func saturate[T elem](c *core, overflow bool, v, limit T) T {
-	if overflow {
-		c.V.VXSat = true
-		return limit
+// saturating is zip for a function that also says whether it has saturated.
+func saturating[T elem](c *core, d, a, b []T, f func(x, y T) (T, bool)) {
+	var saturated uint8
+	for i := range d {
+		v, over := f(a[i], b[i])
+		d[i], saturated = v, saturated|flag[uint8](over)
 	}
-	return v
+	c.V.VXSat = c.V.VXSat || saturated != 0
 }
 
 func fixedPointKernel[T elem](r *isa.Info) kernel[T] {
@@ -42,11 +43,17 @@ func fixedPointKernel[T elem](r *isa.Info) kernel[T] {
 	switch r.Stem {
 	case "vsadd", "vsaddu":
 		return func(c *core, d, a, b []T) {
-			zip(d, a, b, func(x, y T) T { return saturate(c, (x+y < x) != (y < 0), x+y, pick(y < 0, lo, hi)) })
+			saturating(c, d, a, b, func(x, y T) (T, bool) {
+				overflow := (x+y < x) != (y < 0)
+				return choose(overflow, choose(y < 0, lo, hi), x+y), overflow
+			})
 		}
 	case "vssub", "vssubu":
 		return func(c *core, d, a, b []T) {
-			zip(d, a, b, func(x, y T) T { return saturate(c, (x-y > x) != (y < 0), x-y, pick(y < 0, hi, lo)) })
+			saturating(c, d, a, b, func(x, y T) (T, bool) {
+				overflow := (x-y > x) != (y < 0)
+				return choose(overflow, choose(y < 0, hi, lo), x-y), overflow
+			})
 		}
 	case "vaadd", "vaaddu":
 		return func(c *core, d, a, b []T) {
@@ -61,9 +68,9 @@ func fixedPointKernel[T elem](r *isa.Info) kernel[T] {
 	case "vsmul":
 		return func(c *core, d, a, b []T) {
 			rule := roundsUp[c.V.VXRM]
-			zip(d, a, b, func(x, y T) T {
-				low := uint64(x*y) << (64 - width[T]())
-				return saturate(c, x == lo && y == lo, round(rule, mulHigh(x, y, false)<<1|T(low>>63), low<<1), hi)
+			saturating(c, d, a, b, func(x, y T) (T, bool) {
+				low, overflow := uint64(x*y)<<(64-width[T]()), x == lo && y == lo
+				return choose(overflow, hi, round(rule, mulHigh(x, y, false)<<1|T(low>>63), low<<1)), overflow
 			})
 		}
 	case "vssrl", "vssra":
@@ -75,9 +82,10 @@ func fixedPointKernel[T elem](r *isa.Info) kernel[T] {
 		lo, hi := limits[T](width[T]() / 2)
 		return func(c *core, d, a, b []T) {
 			rule := roundsUp[c.V.VXRM]
-			zip(d, a, b, func(x, y T) T {
+			saturating(c, d, a, b, func(x, y T) (T, bool) {
 				v := roundShift(rule, x, amount(y))
-				return saturate(c, v < lo || v > hi, v, pick(v < lo, lo, hi))
+				clipped := min(max(v, lo), hi)
+				return clipped, clipped != v
 			})
 		}
 	}

@@ -18,6 +18,7 @@ func floatDriver[T float](p *plan) driver {
 	return elementwise(p, floatKernel[T](p.Info))
 }
 
+//go:noinline
 func unaryFloat[T float](f func(e *softfloat.Env, x T) T) kernel[T] {
 	return func(c *core, d, a, _ []T) { each(d, a, func(x T) T { return f(&c.FP, x) }) }
 }
@@ -80,6 +81,7 @@ func conversion[T float](dst, src *isa.Operand) func(*softfloat.Env, T) T {
 	return func(_ *softfloat.Env, x T) T { return x }
 }
 
+//go:noinline
 func toFloat[To, T float](from isa.Type) func(*softfloat.Env, T) T {
 	if from == isa.Float {
 		return func(e *softfloat.Env, x T) T { return T(softfloat.Convert[To](e, x)) }
@@ -158,6 +160,7 @@ func floatPredicate[T float](r *isa.Info) predicate[T] {
 	panic(unimplemented(r))
 }
 
+//go:noinline
 func floatReducer[T float](r *isa.Info) reducer[T] {
 	switch r.Stem {
 	case "vfredosum", "vfredusum", "vfwredosum", "vfwredusum":

@@ -16,6 +16,8 @@ func integerDriver[T elem](p *plan) driver {
 		return comparing(p, integerPredicate[T](p.Info))
 	case p.Op == isa.VID_V:
 		return numbering[T](p)
+	case p.Stem == "vzext" || p.Stem == "vsext":
+		return extending[T](p)
 	case p.Has(isa.UsesVXRM | isa.SetsVXSat):
 		return elementwise(p, fixedPointKernel[T](p.Info))
 	case p.Unit != isa.VectorALU:
@@ -36,9 +38,9 @@ func integerKernel[T elem](r *isa.Info) kernel[T] {
 	case "vrsub":
 		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return y - x }) }
 	case "vmin", "vminu":
-		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return min(x, y) }) }
+		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return choose(x < y, x, y) }) }
 	case "vmax", "vmaxu":
-		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return max(x, y) }) }
+		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return choose(x > y, x, y) }) }
 	case "vand":
 		return func(_ *core, d, a, b []T) { zip(d, a, b, func(x, y T) T { return x & y }) }
 	case "vandn":
@@ -64,7 +66,7 @@ func integerKernel[T elem](r *isa.Info) kernel[T] {
 			zipV0(c, d, a, b, func(x, y T, borrow bool) T { return x - y - flag[T](borrow) })
 		}
 	case "vmerge", "vfmerge":
-		return func(c *core, d, a, b []T) { zipV0(c, d, a, b, func(x, y T, bit bool) T { return pick(bit, y, x) }) }
+		return func(c *core, d, a, b []T) { zipV0(c, d, a, b, func(x, y T, bit bool) T { return choose(bit, y, x) }) }
 	case "vmv", "vfmv":
 		return func(_ *core, d, _, b []T) { copy(d, b) }
 	}
@@ -74,8 +76,6 @@ func integerKernel[T elem](r *isa.Info) kernel[T] {
 func unaryKernel[T elem](r *isa.Info) kernel[T] {
 	unused := 64 - width[T]()
 	switch r.Stem {
-	case "vzext", "vsext":
-		return func(_ *core, d, a, _ []T) { copy(d, a) }
 	case "vbrev":
 		return func(_ *core, d, a, _ []T) { each(d, a, func(x T) T { return T(bits.Reverse64(uint64(x)) >> unused) }) }
 	case "vbrev8":
@@ -167,9 +167,9 @@ func integerReducer[T elem](r *isa.Info) reducer[T] {
 	case "vredxor":
 		return func(_ *core, acc T, a []T) T { return fold(acc, a, func(x, y T) T { return x ^ y }) }
 	case "vredmin", "vredminu":
-		return func(_ *core, acc T, a []T) T { return fold(acc, a, func(x, y T) T { return min(x, y) }) }
+		return func(_ *core, acc T, a []T) T { return fold(acc, a, func(x, y T) T { return choose(x < y, x, y) }) }
 	case "vredmax", "vredmaxu":
-		return func(_ *core, acc T, a []T) T { return fold(acc, a, func(x, y T) T { return max(x, y) }) }
+		return func(_ *core, acc T, a []T) T { return fold(acc, a, func(x, y T) T { return choose(x > y, x, y) }) }
 	}
 	panic(unimplemented(r))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 // maskDriver binds an instruction whose source is a mask.
@@ -25,8 +26,9 @@ func maskDriver(p *plan) driver {
 	}
 	f := maskLogic(p.Op)
 	return func(c *core) *hart.Stop {
-		a, b := c.V.Mask(p.Rs2), c.V.Mask(p.Rs1)
-		c.writeMask(p, func(w int, _ uint64) uint64 { return f(a[w], b[w]) })
+		result := vstate.View[uint64](c.scratch.result)
+		zip(result[:(c.V.VL+63)/64], c.V.Mask(p.Rs2), c.V.Mask(p.Rs1), f)
+		c.writeMask(p, result)
 		return nil
 	}
 }
@@ -53,6 +55,7 @@ func maskLogic(op isa.Op) func(x, y uint64) uint64 {
 	panic(unimplemented(op.Info()))
 }
 
+//go:noinline
 func countBits(p *plan) driver {
 	return func(c *core) *hart.Stop {
 		body, a, n := c.V.Body(p.Masked), c.V.Mask(p.Rs2), 0
@@ -60,11 +63,12 @@ func countBits(p *plan) driver {
 			active, _ := body.Word(w)
 			n += bits.OnesCount64(a[w] & active)
 		}
-		c.X[p.Rd] = uint64(n)
+		c.setX(p.Rd, uint64(n))
 		return nil
 	}
 }
 
+//go:noinline
 func findFirst(p *plan) driver {
 	return func(c *core) *hart.Stop {
 		body, a, first := c.V.Body(p.Masked), c.V.Mask(p.Rs2), -1
@@ -73,37 +77,45 @@ func findFirst(p *plan) driver {
 				first = w<<6 + bits.TrailingZeros64(a[w]&active)
 			}
 		}
-		c.X[p.Rd] = uint64(first)
+		c.setX(p.Rd, uint64(first))
 		return nil
 	}
 }
 
 // scanToFirst passes f the first active set bit of each word, or 0, until there has been one.
 // The words after it are zero.
+//
+//go:noinline
 func scanToFirst(p *plan, f func(first uint64) uint64) driver {
 	return func(c *core) *hart.Stop {
-		a, found := c.V.Mask(p.Rs2), false
-		c.writeMask(p, func(w int, active uint64) uint64 {
-			if found {
-				return 0
-			}
+		body, a, result := c.V.Body(p.Masked), c.V.Mask(p.Rs2), vstate.View[uint64](c.scratch.result)
+		for w, found := 0, false; w<<6 < body.End; w++ {
+			active, _ := body.Word(w)
 			set := a[w] & active
-			found = set != 0
-			return f(set & -set)
-		})
+			result[w], found = pick(found, 0, f(set&-set)), found || set != 0
+		}
+		c.writeMask(p, result)
 		return nil
 	}
 }
 
 // numbering drives vid, which numbers all lanes, and viota, which counts the active set bits of vs2.
+//
+//go:noinline
 func numbering[T elem](p *plan) driver {
 	return func(c *core) *hart.Stop {
 		body, d, a := c.V.Body(p.Masked), lanes[T](c, p.d), c.V.Mask(p.Rs2)
 		var count T
 		for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
+			if p.Op == isa.VID_V {
+				for i := range d[lo:hi] {
+					d[lo+i] = T(lo + i)
+				}
+				continue
+			}
 			for i := lo; i < hi; i++ {
-				d[i] = pick(p.Op == isa.VID_V, T(i), count)
-				count += flag[T](a.Bit(i))
+				d[i] = count
+				count += T(a[i>>6] >> (i & 63) & 1)
 			}
 		}
 		c.V.Settle(p.d, body)

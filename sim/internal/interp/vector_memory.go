@@ -34,8 +34,10 @@ func memoryDriver(p *plan) driver {
 }
 
 // shortcut copies at once when all lanes are active and in one page.
+//
+//go:noinline
 func shortcut(p *plan, general driver) driver {
-	perm, offset, whole := p.permission(), int(p.Rd)*p.vlenb, p.Lanes == isa.WholeMemory
+	perm, offset, whole := p.permission(), p.dAt, p.Lanes == isa.WholeMemory
 	return func(c *core) *hart.Stop {
 		size := pick(whole, p.room, int(c.V.VL)) << (p.d.EEW & 3)
 		start := c.mem.InPage(c.X[p.Rs1&31], uint64(size), perm)
@@ -72,6 +74,8 @@ func (p *plan) permission() mem.Perm { return pick(p.Unit == isa.VectorLoad, mem
 
 // transferring drives a load or store. move transfers a run of lanes; after a fault it returns the
 // first lane that it did not.
+//
+//go:noinline
 func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) driver {
 	return func(c *core) *hart.Stop {
 		body := c.V.Body(p.Masked)
@@ -135,6 +139,11 @@ func elementAccess[T elem](p *plan) driver {
 			addrs = addrs[:min(hi-lo, len(addrs))]
 			address(c, addrs, lo)
 			for _, addr := range addrs {
+				if lane := (*T)(c.mem.InPage(addr, size, perm)); lane != nil && fields == 1 && perm == mem.Read {
+					regs[lo] = *lane
+					lo++
+					continue
+				}
 				var segment []T
 				var stop *hart.Stop
 				if start := c.mem.InPage(addr, size, perm); start != nil {

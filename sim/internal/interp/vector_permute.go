@@ -37,7 +37,7 @@ func extractScalar(p *plan) driver {
 		if v := c.V.Lane(a, 0); p.float {
 			c.F[p.Rd] = box(v, a.EEW)
 		} else {
-			c.X[p.Rd] = extend(v, a.EEW.Bits(), true)
+			c.setX(p.Rd, extend(v, a.EEW.Bits(), true))
 		}
 		return nil
 	}
@@ -98,8 +98,7 @@ func permuting[T elem](p *plan, k func(c *core, d, a []T, lo int)) driver {
 // position returns the scalar or immediate of a slide or gather. It is not cut to SEW, but to
 // VLMAX, past which all positions act alike.
 func (c *core) position(p *plan, vlmax int) int {
-	// An instruction has only one of the two, and the other is zero.
-	return int(min(c.X[p.Rs1]|uint64(p.Imm), uint64(vlmax)))
+	return int(min(c.scalarOrImmediate(p), uint64(vlmax)))
 }
 
 func gather[T elem](p *plan) driver {

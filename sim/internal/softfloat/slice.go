@@ -43,10 +43,17 @@ func addSlice[T Bits](e *Env, d, a, b []T, negate bool) {
 
 func addRun[F host](d, a, b []F, i int, sign F, inexact bool) int {
 	a, b = a[:len(d)], b[:len(d)]
+	for ; inexact && uint(i) < uint(len(d)); i++ { // the usual case, with the least work
+		r := a[i] + b[i]*sign
+		if !sumStands(0, 0, r, true) {
+			return i
+		}
+		d[i] = r
+	}
 	for ; uint(i) < uint(len(d)); i++ {
 		x, y := a[i], b[i]*sign
 		r := x + y
-		if !sumStands(x, y, r, inexact) {
+		if !sumStands(x, y, r, false) {
 			break
 		}
 		d[i] = r
@@ -131,7 +138,17 @@ func MulAddSlice[T Bits](e *Env, d, a, b, c []T, negateProduct, negateAddend boo
 
 func mulAddRun32(d, a, b, c []float32, productSign, addendSign float32, inexact bool) int {
 	a, b, c = a[:len(d)], b[:len(d)], c[:len(d)]
-	for i := range d {
+	i := 0
+	if inexact && productSign > 0 && addendSign > 0 { // the usual case, with the least work
+		for ; i < len(d); i++ {
+			s := float64(a[i])*float64(b[i]) + float64(c[i])
+			if tie32(s) || !ordinary(float32(s)) {
+				break
+			}
+			d[i] = float32(s)
+		}
+	}
+	for ; i < len(d); i++ {
 		p, z := float64(a[i]*productSign)*float64(b[i]), float64(c[i]*addendSign)
 		s := p + z
 		if r := float32(s); ordinary(r) && narrowedSumStands(p, z, s, inexact) || s == 0 {
