@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strconv"
 
@@ -49,7 +51,11 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	recording, err := steps.Record(c.Context, program, opts)
+	// The first interrupt shows the steps so far, and a second ends rvsim as usual.
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	recording, err := steps.Record(ctx, program, opts)
 	if err != nil {
 		return err
 	}
@@ -61,7 +67,7 @@ func explain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if outcome := recording.Result.Outcome; outcome == sim.LimitReached || outcome == sim.Deadlocked {
+	if outcome := recording.Result.Outcome; outcome == sim.LimitReached || outcome == sim.Deadlocked || ctx.Err() != nil {
 		return cli.Exit(recording.End, statusLimit)
 	}
 	return nil

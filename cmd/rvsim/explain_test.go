@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -134,6 +135,17 @@ func TestExplainSkipsSharedLibraries(t *testing.T) {
 func TestExplainTypesALoadByCodePastTheLastStep(t *testing.T) {
 	file := oracle.File(t, "a.s", []byte(".globl main\nmain: la a0, x; vsetivli zero, 1, e32, m1; vle32.v v1, (a0); vfneg.v v1, v1\n.data\nx: .float 1.5"))
 	assert.Contains(t, explained(t, "--steps", "2", file), "v1 f32 1.5")
+}
+
+func TestExplainShowsAnEndlessLoop(t *testing.T) {
+	file := oracle.File(t, "a.s", []byte(".globl main\nmain: vsetivli zero, 1, e8, m1\n1: vid.v v1\nj 1b"))
+	assert.Contains(t, explained(t, file), "2000000 more like those above, with the same vl and vtype Stopped")
+
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var stdout strings.Builder
+	assert.Equal(t, statusLimit, execute(interrupted, []string{"rvsim", "explain", file}, nil, &stdout, t.Output()))
+	assert.Contains(t, stdout.String(), "The program was interrupted")
 }
 
 func TestExplainTimesEachStep(t *testing.T) {

@@ -20,7 +20,7 @@ type compilation struct {
 	Remarks   []remark       `json:"remarks,omitempty"`
 	Verdict   verify.Verdict `json:"verdict"`
 	Report    string         `json:"report"`
-	Line      int            `json:"line"` // of the instruction at which the builds part, if they do
+	Line      int            `json:"line"` // of the instruction that the report blames, or 0
 }
 
 type remark struct {
@@ -64,6 +64,8 @@ func compile(ctx context.Context, cc *compiler.Compiler, j *job) (answer, error)
 	c.Verdict, c.Report = report.Verdict, report.String()
 	if report.Mismatch != nil {
 		c.Line = report.Mismatch.Line
+	} else if report.Assert != nil {
+		c.Line = report.Assert.Pos.Line
 	}
 	return answer{Compilation: c}, nil
 }

@@ -96,7 +96,7 @@ func failure(err error) (a answer) {
 		}
 		return a
 	}
-	p := problem{Message: err.Error()}
+	p := problem{Message: strings.TrimPrefix(err.Error(), "error: ")}
 	if e, ok := errors.AsType[*compiler.Error](err); ok && strings.TrimSuffix(e.File, path.Ext(e.File)) == programName {
 		p = problem{e.Line, e.Column, e.Message}
 	} else if errors.Is(err, context.DeadlineExceeded) {

@@ -29,6 +29,9 @@ func run(ctx context.Context, cc *compiler.Compiler, j *job) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
+	// Stopping well before the worker would be ended saves the steps that there are.
+	ctx, cancel := context.WithTimeout(ctx, maxTime/2)
+	defer cancel()
 	recording, err := steps.Record(ctx, program, steps.Options{
 		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, Core: core, AllHaveLines: true, RunOn: true,
 		ReadSource: func(string) []byte { return nil }, // the page has it

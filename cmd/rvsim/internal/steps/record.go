@@ -38,6 +38,9 @@ type Options struct {
 // maxCells bounds the lanes of a whole recording, and so its size, whatever VLEN is.
 const maxCells = 400_000
 
+// maxFolded is how many repeats in a row end a recording, as an endless loop would never fill it.
+const maxFolded = 2_000_000
+
 type recorder struct {
 	Options
 	Recording
@@ -62,7 +65,7 @@ type repeat struct {
 	vtype  vstate.VType
 }
 
-// Record runs a program. If the context's deadline passes, the recording ends there.
+// Record runs a program. If the context ends, so does the recording.
 func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording, error) {
 	r := &recorder{
 		Options: opts, output: output{room: opts.MaxOutput},
@@ -87,24 +90,29 @@ func Record(ctx context.Context, program *sim.Program, opts Options) (*Recording
 		}
 	}
 	r.m.Observe(sim.Observer{Watches: r.watches, Before: r.before, After: r.after})
-	if r.Result, err = r.m.Run(ctx, opts.MaxInsts); err != nil && !errors.Is(err, context.DeadlineExceeded) {
-		return nil, err
-	}
-	if e, trap := r.pending, r.Result.Trap; e != nil && trap != nil && trap.PC == e.pc {
-		r.add(e, Step{Notes: []string{"It traps: " + trap.Cause + ": " + trap.Reason}})
-	}
-	r.Output, r.End = r.output.take(), r.ending(err != nil)
-	if len(r.Steps) == 0 {
-		if err := r.findFunctions(); err != nil && r.Result.Outcome == sim.Exited {
+	r.Result, err = r.m.Run(ctx, opts.MaxInsts)
+	r.conclude(err)
+	if len(r.Steps) == 0 && r.Result.Outcome == sim.Exited {
+		if err := r.findFunctions(); err != nil {
 			return nil, err
 		}
-		r.End = r.whyEmpty() + "\n" + r.End
 	}
-	r.spell()
 	if timer != nil {
 		return &r.Recording, r.addSlots(timer)
 	}
 	return &r.Recording, nil
+}
+
+// conclude completes the recording of a run, which the context's error may have cut short.
+func (r *recorder) conclude(cut error) {
+	if e, trap := r.pending, r.Result.Trap; e != nil && trap != nil && trap.PC == e.pc {
+		r.add(e, Step{Notes: []string{"It traps: " + trap.Cause + ": " + trap.Reason}})
+	}
+	r.Output, r.End = r.output.take(), r.ending(cut)
+	if len(r.Steps) == 0 {
+		r.End = r.whyEmpty() + "\n" + r.End
+	}
+	r.spell()
 }
 
 func (r *recorder) before(pc uint64, in *isa.Inst) {
@@ -145,7 +153,9 @@ func (r *recorder) folds(pc uint64) bool {
 	if r.seen[key]++; r.Repeats == 0 || r.seen[key] <= r.Repeats {
 		return false
 	}
-	r.Folded++
+	if r.Folded++; r.Folded == maxFolded {
+		r.m.Pause()
+	}
 	return true
 }
 
@@ -167,11 +177,15 @@ func (r *recorder) add(e *execution, step Step) {
 	}
 }
 
-func (r *recorder) ending(late bool) string {
+func (r *recorder) ending(cut error) string {
 	var end string
 	switch result := r.Result; {
-	case late:
+	case errors.Is(cut, context.DeadlineExceeded):
 		end = "The program was stopped: it ran out of time."
+	case cut != nil:
+		end = fmt.Sprintf("The program was interrupted in %v.", r.m.Locate(r.m.PC()))
+	case result.Outcome == sim.Paused && !r.Full:
+		return "Stopped, as the loop may be endless; --function chooses other code."
 	case result.Outcome == sim.Paused:
 		return fmt.Sprintf("Stopped after %d steps; --steps shows more, and --function chooses where.", len(r.Steps))
 	case result.Outcome == sim.LimitReached:

@@ -1,9 +1,14 @@
 import type { Answer } from "./types";
 
-function Summary({ answer: { problems, check } }: { answer: Answer }) {
+interface Props {
+  answer: Answer;
+  waiting: boolean;
+}
+
+function Summary({ answer: { problems, check }, waiting }: Props) {
+  if (waiting) return <p class="muted">Checking…</p>;
   if (problems) return <p class="muted">There is no verdict: {problems[0]?.message}</p>;
-  if (!check) return <p class="muted">Checking…</p>;
-  if (check.findings.length > 0) return null;
+  if (!check || check.findings.length > 0) return null;
   const vlens = new Intl.ListFormat("en-GB").format(check.vlens.map(String));
   return (
     <p class="muted">
@@ -13,12 +18,12 @@ function Summary({ answer: { problems, check } }: { answer: Answer }) {
 }
 
 /** What rvsim check says of the program. A finding opens to show its evidence and its fix. */
-export function Portability({ answer, waiting }: { answer: Answer; waiting: boolean }) {
-  const findings = answer.problems ? [] : (answer.check?.findings ?? []);
+export function Portability({ answer, waiting }: Props) {
+  const findings = waiting || answer.problems ? [] : (answer.check?.findings ?? []);
   return (
     <section class={findings.length > 0 ? "card alarm" : "card"} id="portability" aria-busy={waiting}>
       <h2>Portability</h2>
-      <Summary answer={answer} />
+      <Summary answer={answer} waiting={waiting} />
       {findings.map(({ kind, line, message, details }, i) => (
         <details key={i}>
           <summary>

@@ -84,6 +84,7 @@ test("injects the cross-block fault", async (t) => {
   assert.match(await textOf(page, "#verdict"), /Verdict: strict-assert/);
   await choose(page, "Strict asserts", "off");
   assert.match(await textOf(page, "#verdict"), /lane 0 of v8 is wrong/);
+  assert.match(await textOf(page, ".cm-line.current"), /vmv\.s\.x/);
 });
 
 test("shows the findings of check in place, after the result", async (t) => {
