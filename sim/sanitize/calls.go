@@ -19,6 +19,7 @@ type call struct{ pc, returnTo, sp uint64 }
 
 // Stack returns pc, and then the addresses of the calls that led to it in the running thread.
 func (t *Tracker) Stack(pc uint64) []uint64 {
+	t.follow()
 	stack := []uint64{pc}
 	for _, c := range slices.Backward(t.calls[max(len(t.calls)-maxFrames, 0):]) {
 		stack = append(stack, c.pc)
@@ -27,6 +28,7 @@ func (t *Tracker) Stack(pc uint64) []uint64 {
 }
 
 func (t *Tracker) jump(pc uint64, in *isa.Inst) {
+	t.follow()
 	top := t.m.X(sp)
 	if in.Op == isa.JALR {
 		t.use(pc, t.x[in.Rs1], "the target of a jump")
@@ -39,11 +41,17 @@ func (t *Tracker) jump(pc uint64, in *isa.Inst) {
 		}
 	}
 	t.holder = min(t.holder, len(t.calls))
-	if t.x[in.Rd] = (taint{}); in.Rd == ra {
+	if t.setX(in.Rd, taint{}); in.Rd == ra {
 		if n := len(t.calls); n > 0 && t.calls[n-1].pc == pc && t.calls[n-1].sp == top {
 			return // a jump in a loop that only happens to link
 		}
 		t.calls = append(t.calls, call{pc, pc + uint64(in.Size), top})
+	}
+}
+
+func (t *Tracker) enterLibrary(pc uint64, _ *isa.Inst) {
+	if t.follow(); t.written {
+		t.discardVectors(pc)
 	}
 }
 
@@ -55,11 +63,12 @@ func (t *Tracker) discardVectors(pc uint64) {
 	if t.holder < len(t.calls) && (t.library.Enters(pc) || t.m.Locate(pc).File == "") {
 		origin = t.calls[t.holder].pc
 	}
-	from, s := t.label(vary.Clobber, pc, origin), t.vectors.shadow
-	for i, old := range s.from {
-		if p := t.sources[old].Site.Point; s.bits[i] == 0 || p != vary.Registers && p != vary.Clobber {
-			s.bits[i], s.from[i] = 0xff, from
-		}
+	from := t.label(vary.Clobber, pc, origin)
+	for reg := range uint8(32) {
+		t.vectors.discard(reg, from, func(old label) bool {
+			p := t.sources[old].Site.Point
+			return p == vary.Registers || p == vary.Clobber
+		})
 	}
 }
 
@@ -72,7 +81,8 @@ const (
 	maxIovecs = 1024
 )
 
-func (t *Tracker) syscall(pc uint64) {
+func (t *Tracker) syscall(pc uint64, _ *isa.Inst) {
+	t.follow()
 	number, arguments := t.m.X(a7), 3
 	switch first, addr, size := t.m.X(a0), t.m.X(a1), t.m.X(a2); number {
 	case sysSigreturn:
@@ -95,19 +105,17 @@ func (t *Tracker) syscall(pc uint64) {
 	for _, x := range t.x[a0:][:arguments] {
 		t.use(pc, x, "an argument of a system call")
 	}
-	if t.x[a0] = (taint{}); t.written {
+	if t.setX(a0, taint{}); t.written {
 		t.discardVectors(pc)
 	}
 }
 
 func (t *Tracker) output(pc, addr, size uint64) {
-	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_, _ int, s shadow) {
-		for i, bits := range s.bits {
-			t.use(pc, taint{uint64(bits), s.from[i]}, "the output")
+	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_ int, p *page, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			t.use(pc, taint{uint64(p.bits[i]), p.label(i)}, "the output")
 		}
 	})
 }
 
-func (t *Tracker) forget(addr, size uint64) {
-	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_, _ int, s shadow) { clear(s.bits) })
-}
+func (t *Tracker) forget(addr, size uint64) { t.memory.define(addr, int(min(size, maxBuffer))) }

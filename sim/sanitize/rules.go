@@ -3,6 +3,8 @@ package sanitize
 import (
 	"math/bits"
 	"strings"
+
+	"github.com/rvsim/rvsim/isa"
 )
 
 // operand is a value with its taint. Both are extended to 64 bits.
@@ -130,8 +132,8 @@ func wholeBytes(a, _ operand, _ int) (x taint) {
 	return x
 }
 
-// rules holds a rule for each stem or mnemonic that has a better one than opaque.
-var rules = func() map[string]rule {
+// rules holds each instruction's rule: that of its mnemonic or its stem, or else opaque.
+var rules = func() (table [isa.NumOps]rule) {
 	m := map[string]rule{}
 	for names, r := range map[string]rule{
 		"and andi vand vmand vmnand": and,
@@ -162,17 +164,16 @@ var rules = func() map[string]rule {
 			m[name] = r
 		}
 	}
-	return m
-}()
-
-func ruleOf(mnemonic, stem string) rule {
-	for _, name := range []string{mnemonic, stem} {
-		if r := rules[name]; r != nil {
-			return r
+	for op := range isa.Ops() {
+		table[op] = opaque
+		for _, name := range []string{op.Info().Stem, op.Info().Name} {
+			if m[name] != nil {
+				table[op] = m[name]
+			}
 		}
 	}
-	return opaque
-}
+	return table
+}()
 
 // cancels reports whether an operation on a register and itself has a fixed result.
 func cancels(stem string) bool {

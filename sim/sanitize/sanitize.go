@@ -28,7 +28,7 @@ type Step struct {
 type Suspect struct {
 	Site vary.Site
 	// Origin left the bits unspecified. For a call, it is the one that was made while they were live.
-	// For a register that was never written, it is the same as Read.
+	// For a register that was never written, it is the instruction that read it.
 	Origin Step
 	// Read is the first instruction that took them as an operand, rather than copy whole registers,
 	// and Lane is where it found them. Its PC is zero if there was none.
@@ -50,8 +50,11 @@ type Tracker struct {
 	sources  []Suspect // by label
 	labels   map[source]label
 	suspects []label
-	plans    map[uint64]*plan
-	results  []taint
+	plans    map[planKey]*plan
+	recent   [1024]*plan // by address
+
+	results    []taint // scratch space
+	relabelled []label // the same
 
 	// Instructions are not watched until unspecified bits have spread to where they could meet them.
 	spread, watched reach
@@ -86,23 +89,33 @@ type thread struct {
 	v       *vstate.State
 	vectors registers
 	x, f    [32]taint
+	dirty   uint32 // bit n is set if x[n] or f[n] has unspecified bits
 	calls   []call
 	holder  int // the depth of the frame that ran the latest vector instruction, or that it returned to
 	vsetvli uint64
-	vill    Vill
-	jumped  bool // the latest instruction that was watched is a jump
 	written bool // a vector instruction has run since the registers were last discarded
 }
 
 // Attach starts tracking a machine that has not yet run. Run it with Tracker.Run.
 func Attach(m *sim.Machine) *Tracker {
 	t := &Tracker{
-		m: m, library: unspecified.NewLibrary(m), memory: memory{}, threads: map[*vstate.State]*thread{},
-		sources: make([]Suspect, 1), labels: map[source]label{}, plans: map[uint64]*plan{},
+		m: m, library: unspecified.NewLibrary(m), memory: memory{pages: map[uint64]*page{}},
+		threads: map[*vstate.State]*thread{}, sources: make([]Suspect, 1), labels: map[source]label{}, plans: map[planKey]*plan{},
 	}
 	t.switchThread()
-	m.Observe(sim.Observer{Watches: t.watches, Before: t.before})
+	m.Observe(sim.Observer{Watches: func(pc uint64, _ isa.Inst) bool { return t.library.Enters(pc) }, Before: t.enterLibrary})
+	t.watch(t.configure, func(r *isa.Info) bool { return r.Unit == isa.VectorConfig })
+	t.watch(t.vector, func(r *isa.Info) bool { return r.Unit > isa.VectorConfig })
+	t.watch(t.syscall, func(r *isa.Info) bool { return r == isa.ECALL.Info() })
+	m.Observe(sim.Observer{Before: t.jump, Watches: func(_ uint64, in isa.Inst) bool {
+		return in.Op == isa.JALR || in.Op == isa.JAL && in.Rd != 0
+	}})
 	return t
+}
+
+// watch gives a class of instructions a hook of its own, which spares each execution the choice.
+func (t *Tracker) watch(hook func(pc uint64, in *isa.Inst), class func(*isa.Info) bool) {
+	t.m.Observe(sim.Observer{Watches: func(_ uint64, in isa.Inst) bool { return class(in.Op.Info()) }, Before: hook})
 }
 
 // Run executes at most n instructions, as sim.Machine.Run does.
@@ -113,8 +126,12 @@ func (t *Tracker) Run(ctx context.Context, n uint64) (sim.Result, error) {
 		if err != nil || result.Outcome != sim.Paused || t.watched == t.spread {
 			return result, err
 		}
-		t.watched = t.spread
-		t.m.Observe(sim.Observer{Watches: func(uint64, isa.Inst) bool { return false }}) // makes the machine ask again
+		if t.watched == inVectors {
+			t.watch(t.access, accessesMemory)
+		}
+		if t.watched = t.spread; t.watched == inScalars {
+			t.watch(t.scalar, func(r *isa.Info) bool { return !r.IsVector() && !accessesMemory(r) && r.Unit != isa.Jump })
+		}
 	}
 }
 
@@ -129,37 +146,14 @@ func (t *Tracker) Suspects() []Suspect {
 
 // Step describes the instruction at pc, which is about to be executed or has trapped.
 func (t *Tracker) Step(pc uint64) Step {
+	t.follow()
 	return Step{PC: pc, VL: t.v.VL, VType: t.v.VType, Vsetvli: t.vsetvli}
 }
 
-func (t *Tracker) watches(pc uint64, in isa.Inst) bool {
-	r := in.Op.Info()
-	if t.watched == inScalars || t.watched == inMemory && accessesMemory(r) {
-		return true
-	}
-	return r.IsVector() || in.Op == isa.ECALL || in.Op == isa.JALR || in.Op == isa.JAL && in.Rd != 0 || t.library.Enters(pc)
-}
-
-func (t *Tracker) before(pc uint64, in *isa.Inst) {
+// follow makes the running thread's shadow the current one. Every hook starts with it.
+func (t *Tracker) follow() {
 	if t.v != t.m.Vector() {
 		t.switchThread()
-	}
-	r := in.Op.Info()
-	if t.written && !r.IsVector() && (t.jumped || t.watched != inScalars) && t.library.Enters(pc) {
-		t.discardVectors(pc)
-	}
-	t.jumped = r.Unit == isa.Jump
-	switch {
-	case r.Unit == isa.VectorConfig:
-		t.configure(pc, in)
-	case r.IsVector():
-		t.vector(pc, in)
-	case r.Unit == isa.Jump:
-		t.jump(pc, in)
-	case in.Op == isa.ECALL:
-		t.syscall(pc)
-	case t.watched != inVectors:
-		t.scalar(pc, in, r)
 	}
 }
 
@@ -168,10 +162,10 @@ func (t *Tracker) switchThread() {
 	if t.thread = t.threads[v]; t.thread != nil {
 		return
 	}
-	t.thread = &thread{v: v, vectors: newRegisters(v.Config)}
+	t.thread = &thread{v: v, vectors: newRegisters(v)}
 	t.threads[v] = t.thread
 	for reg := range uint8(32) {
-		t.vectors.mark(vstate.Group{Reg: reg}, 0, v.VLENB(), t.label(vary.Registers, uint64(reg), 0))
+		t.vectors.outlines[reg].tail = t.label(vary.Registers, uint64(reg), 0)
 	}
 }
 
@@ -196,12 +190,23 @@ func (t *Tracker) spreadTo(r reach) {
 
 // read notes that a vector instruction takes a lane as an operand.
 func (t *Tracker) read(pc uint64, lane int, x taint) taint {
-	if s := &t.sources[x.from]; x.bits != 0 && s.Read.PC == 0 {
-		if s.Read, s.Lane = t.Step(pc), lane; s.Site.Point == vary.Registers {
-			s.Origin = s.Read
-		}
+	if x.bits == 0 {
+		return x
+	}
+	x.from = t.readBy(pc, x.from)
+	if s := &t.sources[x.from]; s.Read.PC == 0 {
+		s.Read, s.Lane = t.Step(pc), lane
 	}
 	return x
+}
+
+// readBy returns the label that bits have once the instruction at pc has taken them. A register
+// that was never written has no origin but its readers, and not every one of them need matter.
+func (t *Tracker) readBy(pc uint64, l label) label {
+	if s := &t.sources[l]; s.Site.Point == vary.Registers && s.Origin.PC == 0 {
+		return t.label(vary.Registers, s.Site.At, pc)
+	}
+	return l
 }
 
 // use notes that a value decides something.

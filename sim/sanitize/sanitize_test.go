@@ -1,25 +1,22 @@
 package sanitize
 
 import (
-	"context"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rvsim/rvsim/internal/oracle"
-	"github.com/rvsim/rvsim/programs"
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/vstate"
 )
 
 func start(t testing.TB, p *sim.Program) *sim.Machine {
-	m, err := sim.New(p, sim.Options{Args: []string{"a", "1"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: 256, Agnostic: vstate.FillUndisturbed}})
+	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: 256, Agnostic: vstate.FillUndisturbed}})
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m
@@ -72,30 +69,7 @@ func TestRulesAreSound(t *testing.T) {
 		for range 5000 {
 			a, b := operand{sparse(), taint{sparse(), 1}}, operand{sparse(), taint{sparse(), 1}}
 			changed := f(a.value, b.value) ^ f(a.value^a.bits&random.Uint64(), b.value^b.bits&random.Uint64())
-			require.Zero(t, changed&^rules[name](a, b, 64).bits, "%s %v %v", name, a, b)
+			require.Zero(t, changed&^rules[isa.Lookup(name)](a, b, 64).bits, "%s %v %v", name, a, b)
 		}
-	}
-}
-
-// BenchmarkShadow reports the time of a shadowed run as a multiple of the interpreter's.
-func BenchmarkShadow(b *testing.B) {
-	const instructions = 3_000_000
-	for _, bundled := range programs.All() {
-		if !strings.HasPrefix(bundled.Path, "bench/") {
-			continue
-		}
-		b.Run(bundled.Name, func(b *testing.B) {
-			p := open(b, "-O3", bundled.Path)
-			var took [2]time.Duration
-			for b.Loop() {
-				for i, run := range []func(context.Context, uint64) (sim.Result, error){start(b, p).Run, Attach(start(b, p)).Run} {
-					began := time.Now()
-					_, err := run(b.Context(), instructions)
-					took[i] += time.Since(began)
-					require.NoError(b, err)
-				}
-			}
-			b.ReportMetric(float64(took[1])/float64(took[0]), "x-interpreter")
-		})
 	}
 }

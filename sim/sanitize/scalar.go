@@ -28,21 +28,42 @@ func (t *Tracker) setResult(in *isa.Inst, r *isa.Info, x taint) {
 	case o == nil:
 	case o.Kind == isa.FReg:
 		t.f[in.Rd] = x
-	case in.Rd != 0:
-		t.x[in.Rd] = x
+		t.noteDirty(in.Rd)
+	default:
+		t.setX(in.Rd, x)
 	}
+}
+
+func (t *thread) setX(n uint8, x taint) {
+	if n != 0 && x.bits|t.x[n&31].bits != 0 {
+		t.x[n] = x
+		t.noteDirty(n)
+	}
+}
+
+func (t *thread) noteDirty(n uint8) {
+	if t.dirty &^= 1 << n; t.x[n].bits|t.f[n].bits != 0 {
+		t.dirty |= 1 << n
+	}
+}
+
+// namesDirty reports whether an instruction may name a scalar register that has unspecified bits.
+func (t *thread) namesDirty(in *isa.Inst) bool {
+	d := t.dirty
+	return d != 0 && (d>>(in.Rd&31)|d>>(in.Rs1&31)|d>>(in.Rs2&31)|d>>(in.Rs3&31))&1 != 0
 }
 
 func accessesMemory(r *isa.Info) bool {
 	return r.Unit == isa.Load || r.Unit == isa.Store || r.Unit == isa.Atomic
 }
 
-func (t *Tracker) scalar(pc uint64, in *isa.Inst, r *isa.Info) {
-	switch {
-	case accessesMemory(r):
-		t.access(pc, in, r)
+func (t *Tracker) scalar(pc uint64, in *isa.Inst) {
+	if t.follow(); !t.namesDirty(in) {
+		return
+	}
+	switch r := in.Op.Info(); {
 	case r.Unit <= isa.Branch && t.x[in.Rs1].bits|t.x[in.Rs2].bits == 0:
-		t.x[in.Rd] = taint{}
+		t.setX(in.Rd, taint{})
 	case r.Unit == isa.Branch:
 		t.use(pc, t.compute(in, r), "a branch")
 	case r.Unit == isa.System:
@@ -63,7 +84,7 @@ func (t *Tracker) compute(in *isa.Inst, r *isa.Info) taint {
 	if a.bits|b.bits|c.bits == 0 {
 		return taint{}
 	}
-	rule := ruleOf(r.Name, r.Stem)
+	rule := rules[in.Op]
 	if r.Unit <= isa.IntDiv && r.Name == r.Stem && r.Name[len(r.Name)-1] == 'w' {
 		x := rule(a.extended(32, true), b.extended(32, true), 32)
 		return taint{signExtend(x.bits, 32), x.from}
@@ -71,15 +92,23 @@ func (t *Tracker) compute(in *isa.Inst, r *isa.Info) taint {
 	return either(rule(a, b, 64), all(c.taint))
 }
 
-func (t *Tracker) access(pc uint64, in *isa.Inst, r *isa.Info) {
+func (t *Tracker) access(pc uint64, in *isa.Inst) {
+	t.follow()
+	addr, r := t.m.X(in.Rs1), in.Op.Info()
+	if r.Unit != isa.Atomic {
+		addr += uint64(in.Imm)
+	}
+	if !t.namesDirty(in) && t.memory.cleanWord(addr) {
+		return
+	}
 	t.use(pc, t.x[in.Rs1], "an address")
-	addr, size := t.m.X(in.Rs1), r.Width.Bytes()
+	size := r.Width.Bytes()
 	switch r.Unit {
 	case isa.Load:
 		signed := r.Operands[0].Kind == isa.XReg && in.Op != isa.LBU && in.Op != isa.LHU && in.Op != isa.LWU
-		t.setResult(in, r, operand{taint: t.memory.get(addr+uint64(in.Imm), size)}.extended(8*size, signed).taint)
+		t.setResult(in, r, operand{taint: t.memory.get(addr, size)}.extended(8*size, signed).taint)
 	case isa.Store:
-		t.memory.set(addr+uint64(in.Imm), size, t.operand(in, &r.Operands[0]).taint)
+		t.memory.set(addr, size, t.operand(in, &r.Operands[0]).taint)
 	default:
 		old, stored := all(t.memory.get(addr, size)), t.x[in.Rs2]
 		switch r.Stem {

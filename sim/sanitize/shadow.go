@@ -2,11 +2,12 @@ package sanitize
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// shadow holds a bit for each bit, and a label for each byte, of some storage.
+// shadow holds a bit for each bit, and a label for each byte, of some registers.
 type shadow struct {
 	bits []byte
 	from []label
@@ -14,7 +15,18 @@ type shadow struct {
 
 func (s shadow) slice(lo, hi int) shadow { return shadow{s.bits[lo:hi], s.from[lo:hi]} }
 
-func (s shadow) clean() bool { return bytes.Count(s.bits, []byte{0}) == len(s.bits) }
+func allZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && bytes.Equal(b[1:], b[:len(b)-1]) }
+
+// fill sets every element of s to x.
+func fill[T any](s []T, x T) {
+	const byHand = 16
+	for i := range min(len(s), byHand) {
+		s[i] = x
+	}
+	for n := byHand; n < len(s); n *= 2 {
+		copy(s[n:], s[:n])
+	}
+}
 
 // get returns the taint of up to eight bytes.
 func (s shadow) get() (x taint) {
@@ -32,42 +44,67 @@ func (s shadow) set(x taint) {
 	}
 }
 
-func (s shadow) copyFrom(other shadow) {
-	copy(s.bits, other.bits)
-	copy(s.from, other.from)
+// outline describes a register of the usual kind, a specified body and then an unspecified tail,
+// so that most instructions cost the same whatever vl and VLEN are.
+type outline struct {
+	body int // in bits, or detailed
+	tail label
 }
 
-func (s shadow) fill(from label) {
-	if len(s.bits) == 0 {
-		return
-	}
-	s.bits[0], s.from[0] = 0xff, from
-	for n := 1; n < len(s.bits); n *= 2 {
-		s.slice(n, len(s.bits)).copyFrom(s.slice(0, n))
-	}
-}
+// detailed is the body of a register that only its shadow describes.
+const detailed = -1
 
-// registers is the shadow of the vector registers.
+// registers is the shadow of the vector registers. A register's bytes are stale unless it is detailed.
 type registers struct {
 	shadow
-	vlenb int
+	outlines [32]outline
+	vlen     int
 }
 
-func newRegisters(c vstate.Config) registers {
-	bits := vstate.New(c).Regs
-	return registers{shadow{bits, make([]label, len(bits))}, len(bits) / 32}
+func newRegisters(v *vstate.State) registers {
+	bits := vstate.New(v.Config).Regs // aligned for any element
+	return registers{shadow: shadow{bits, make([]label, len(bits))}, vlen: 8 * v.VLENB()}
+}
+
+// width returns how many bits n lanes of a group take.
+func width(g vstate.Group, n int) int {
+	if g.Mask {
+		return n
+	}
+	return n << (3 + g.EEW&3)
+}
+
+// detail returns the shadow of a register, which takes over from its outline.
+func (r *registers) detail(reg uint8) shadow {
+	s := r.slice(int(reg)*r.vlen/8, int(reg+1)*r.vlen/8)
+	if o := &r.outlines[reg]; o.body != detailed {
+		clear(s.bits[:o.body/8])
+		if tail := s.slice(o.body/8, len(s.bits)); len(tail.bits) > 0 {
+			fill(tail.bits, 0xff)
+			fill(tail.from, o.tail)
+			tail.bits[0] <<= o.body & 7
+		}
+		o.body = detailed
+	}
+	return s
 }
 
 // lanes returns the bytes that hold lanes lo to hi of a group.
 func (r *registers) lanes(g vstate.Group, lo, hi int) shadow {
-	at := int(g.Reg) * r.vlenb
-	if g.Mask {
-		return r.slice(at+lo/8, at+(hi+7)/8)
+	lo, hi = width(g, lo), width(g, hi)
+	for reg, at := g.Reg, 0; at < hi; reg, at = reg+1, at+r.vlen {
+		if r.outlines[reg].body != detailed && at+r.vlen > lo {
+			r.detail(reg)
+		}
 	}
-	return r.slice(at+lo<<g.EEW, at+hi<<g.EEW)
+	base := int(g.Reg) * r.vlen
+	return r.slice((base+lo)/8, (base+hi+7)/8)
 }
 
 func (r *registers) lane(g vstate.Group, i int) taint {
+	if width(g, i+1) <= r.outlines[g.Reg].body {
+		return taint{}
+	}
 	x := r.lanes(g, i, i+1).get()
 	if g.Mask {
 		x.bits = x.bits >> (i & 7) & 1
@@ -89,72 +126,103 @@ func (r *registers) setLane(g vstate.Group, i int, x taint) {
 
 // clean reports whether the first n lanes of a group are specified.
 func (r *registers) clean(g vstate.Group, n int) bool {
-	if g.Mask && n&7 != 0 {
-		return r.lanes(g, 0, n&^7).clean() && r.lanes(g, n-1, n).bits[0]&(1<<(n&7)-1) == 0
+	return width(g, n) <= r.outlines[g.Reg&31].body || r.cleanBits(g.Reg, width(g, n))
+}
+
+func (r *registers) cleanBits(reg uint8, n int) bool {
+	for ; n > 0; reg, n = reg+1, n-r.vlen {
+		part := min(n, r.vlen)
+		if body := r.outlines[reg].body; body >= part {
+			continue
+		} else if body != detailed {
+			return false
+		}
+		if bits := r.bits[int(reg)*r.vlen/8:]; !allZero(bits[:part/8]) || part&7 != 0 && bits[part/8]<<(8-part&7) != 0 {
+			return false
+		}
 	}
-	return r.lanes(g, 0, n).clean()
+	return true
+}
+
+// define makes the first n lanes of a group specified. The others come from tail, or if that is
+// zero, stay as they are.
+func (r *registers) define(g vstate.Group, n int, tail label) {
+	if tail == 0 {
+		r.mark(g, 0, n, 0)
+		return
+	}
+	n = width(g, n)
+	for i := range uint8(g.Regs()) {
+		r.outlines[(g.Reg+i)&31] = outline{min(n, r.vlen), tail}
+		n = max(n-r.vlen, 0)
+	}
 }
 
 // mark makes lanes lo to hi unspecified, or with no label, specified.
 func (r *registers) mark(g vstate.Group, lo, hi int, from label) {
-	x := all(taint{uint64(from), from})
-	for ; g.Mask && lo < hi && lo&7 != 0; lo++ {
-		r.setLane(g, lo, x)
+	lo, hi = width(g, lo), width(g, hi)
+	for reg := g.Reg; hi > 0; reg, lo, hi = reg+1, max(lo-r.vlen, 0), hi-r.vlen {
+		switch o, end := &r.outlines[reg], min(hi, r.vlen); {
+		case lo >= end:
+		case from == 0 && (lo <= o.body || lo == 0 && end == r.vlen):
+			o.body = max(o.body, end)
+		case from != 0 && end == r.vlen && lo <= max(o.body, 0):
+			*o = outline{lo, from}
+		default:
+			r.detail(reg).mark(lo, end, from)
+		}
 	}
-	for ; g.Mask && lo < hi && hi&7 != 0; hi-- {
-		r.setLane(g, hi-1, x)
+}
+
+// mark does the same for bits lo to hi.
+func (s shadow) mark(lo, hi int, from label) {
+	s = s.slice(lo/8, (hi+7)/8)
+	last := len(s.bits) - 1
+	below, above := byte(1)<<(lo&7)-1, byte(0xff)<<((hi-1)&7+1)
+	first, final := s.bits[0], s.bits[last]
+	if from == 0 {
+		clear(s.bits)
+	} else {
+		fill(s.bits, 0xff)
+		fill(s.from, from)
 	}
+	s.bits[0] = s.bits[0]&^below | first&below
+	s.bits[last] = s.bits[last]&^above | final&above
+}
+
+// move copies a whole register, and passes its labels through rename.
+func (r *registers) move(to, from uint8, rename func(label) label) {
+	if r.outlines[to] = r.outlines[from]; r.outlines[to].body != detailed {
+		r.outlines[to].tail = rename(r.outlines[to].tail)
+		return
+	}
+	d, s := r.detail(to), r.detail(from)
+	copy(d.bits, s.bits)
+	var old, renamed label
+	for i, l := range s.from {
+		if l != old && d.bits[i] != 0 {
+			old, renamed = l, rename(l)
+		}
+		d.from[i] = renamed
+	}
+}
+
+// discard makes all of a register unspecified. What is so already keeps its label if keeps says so.
+func (r *registers) discard(reg uint8, from label, keeps func(label) bool) {
+	o := &r.outlines[reg]
 	switch {
-	case lo >= hi:
-	case from == 0:
-		clear(r.lanes(g, lo, hi).bits)
+	case o.body == 0 && keeps(o.tail):
+	case o.body == r.vlen || o.body != detailed && !keeps(o.tail):
+		*o = outline{0, from}
 	default:
-		r.lanes(g, lo, hi).fill(from)
-	}
-}
-
-const pageSize = 4096
-
-// memory is the shadow of those pages that have ever held unspecified bits.
-type memory map[uint64]shadow
-
-// pieces calls f with each part of a range that lies in one page: its offset in the range, its
-// size, and its shadow, which is empty if the page has none and create is false.
-func (m memory) pieces(addr uint64, size int, create bool, f func(at, n int, s shadow)) {
-	for at := 0; at < size; {
-		number, offset := (addr+uint64(at))/pageSize, int((addr+uint64(at))%pageSize)
-		page, ok := m[number]
-		if !ok && create {
-			page, ok = shadow{make([]byte, pageSize), make([]label, pageSize)}, true
-			m[number] = page
+		s := r.detail(reg)
+		for i, old := range s.from {
+			if s.bits[i] == 0 || !keeps(old) {
+				s.bits[i], s.from[i] = 0xff, from
+			}
 		}
-		n := min(size-at, pageSize-offset)
-		if ok {
-			page = page.slice(offset, offset+n)
+		if slices.Min(s.from) == slices.Max(s.from) {
+			*o = outline{0, s.from[0]}
 		}
-		f(at, n, page)
-		at += n
 	}
-}
-
-func (m memory) load(addr uint64, to shadow) {
-	clear(to.bits)
-	m.pieces(addr, len(to.bits), false, func(at, n int, s shadow) { to.slice(at, at+n).copyFrom(s) })
-}
-
-func (m memory) store(addr uint64, from shadow) {
-	m.pieces(addr, len(from.bits), !from.clean(), func(at, n int, s shadow) { s.copyFrom(from.slice(at, at+n)) })
-}
-
-// get returns the taint of up to eight bytes.
-func (m memory) get(addr uint64, size int) (x taint) {
-	m.pieces(addr, size, false, func(at, _ int, s shadow) {
-		part := s.get()
-		x = either(x, taint{part.bits << (8 * at), part.from})
-	})
-	return x
-}
-
-func (m memory) set(addr uint64, size int, x taint) {
-	m.pieces(addr, size, x.bits != 0, func(at, _ int, s shadow) { s.set(taint{x.bits >> (8 * at), x.from}) })
 }

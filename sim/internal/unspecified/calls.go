@@ -12,9 +12,29 @@ import (
 // vector calling convention, may rightly keep registers across it.
 var libraryFunctions = strings.Fields(`memcpy memmove memset memcmp memchr memrchr mempcpy bcmp bzero
 	strlen strnlen strcmp strncmp strcpy strncpy stpcpy strcat strncat strchr strrchr strstr strdup strspn strcspn
-	strcasecmp strncasecmp strtol strtoul strtod malloc calloc realloc free qsort rand
-	printf fprintf sprintf snprintf puts fputs putchar putc fputc fwrite fread fgets fflush
-	sin cos tan exp log pow sinf cosf tanf expf logf powf`)
+	strcasecmp strncasecmp strpbrk strtok memmem wcslen strtol strtoul strtoll strtoull strtod strtof atoi atol atof
+	malloc calloc realloc free aligned_alloc posix_memalign qsort bsearch rand random getenv strftime
+	printf fprintf sprintf snprintf vprintf vfprintf vsnprintf sscanf perror
+	printf_chk fprintf_chk sprintf_chk snprintf_chk memcpy_chk memmove_chk memset_chk
+	puts fputs putchar putc fputc fwrite fread fgets fgetc getc getchar fflush fopen fclose
+	clock_gettime gettimeofday pthread_mutex_lock pthread_mutex_unlock`)
+
+// mathFunctions are more of them, which also come with a suffix for their type.
+var mathFunctions = strings.Fields(`sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 expm1 log log2 log10 log1p
+	pow cbrt hypot fmod erf`)
+
+var typeSuffixes = []string{"", "f", "l", "f32", "f32x", "f64"}
+
+func inLibrary(name string) bool {
+	// glibc has several names for most functions.
+	for _, prefix := range []string{"_IO_", "__libc_", "__isoc99_", "__isoc23_", "__"} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return slices.Contains(libraryFunctions, name) || slices.ContainsFunc(typeSuffixes, func(suffix string) bool {
+		stem, ok := strings.CutSuffix(name, suffix)
+		return ok && slices.Contains(mathFunctions, stem)
+	})
+}
 
 // Library recognises the entries of the C library's functions, which preserve no vector state.
 type Library struct {
@@ -29,11 +49,8 @@ func NewLibrary(m *sim.Machine) *Library { return &Library{m, map[uint64]bool{}}
 func (l *Library) Enters(pc uint64) bool {
 	entry, known := l.entries[pc]
 	if !known {
-		if s, ok := l.m.SymbolAt(pc); ok && s.Addr == pc {
-			// glibc has several names for most functions.
-			name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(s.Name, "_IO_"), "__libc_"), "__")
-			entry = slices.Contains(libraryFunctions, name)
-		}
+		s, ok := l.m.SymbolAt(pc)
+		entry = ok && s.Addr == pc && inLibrary(s.Name)
 		l.entries[pc] = entry
 	}
 	return entry
