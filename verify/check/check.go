@@ -87,11 +87,22 @@ func Run(ctx context.Context, program *sim.Program, opts Options) (*Report, erro
 }
 
 func (c *checker) check() (*Report, error) {
+	c.length = c.measure()
+	c.habits = c.findHabits(c.length)
 	surveys := c.references()
-	c.each(len(surveys), func(i int) {
-		if s := surveys[i]; !s.reference.Unfinished() && c.worthVarying(i, s) {
-			s.vary(i == 0)
+	// A fault mostly shows at every VLEN, and need be bisected only once. But a long program gains
+	// more from having all processors at work.
+	done := 0
+	if c.length <= headroom {
+		surveys[0].vary(0)
+		done = 1
+	}
+	c.each(len(surveys)-done, func(i int) {
+		s := surveys[done+i]
+		if done > 0 {
+			s.inherit(surveys[0])
 		}
+		s.vary(done + i)
 	})
 	if c.ctx.Err() != nil {
 		return nil, nil // Run reports the cause
@@ -113,14 +124,13 @@ const (
 
 // references runs the program at each VLEN, up to the first at which it hangs.
 func (c *checker) references() []*survey {
-	length := c.length()
 	surveys := make([]*survey, len(c.VLENs))
 	var hangsAt atomic.Int64
 	c.each(len(surveys), func(i int) {
 		vlen := c.VLENs[i]
 		if at := int(hangsAt.Load()); at == 0 || at > i {
 			// Scalar code may loop over all the lanes of a register.
-			limit := headroom + length*uint64(slowdown+vlen/vstate.MinVLEN)
+			limit := headroom + c.length*uint64(slowdown+vlen/vstate.MinVLEN)
 			surveys[i] = &survey{checker: c, reference: c.run(machine{vlen: vlen}, limit, nil)}
 			if surveys[i].reference.Unfinished() {
 				hangsAt.CompareAndSwap(0, int64(i))
@@ -133,9 +143,9 @@ func (c *checker) references() []*survey {
 	return surveys
 }
 
-// length returns how many instructions the program takes. One that seems to hang at the least VLEN
+// measure returns how many instructions the program takes. One that seems to hang at the least VLEN
 // may only need a greater one.
-func (c *checker) length() uint64 {
+func (c *checker) measure() uint64 {
 	least := machine{vlen: c.VLENs[0]}
 	if r := c.run(least, firstTry, nil); r.Outcome != sim.LimitReached || c.MaxInsts <= firstTry {
 		return r.retired
@@ -144,13 +154,6 @@ func (c *checker) length() uint64 {
 		return r.retired
 	}
 	return c.run(least, sim.NoLimit, nil).retired
-}
-
-// worthVarying spares a long program the other choices at most VLENs, as they are interpreted.
-func (c *checker) worthVarying(i int, s *survey) bool {
-	const short, widestSilicon = 1 << 20, 1024
-	vlen := s.reference.vlen
-	return i < 2 || vlen == widestSilicon || len(c.VLENs) <= 4 || s.reference.retired*uint64(max(vlen/widestSilicon, 1)) <= 8*short && s.reference.retired <= short
 }
 
 func (c *checker) each(n int, f func(i int)) {

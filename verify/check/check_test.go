@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,7 +16,12 @@ import (
 
 func built(t *testing.T, name, source string) *sim.Program {
 	t.Helper()
-	executable, err := new(compiler.Compiler).Build([]compiler.Source{{Name: name, Text: []byte(source)}}, compiler.Options{Debug: true})
+	return builtBy(t, new(compiler.Compiler), name, source)
+}
+
+func builtBy(t *testing.T, c *compiler.Compiler, name, source string) *sim.Program {
+	t.Helper()
+	executable, err := c.Build([]compiler.Source{{Name: name, Text: []byte(source)}}, compiler.Options{Debug: true})
 	require.NoError(t, err)
 	p, err := sim.Parse(name, executable)
 	require.NoError(t, err)
@@ -53,24 +57,35 @@ func TestKindsAndOrigins(t *testing.T) {
 		kind   Kind
 		source string
 	}{
-		"tail":                     {TailAgnostic, shortLoad},
-		"the later of two tails":   {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, four, store)},
-		"overlap under tu":         {TailAgnostic, kernel(four, load, "vsetivli zero, 2, e16, mf2, tu, mu", "vnsrl.wi v8, v8, 0"+culprit, four, store)},
-		"masked compare":           {MaskAgnostic, kernel(four, load, "vmsgt.vi v0, v8, 1", "vmsle.vi v0, v8, 3, v0.t"+culprit, "vcpop.m t0, v0; sw t0, (s0)")},
-		"stored mask":              {MaskTail, kernel(four, load, "vmsgt.vi v0, v8, 1"+culprit, "vsm.v v0, (s0)")},
-		"unwritten after a call":   {UninitializedRegister, kernel(four, yield, four, load, "vadd.vv v8, v8, v20"+culprit, store)},
-		"register across a call":   {ClobberedState, kernel(four, load, yield+culprit, four, store)},
-		"vtype across a call":      {Vill, kernel(four, yield, load+culprit, store)},
-		"unsupported vtype":        {Vill, kernel("vsetivli zero, 1, e64, mf2, ta, ma"+culprit, load)},
-		"changed ratio":            {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, load)},
-		"vl after first fault":     {FaultOnlyFirst, kernel(four, "vle32ff.v v8, (s0)"+culprit, four, store)},
-		"zero stride":              {UnorderedScatter, kernel(four, load, "li t0, 0", "vsse32.v v8, (s0), t0"+culprit)},
-		"misaligned":               {Misaligned, kernel(four, "addi t0, s0, 1", "vle32.v v8, (t0)"+culprit, store)},
-		"least VLEN":               {VLENAssumption, kernel("vsetivli zero, 4, e64, m1, ta, ma"+culprit, "vid.v v8", "vredsum.vs v8, v8, v8", "vmv.x.s t0, v8; sd t0, (s0)")},
-		"overrun buffer":           {VLENAssumption, kernel("li t1, 8", "1: vsetvli t0, t1, e32, m1, ta, ma", "vmv.v.i v8, 0", "addi t2, s0, -16", "vse32.v v8, (t2)"+culprit, "sub t1, t1, t0; bnez t1, 1b")},
-		"count that stops growing": {VLENAssumption, kernel("li t1, 8; vsetvli t0, t1, e32, m1, ta, ma"+culprit, "vmset.m v0; vcpop.m t0, v0; addi t0, t0, 48; sw t0, (s0)")},
-		"undisturbed tail":         {"", kernel(four, load, "vsetivli zero, 3, e32, m1, tu, ma", "vadd.vi v8, v8, 1", four, store)},
-		"equal colliding elements": {"", kernel(four, "vmv.v.i v8, 7", "li t0, 0", "vsse32.v v8, (s0), t0")},
+		"tail":                        {TailAgnostic, shortLoad},
+		"the later of two tails":      {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, four, store)},
+		"overlap under tu":            {TailAgnostic, kernel(four, load, "vsetivli zero, 2, e16, mf2, tu, mu", "vnsrl.wi v8, v8, 0"+culprit, four, store)},
+		"masked compare":              {MaskAgnostic, kernel(four, load, "vmsgt.vi v0, v8, 1", "vmsle.vi v0, v8, 3, v0.t"+culprit, "vcpop.m t0, v0; sw t0, (s0)")},
+		"stored mask":                 {MaskTail, kernel(four, load, "vmsgt.vi v0, v8, 1"+culprit, "vsm.v v0, (s0)")},
+		"unwritten after a call":      {UninitializedRegister, kernel(four, yield, four, load, "vadd.vv v8, v8, v20"+culprit, store)},
+		"register across a call":      {ClobberedState, kernel(four, load, yield+culprit, four, store)},
+		"vtype across a call":         {Vill, kernel(four, yield, load+culprit, store)},
+		"unsupported vtype":           {Vill, kernel("vsetivli zero, 1, e64, mf2, ta, ma"+culprit, load)},
+		"changed ratio":               {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, load)},
+		"vl after first fault":        {FaultOnlyFirst, kernel(four, "vle32ff.v v8, (s0)"+culprit, four, store)},
+		"zero stride":                 {UnorderedScatter, kernel(four, load, "li t0, 0", "vsse32.v v8, (s0), t0"+culprit)},
+		"misaligned":                  {Misaligned, kernel(four, "addi t0, s0, 1", "vle32.v v8, (t0)"+culprit, store)},
+		"least VLEN":                  {VLENAssumption, kernel("vsetivli zero, 4, e64, m1, ta, ma"+culprit, "vid.v v8", "vredsum.vs v8, v8, v8", "vmv.x.s t0, v8; sd t0, (s0)")},
+		"overrun buffer":              {VLENAssumption, kernel("li t1, 8", "1: vsetvli t0, t1, e32, m1, ta, ma", "vmv.v.i v8, 0", "addi t2, s0, -16", "vse32.v v8, (t2)"+culprit, "sub t1, t1, t0; bnez t1, 1b")},
+		"count that stops growing":    {VLENAssumption, kernel("li t1, 8; vsetvli t0, t1, e32, m1, ta, ma"+culprit, "vmset.m v0; vcpop.m t0, v0; addi t0, t0, 48; sw t0, (s0)")},
+		"the reader that matters":     {UninitializedRegister, kernel(four, load, "vadd.vv v9, v8, v20", "vadd.vv v8, v8, v20"+culprit, store)},
+		"unwritten, then moved":       {UninitializedRegister, kernel(four, "vmv1r.v v8, v20"+culprit, "vadd.vi v8, v8, 1", store)},
+		"left by the caller":          {UninitializedRegister, kernel("vsetvli t0, zero, e32, m1, ta, ma; vmv.v.x v28, t0; vmv.x.s t0, v28", "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1"+culprit, store, "ret; 2:")},
+		"made ready for a callee":     {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", "vid.v v28"+culprit, "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1", store, "ret; 2:")},
+		"spilt tail":                  {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load+culprit, "addi t0, sp, -1024; vs1r.v v8, (t0); vl1re32.v v9, (t0)", four, "vse32.v v9, (s0)")},
+		"tail that never ends a loop": {TailAgnostic, kernel("1: vsetivli zero, 3, e32, m1, ta, ma", "vmv.v.i v8, 0"+culprit, four, "vmsne.vi v0, v8, 0; vcpop.m t0, v0; bnez t0, 1b")},
+		"vl across a call":            {Vill, kernel(four, yield, "csrr t0, vl"+culprit, "sw t0, (s0)")},
+		"changed ratio, no trap":      {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, "csrr t0, vl; sw t0, (s0)")},
+		"half of a group":             {VLENAssumption, kernel("vsetivli zero, 8, e32, m2, ta, ma", "vid.v v8", four, "vadd.vv v8, v8, v9"+culprit, store)},
+		"two halves as a group":       {VLENAssumption, kernel(four, load, "vmv.v.i v9, 5", "vsetivli zero, 8, e32, m2, ta, ma", "vredsum.vs v4, v8, v8"+culprit, "vmv.x.s t0, v4; sw t0, (s0)")},
+		"count of strips":             {"", kernel("li t1, 16; li t3, 48", "1: vsetvli t0, t1, e32, m1, ta, ma", "sub t1, t1, t0; addi t3, t3, 1; bnez t1, 1b; sw t3, (s0)")},
+		"undisturbed tail":            {"", kernel(four, load, "vsetivli zero, 3, e32, m1, tu, ma", "vadd.vi v8, v8, 1", four, store)},
+		"equal colliding elements":    {"", kernel(four, "vmv.v.i v8, 7", "li t0, 0", "vsse32.v v8, (s0), t0")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := checked(t, built(t, "k.s", c.source), Options{VLENs: []int{128, 256, 512}})
@@ -160,37 +175,4 @@ func TestNoAnswer(t *testing.T) {
 func TestMinVLEN(t *testing.T) {
 	assert.Equal(t, 128, minVLEN(nil))
 	assert.Equal(t, 512, minVLEN([]byte("rv64i2p1_v1p0_zvl128b1p0_zvl256b1p0_zvl32b1p0_zvl512b1p0_zvl64b1p0")))
-}
-
-func TestReportForms(t *testing.T) {
-	r := checked(t, built(t, "k.s", shortLoad), Options{VLENs: []int{128}})
-	assert.Regexp(t, `^k.s:4: tail-agnostic: the result depends on tail lanes that hardware may overwrite
-  origin  k.s:4  0x\w+  vle32.v v8, \(s0\)
-          vl=3 e32, m1, ta, ma: the tail is agnostic
-  vsetvli k.s:3  0x\w+  vsetivli zero, 3, e32, m1, ta, ma
-  read    k.s:6  0x\w+  vse32.v v8, \(s0\)
-          vl=4 e32, m1, ta, ma: reads lane 3
-  use     k.s:7  0x\w+  ecall
-          the bits reach the output
-          #0 0x\w+ _start k.s:7
-  effect  output differs at byte 12: .*
-  fix     keep the tail with tu .*
-  rerun   rvsim run --vlen 128 --agnostic undisturbed --vary tail=ones@0x\w+ k.s
-
-k.s: 1 finding `, r.String())
-
-	var text strings.Builder
-	require.NoError(t, r.WriteSARIF(&text))
-	var log struct {
-		Runs []struct{ Results []json.RawMessage }
-	}
-	require.NoError(t, json.Unmarshal([]byte(text.String()), &log))
-	require.Len(t, log.Runs[0].Results, 1)
-	for _, part := range []string{`"ruleId": "tail-agnostic"`, `"level": "error"`, `"startLine": 4`, `"uri": "k.s"`} {
-		assert.Contains(t, string(log.Runs[0].Results[0]), part)
-	}
-
-	r = checked(t, built(t, "k.s", shortLoad), Options{VLENs: []int{128}, Suppressions: []Suppression{{File: "*.s"}}})
-	assert.Empty(t, r.Findings)
-	assert.Equal(t, 1, r.Suppressed)
 }

@@ -26,7 +26,7 @@ const (
 // tolerance is about what another order does to a single-precision sum of thousands of terms.
 const tolerance = 2e-5
 
-func compare(a, b *run) degree {
+func (c *checker) compare(a, b *run) degree {
 	switch {
 	case a.cut || b.cut || a.difference(b) == "":
 		return same
@@ -34,6 +34,10 @@ func compare(a, b *run) degree {
 		return different
 	case a.Outcome == sim.LimitReached:
 		return same // they were stopped at different points
+	}
+	if c.threaded && sameLines(&a.Stdout, &b.Stdout) && sameLines(&a.Stderr, &b.Stderr) &&
+		maps.EqualFunc(a.files, b.files, sameLines) {
+		return same // any choice may change which thread is first
 	}
 	ratio := float64(b.vlen) / float64(a.vlen)
 	worst := max(compareText(&a.Stdout, &b.Stdout, ratio), compareText(&a.Stderr, &b.Stderr, ratio))
@@ -44,6 +48,14 @@ func compare(a, b *run) degree {
 		worst = max(worst, compareText(a.files[name], b.files[name], ratio))
 	}
 	return worst
+}
+
+// sameLines reports whether two streams differ at most in the order of their lines.
+func sameLines(a, b *outcome.Transcript) bool {
+	aText, aWhole := a.Text()
+	bText, bWhole := b.Text()
+	sorted := func(text []byte) []string { return slices.Sorted(strings.Lines(string(text))) }
+	return a.Difference(b) == "" || aWhole && bWhole && slices.Equal(sorted(aText), sorted(bText))
 }
 
 func fileNames(a, b *run) []string {

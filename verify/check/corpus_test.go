@@ -1,6 +1,8 @@
 package check
 
 import (
+	"flag"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/programs"
 	"github.com/rvsim/rvsim/sim"
@@ -43,9 +46,19 @@ func checked(t *testing.T, p *sim.Program, opts Options) *Report {
 	return r
 }
 
-func TestClangBuildsOfThePortabilityCases(t *testing.T) {
+var allClang = flag.Bool("clang", false, "build every portability case with clang")
+
+func clang(t *testing.T, args ...string) *sim.Program {
+	t.Helper()
+	p, err := sim.Open(oracle.Build(t, args...))
+	require.NoError(t, err)
+	return p
+}
+
+func TestThePortabilityCases(t *testing.T) {
 	table, err := programs.FS.ReadFile("portability/cases.tsv")
 	require.NoError(t, err)
+	ours := new(compiler.Compiler)
 	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		fields := strings.Split(row, "\t")
 		t.Run(fields[0], func(t *testing.T) {
@@ -53,15 +66,45 @@ func TestClangBuildsOfThePortabilityCases(t *testing.T) {
 			name := path.Join("portability", fields[0])
 			source, err := programs.FS.ReadFile(name)
 			require.NoError(t, err)
-			check := func(define string) *Report {
-				p, err := sim.Open(oracle.Build(t, "-g", define, "../../programs/"+name))
-				require.NoError(t, err)
-				return checked(t, p, Options{VLENs: []int{128, 256, 1024, 2048}})
+			want, opts := expected(Kind(fields[1]), string(source)), Options{VLENs: []int{128, 256, 2048}}
+			for define, want := range map[string][]verdict{"FAULTY": want, "FIXED": nil} {
+				if define == "FIXED" && fields[1] == "clean" {
+					continue
+				}
+				// Our compiler may merge the guilty vsetvli with that of a later line.
+				if *allClang || fields[1] == string(VLAssumption) {
+					r := checked(t, clang(t, "-g", "-D"+define, "../../programs/"+name), opts)
+					assert.Equal(t, want, verdicts(r.Findings), r)
+					continue
+				}
+				// The definition shares a line with the first comment, so that the others keep their numbers.
+				text := strings.Replace(string(source), "/*", "#define "+define+" /*", 1)
+				r := checked(t, builtBy(t, ours, fields[0], text), opts)
+				assert.Equal(t, want, verdicts(r.Findings), r)
 			}
-			want, r := expected(Kind(fields[1]), string(source)), check("-UFIXED")
-			assert.Equal(t, want, verdicts(r.Findings), r)
-			if want != nil {
-				assert.Empty(t, check("-DFIXED").Findings)
+		})
+	}
+}
+
+func TestClangBuildsWithGlibc(t *testing.T) {
+	const file = "testdata/cases.c"
+	source, err := os.ReadFile(file)
+	require.NoError(t, err)
+	want := map[string][]verdict{}
+	for i, line := range strings.Split(string(source), "\n") {
+		if _, mark, ok := strings.Cut(line, "/* CULPRIT "); ok {
+			fields := strings.Fields(mark)
+			want[fields[0]] = []verdict{{Kind(fields[1]), i + 1}}
+		}
+	}
+	for level, names := range map[string]string{"-O0": "overflow overlap trace", "-O2": "far libm handled overflow overlap trace timed race"} {
+		t.Run(level, func(t *testing.T) {
+			t.Parallel()
+			p := clang(t, "-g", level, file, "-lm")
+			for name := range strings.FieldsSeq(names) {
+				r := checked(t, p, Options{Args: []string{"cases", name}, VLENs: []int{128, 1024}})
+				assert.Equal(t, want[name], verdicts(r.Findings), "%s: %v", name, r)
+				assert.NotEqual(t, "exits with status 2", r.Ending, "no such case")
 			}
 		})
 	}

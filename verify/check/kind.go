@@ -49,7 +49,7 @@ var kinds = map[Kind]struct {
 		lanes:   true,
 	},
 	UninitializedRegister: {
-		message: "the result depends on a vector register that was never written",
+		message: "the result depends on a vector register that is read before it is written",
 		fix:     "write every lane that is read later, as vmv.v.i does at VLMAX",
 		lanes:   true,
 	},
@@ -89,6 +89,6 @@ var kinds = map[Kind]struct {
 		message: "a vector access is not aligned to its element, which may trap",
 		fix:     "align the data, or access it as bytes and reinterpret them",
 	},
-	PrintsVLEN: {message: "the output holds a number that grows with VLEN, which looks intended", note: true},
+	PrintsVLEN: {message: "the output tells of VLEN or vl, which looks intended", note: true},
 	Rounding:   {message: "the last digits of the output vary with how floating-point work is split into vectors", note: true},
 }

@@ -77,7 +77,10 @@ func (c *checker) report(surveys []*survey, acrossVLENs []Finding) *Report {
 	var confirmed, possible, seen []Finding
 	for _, s := range surveys {
 		r.VLENs = append(r.VLENs, s.reference.vlen)
-		if confirmed = append(confirmed, s.findings...); c.Possible {
+		for _, f := range s.findings {
+			confirmed = append(confirmed, f.Finding)
+		}
+		if c.Possible {
 			possible = append(possible, s.possible...)
 		}
 	}

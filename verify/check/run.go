@@ -25,6 +25,8 @@ type checker struct {
 	program    *sim.Program
 	attributes []byte
 	input      *outcome.Recording
+	length     uint64 // in instructions, at the least VLEN at which it ends
+	habits
 
 	mu         sync.Mutex
 	progress   Progress
@@ -77,6 +79,9 @@ func (c *checker) run(on machine, limit uint64, look probe) *run {
 		return r
 	}
 	defer m.Close()
+	if c.readsCounters {
+		steadyCounters(m)
+	}
 	advance := runner(m.Run)
 	if look != nil {
 		var done func()

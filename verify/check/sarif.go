@@ -6,8 +6,10 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 type object = map[string]any
@@ -38,7 +40,10 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 	})
 }
 
-func message(text string) object { return object{"text": text} }
+// message keeps text, which may quote the program's output, from being taken for placeholders or links.
+func message(text string) object {
+	return object{"text": strings.NewReplacer("{", "{{", "}", "}}", "](", "] (").Replace(text)}
+}
 
 func (r *Report) location(p Place, note string) object {
 	physical := object{"artifactLocation": artifact(r.Program), "address": object{"absoluteAddress": p.PC}}
@@ -56,7 +61,7 @@ func artifact(file string) object {
 	}
 	uri := url.URL{Path: filepath.ToSlash(file)}
 	if filepath.IsAbs(file) {
-		uri.Scheme = "file"
+		uri.Scheme, uri.Path = "file", path.Join("/", uri.Path) // a drive letter needs the slash too
 	}
 	return object{"uri": uri.String()}
 }

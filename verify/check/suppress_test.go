@@ -1,6 +1,7 @@
 package check
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,17 @@ func TestParseSuppressions(t *testing.T) {
 		_, err := ParseSuppressions("s", []byte(text))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestFormat1IsRead(t *testing.T) {
+	text, err := os.ReadFile("testdata/suppressions-1.txt")
+	require.NoError(t, err)
+	rules, err := ParseSuppressions("s", text)
+	require.NoError(t, err)
+	assert.Equal(t, []Suppression{
+		{Kind: UnorderedReduction, Function: "dot_*"}, {File: "third_party/blas"},
+		{Kind: VLENAssumption, Function: "copy_[0-9]?", File: "*.S"},
+	}, rules)
 }
 
 func TestSuppressionsMatchTheOrigin(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/sanitize"
 	"github.com/rvsim/rvsim/sim/vary"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 // survey is the part of a check that stays at one VLEN.
@@ -16,46 +17,76 @@ type survey struct {
 	reference *run
 	suspects  []sanitize.Suspect
 	blamed    []vary.Site
-	findings  []Finding // with notes
+	findings  []proven // with notes
 	possible  []Finding
+}
+
+// proven is a finding with the run that shows it.
+type proven struct {
+	Finding
+	run *run
 }
 
 // Shadow state suggests where to vary the points that leave bits unspecified. The others are
 // varied everywhere.
 var (
-	behaviours = []vary.Point{vary.VL, vary.FirstFault, vary.SumOrder, vary.StoreOrder, vary.Vill}
+	behaviours = []vary.Point{vary.VL, vary.FirstFault, vary.SumOrder, vary.StoreOrder, vary.KeepVL, vary.Vill}
 	fills      = []vary.Point{vary.Registers, vary.Clobber, vary.Tail, vary.Inactive, vary.MaskTail}
 )
 
-const (
-	// A round takes the next style of each point, and the later ones draw lots.
-	shortRounds, longRounds, blindRounds = 8, 3, 3
-	// shortRun is the length, times VLEN/128, up to which a program gets the more rounds.
-	shortRun = 1 << 20
-	// maxBlamed bounds the bisections of a survey.
-	maxBlamed = 64
-)
+// effort says how many machines a survey tries. A round takes the next style of each point, and the
+// later ones draw lots. Blind rounds fill all lanes, not only those of suspects.
+type effort struct{ rounds, blindRounds int }
 
-// vary runs the program under the other choices. Alignment is the same at every VLEN, so only the
-// first survey tries that.
-func (s *survey) vary(first bool) {
-	s.track()
-	rounds := longRounds
-	if s.reference.retired*uint64(s.reference.vlen/128) <= shortRun {
-		rounds = shortRounds
+// effort spares a long program most of the choices, as they are interpreted. i is the survey's place.
+func (s *survey) effort(i int) effort {
+	const short, long, widestSilicon = 1 << 20, 1 << 26, 1024
+	vlen, length := uint64(s.reference.vlen), s.reference.retired
+	switch weighted := length * max(vlen/widestSilicon, 1); {
+	case s.reference.Unfinished():
+		return effort{}
+	case length*(vlen/vstate.MinVLEN) <= short:
+		return effort{rounds: 8, blindRounds: 3}
+	case i < 2 || vlen == widestSilicon || len(s.VLENs) <= 4:
+		return effort{rounds: 3, blindRounds: 3}
+	case length <= short && weighted <= 8*short:
+		return effort{rounds: 3, blindRounds: 1}
+	case length <= long:
+		return effort{rounds: 1}
 	}
-	for round := range rounds {
+	return effort{}
+}
+
+// maxBlamed bounds the bisections of a survey.
+const maxBlamed = 64
+
+// vary runs the program under the other choices. i is the survey's place.
+func (s *survey) vary(i int) {
+	e := s.effort(i)
+	if e.rounds == 0 {
+		return
+	}
+	s.track()
+	for round := range e.rounds {
 		for s.tryRound(s.round(round, true)) {
 		}
 	}
 	// Shadow state follows one path, and keeps one origin where two meet.
-	for round := 0; round < blindRounds && len(s.findings) == 0; round++ {
+	for round := 0; round < e.blindRounds && len(s.findings) == 0; round++ {
 		s.tryRound(s.round(round, false))
 	}
-	if first && !bytes.Contains(s.attributes, []byte("zicclsm")) {
+	// Alignment is the same at every VLEN.
+	if i == 0 && !bytes.Contains(s.attributes, []byte("zicclsm")) {
 		s.tryAlignment()
 	}
 	s.dropEchoes()
+}
+
+// inherit takes over what another survey has found, if the two start from the same ending.
+func (s *survey) inherit(from *survey) {
+	if s.compare(from.reference, s.reference) == same {
+		s.blamed, s.findings = slices.Clone(from.blamed), slices.Clone(from.findings)
+	}
 }
 
 // track runs the reference again with shadow state.
@@ -67,7 +98,8 @@ func (s *survey) track() {
 			for _, suspect := range s.suspects {
 				s.possible = append(s.possible, w.suspected(suspect))
 			}
-			if f, ok := w.villTrap(); ok {
+			if w.diedOfVill() {
+				f := w.villFinding()
 				f.Effect = "it " + firstLine(r.String())
 				s.add(f, r)
 			}
@@ -75,7 +107,10 @@ func (s *survey) track() {
 	})
 }
 
-func (s *survey) limit() uint64 { return headroom + slowdown*s.reference.retired }
+func (s *survey) limit() uint64 { return headroom + slowdown*max(s.reference.retired, s.length) }
+
+// shortLimit is enough for a run that hangs to be told from the reference.
+func (s *survey) shortLimit() uint64 { return headroom/16 + 2*s.reference.retired }
 
 // round returns a machine that takes one style at every point, except where that has been blamed.
 func (s *survey) round(n int, suspectsOnly bool) machine {
@@ -128,37 +163,49 @@ func (s *survey) tryRound(on machine) bool {
 		on.choices[i].Except = addresses(s.blamed, choice.Point)
 	}
 	r := s.run(on, s.limit(), nil)
-	degree := compare(s.reference, r)
+	degree := s.compare(s.reference, r)
 	if degree == same || len(r.taken) == 0 {
 		return false
 	}
 	// Where a lane matters only under another vl, the lane is at fault, so fills come last.
 	sites := slices.SortedStableFunc(slices.Values(r.taken), func(a, b vary.Site) int { return cmp.Compare(a.Point, b.Point) })
+	limit := s.limit()
+	if r.Outcome == sim.LimitReached && !slices.ContainsFunc(sites, func(s vary.Site) bool { return s.Point == vary.FirstFault }) {
+		limit = s.shortLimit()
+	}
 	needed := culprits(sites, func(some []vary.Site) bool {
-		return compare(s.reference, s.run(on.only(some), s.limit(), nil)) >= degree
+		return s.compare(s.reference, s.run(on.only(some), limit, nil)) >= degree
 	})
 	s.blamed = append(s.blamed, needed[0])
-	s.confirm(on.only(needed), needed[0])
+	s.confirm(on.only(needed), needed[0], limit)
 	return true
 }
 
 // confirm makes a finding of a machine that differs from the reference by its choice at a site.
-func (s *survey) confirm(on machine, site vary.Site) {
+func (s *survey) confirm(on machine, site vary.Site, limit uint64) {
 	// No machine grants different lengths for the same request, so that choice must hold everywhere.
 	if i := slices.IndexFunc(on.choices, func(c vary.Choice) bool { return c.Point == vary.VL }); i >= 0 {
 		on.choices[i].Only = nil
 	}
-	s.run(on, s.limit(), func(m *sim.Machine, r *run) (runner, func()) {
+	if limit < s.limit() && s.run(on, s.limit(), nil).Outcome != sim.LimitReached {
+		limit = s.limit() // it is only slow
+	}
+	s.run(on, limit, func(m *sim.Machine, r *run) (runner, func()) {
 		w := watch(m, r, s.reference)
-		w.follow(site)
+		w.follow(site.At)
 		return w.Run, func() {
-			degree := compare(s.reference, r)
+			degree := s.compare(s.reference, r)
 			if degree == same {
 				return
 			}
 			f := w.blame(site, s.suspects)
 			if degree == lastDigits && (site.Point == vary.VL || site.Point == vary.FirstFault) {
 				f.Kind = Rounding
+			}
+			if f.Kind != UninitializedRegister && f.Kind != ClobberedState {
+				if leftover, ok := s.blameLeftover(s.reference, r); ok {
+					f = leftover
+				}
 			}
 			f.Effect = effect(s.reference, r)
 			s.add(f, r)
@@ -167,33 +214,25 @@ func (s *survey) confirm(on machine, site vary.Site) {
 }
 
 func (s *survey) tryAlignment() {
-	on := machine{vlen: s.reference.vlen, trapMisaligned: true}
-	if compare(s.reference, s.run(on, s.limit(), nil)) == same {
-		return
+	r := s.run(machine{vlen: s.reference.vlen, trapMisaligned: true}, s.limit(), nil)
+	if r.Trap != nil && s.compare(s.reference, r) != same {
+		f := s.describe(s.reference, r, Misaligned, r.Trap.PC, r.Trap.Reason)
+		f.Effect = effect(s.reference, r)
+		s.add(f, r)
 	}
-	s.run(on, s.limit(), func(m *sim.Machine, r *run) (runner, func()) {
-		w := watch(m, r, s.reference)
-		return w.Run, func() {
-			if r.Trap != nil {
-				f := w.finding(Misaligned, w.Step(r.Trap.PC), r.Trap.Reason)
-				f.Effect = effect(s.reference, r)
-				s.add(f, r)
-			}
-		}
-	})
 }
 
 func (s *survey) add(f Finding, r *run) {
 	f.VLEN, f.Rerun = r.vlen, s.command(r.machine)
-	s.findings = append(s.findings, f)
+	s.findings = append(s.findings, proven{f, r})
 }
 
 // dropEchoes removes the findings that follow from another. Once a function uses unspecified
 // lanes, any change of length or order changes what is left in them.
 func (s *survey) dropEchoes() {
 	all := slices.Clone(s.findings)
-	s.findings = slices.DeleteFunc(s.findings, func(f Finding) bool {
-		return kinds[f.Kind].echoes && slices.ContainsFunc(all, func(cause Finding) bool {
+	s.findings = slices.DeleteFunc(s.findings, func(f proven) bool {
+		return kinds[f.Kind].echoes && slices.ContainsFunc(all, func(cause proven) bool {
 			return kinds[cause.Kind].lanes && cause.Origin.Function == f.Origin.Function
 		})
 	})

@@ -21,19 +21,36 @@ type witness struct {
 	strayed  bool     // the output is no longer
 	lastCall []uint64 // the stack of the latest system call before that
 	origin   sanitize.Step
+	vill     villStory
 }
 
 func watch(m *sim.Machine, r, right *run) *witness {
 	w := &witness{Tracker: sanitize.Attach(m), m: m, run: r, right: right}
 	m.Observe(sim.Observer{
-		Watches: func(_ uint64, in isa.Inst) bool { return in.Op == isa.ECALL },
+		Watches: isEcall,
 		Before: func(pc uint64, _ *isa.Inst) {
 			if w.compareOutput(); !w.strayed {
 				w.lastCall = w.Stack(pc)
 			}
 		},
 	})
+	w.watchVill()
 	return w
+}
+
+// describe repeats a run that goes wrong, and blames the instruction at origin.
+func (c *checker) describe(right, wrong *run, kind Kind, origin uint64, note string) (f Finding) {
+	c.run(wrong.machine, wrong.limit(), func(m *sim.Machine, r *run) (runner, func()) {
+		w := watch(m, r, right)
+		w.follow(origin)
+		return w.Run, func() {
+			if r.Trap != nil && r.Trap.PC == origin {
+				w.origin = w.Step(origin)
+			}
+			f = w.finding(kind, w.origin, note)
+		}
+	})
+	return f
 }
 
 func (w *witness) compareOutput() {
@@ -50,12 +67,12 @@ func streams(r *run) (text [2][]byte) {
 	return text
 }
 
-// follow keeps the state at the first execution of a site.
-func (w *witness) follow(site vary.Site) {
-	w.origin.PC = site.At
+// follow keeps the state at the first execution of an instruction.
+func (w *witness) follow(at uint64) {
+	w.origin.PC = at
 	settled := false
 	w.m.Observe(sim.Observer{
-		Watches: func(pc uint64, _ isa.Inst) bool { return pc == site.At },
+		Watches: func(pc uint64, _ isa.Inst) bool { return pc == at },
 		Before: func(pc uint64, _ *isa.Inst) {
 			if !settled {
 				w.origin, settled = w.Step(pc), true
@@ -107,14 +124,14 @@ func (w *witness) finding(kind Kind, origin sanitize.Step, note string) Finding 
 
 var kindAt = map[vary.Point]Kind{
 	vary.VL: VLAssumption, vary.FirstFault: FaultOnlyFirst, vary.SumOrder: UnorderedReduction,
-	vary.StoreOrder: UnorderedScatter, vary.Vill: Vill, vary.Registers: UninitializedRegister,
+	vary.StoreOrder: UnorderedScatter, vary.KeepVL: ReservedVsetvli, vary.Vill: Vill, vary.Registers: UninitializedRegister,
 	vary.Clobber: ClobberedState, vary.Tail: TailAgnostic, vary.Inactive: MaskAgnostic, vary.MaskTail: MaskTail,
 }
 
 // blame describes the site that made this run differ. earlier are the reference's suspects.
 func (w *witness) blame(site vary.Site, earlier []sanitize.Suspect) Finding {
-	if f, ok := w.villTrap(); ok && site.Point == vary.Vill {
-		return f
+	if site.Point == vary.Vill && w.vill.needer != 0 {
+		return w.villFinding()
 	}
 	for _, suspect := range slices.Concat(earlier, w.Suspects()) {
 		if suspect.Site == site {
@@ -146,22 +163,4 @@ func (w *witness) suspected(s sanitize.Suspect) Finding {
 		f.Read, f.Lane = &read, &s.Lane
 	}
 	return f
-}
-
-// villTrap describes the end of a run that needed vtype while vill was set.
-func (w *witness) villTrap() (f Finding, ok bool) {
-	trap := w.run.Trap
-	if trap == nil || !w.m.Vector().VType.Ill() || !w.m.InstAt(trap.PC).Op.Info().NeedsVType() {
-		return f, false
-	}
-	switch set := w.Vill(); {
-	case set.PC == 0:
-		return w.finding(Vill, w.Step(trap.PC), "needs vtype: "+trap.Reason), true
-	case !set.Asked.Supported():
-		return w.finding(Vill, set.Step, "asks for a vtype that a machine may refuse"), true
-	case set.VType.Ill():
-		return w.finding(Vill, set.Step, "keeps vl, but vill may be set here"), true
-	default:
-		return w.finding(ReservedVsetvli, set.Step, fmt.Sprintf("changes VLMAX from that of %v", set.VType)), true
-	}
 }

@@ -1,0 +1,85 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// notArguments holds a bit for each register that no calling convention passes a value in.
+const notArguments = 0xff0000fe
+
+// leftovers says of a thread's registers, a bit for each, what earlier code has left in them.
+type leftovers struct {
+	spent uint32 // read since they were written, so not made ready for a private callee
+	stale uint32 // spent when the running function was called
+}
+
+// watchLeftovers calls f before a function reads a register that it was not given and has not written.
+func watchLeftovers(m *sim.Machine, f func(pc uint64, reg uint8)) {
+	threads := map[*vstate.State]leftovers{}
+	watches := func(_ uint64, in isa.Inst) bool {
+		return in.Op.Info().Unit > isa.VectorConfig || in.Op.Info().Unit == isa.Jump && (in.Rd == ra || in.Rs1 == ra)
+	}
+	m.Observe(sim.Observer{Watches: watches, Before: func(pc uint64, in *isa.Inst) {
+		v := m.Vector()
+		l := threads[v]
+		switch r := in.Op.Info(); {
+		case r.Unit == isa.Jump && in.Rd == ra:
+			l.stale = l.spent & notArguments
+		case r.Unit == isa.Jump:
+			l.stale = 0
+		case in.Check(v.VType) == nil:
+			read, written := registersOf(in, v.VType)
+			for reg := range uint8(32) {
+				if (read&l.stale)>>reg&1 != 0 && r.Lanes != isa.WholeMemory { // which may save it for the caller
+					f(pc, reg)
+				}
+			}
+			l.spent, l.stale = (l.spent|read)&^written, l.stale&^written
+		}
+		threads[v] = l
+	}})
+}
+
+// registersOf returns a bit for each vector register that an instruction reads, and that it writes.
+func registersOf(in *isa.Inst, t vstate.VType) (read, written uint32) {
+	r := in.Op.Info()
+	for i := range r.Operands {
+		if o := &r.Operands[i]; o.Kind == isa.VReg {
+			g := in.Group(o, t)
+			bits := (uint32(1)<<(g.Regs()*max(o.Fields, 1)) - 1) << g.Reg
+			if o.Read {
+				read |= bits
+			}
+			if o.Write {
+				written |= bits
+			}
+		}
+	}
+	return read, written
+}
+
+// blameLeftover reports whether two runs differ only because a function takes what other code left
+// in a register. The fault is then that function's, however the value came to vary.
+func (c *checker) blameLeftover(right, wrong *run) (f Finding, ok bool) {
+	var reader uint64
+	var register uint8
+	cleared := func(of *run) *run {
+		return c.run(of.machine, of.limit(), func(m *sim.Machine, _ *run) (runner, func()) {
+			watchLeftovers(m, func(pc uint64, reg uint8) {
+				if clear(m.Vector().Bytes(vstate.Group{Reg: reg})); reader == 0 {
+					reader, register = pc, reg
+				}
+			})
+			return m.Run, func() {}
+		})
+	}
+	if r := cleared(right); reader == 0 || c.compare(r, cleared(wrong)) != same {
+		return f, false
+	}
+	note := fmt.Sprintf("v%d holds what earlier code left in it", register)
+	return c.describe(right, wrong, UninitializedRegister, reader, note), true
+}

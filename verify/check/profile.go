@@ -1,0 +1,172 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+const ra, sp = 1, 2
+
+// profile is what the instructions that see VLEN have done in a run.
+type profile struct {
+	*run
+	m     *sim.Machine
+	sites map[uint64]*site
+	order []*site // by first execution
+
+	// Functions are told by the targets of calls, which a stripped program has too.
+	entries []uint64 // in order
+	entrySP map[uint64]uint64
+
+	knownAVL  uint64 // the latest whose vl went to a register
+	atVLMax   bool   // the latest vsetvli asked for VLMAX
+	registers [32]written
+}
+
+// written is the latest write to a vector register.
+type written struct {
+	group vstate.Group
+	vl    uint64
+}
+
+// site is what one instruction has done in a run.
+type site struct {
+	pc, function uint64
+	info         *isa.Info
+	marks        marks
+
+	elements  uint64 // loaded or stored
+	low, high uint64 // the bounds of their addresses
+	checksum  uint64 // of their values, in any order
+	// spills says that it moves whole registers to or from a frame, and frame is the size of that.
+	spills bool
+	frame  uint64
+}
+
+// seesVLEN reports whether an instruction can tell what VLEN is.
+func seesVLEN(_ uint64, in isa.Inst) bool {
+	r := in.Op.Info()
+	return r.IsVector() || r.Ext == isa.Zicsr && (isa.CSR(in.Imm) == isa.VLENB || isa.CSR(in.Imm) == isa.VL)
+}
+
+// profile repeats a run.
+func (c *checker) profile(of *run) *profile {
+	p := &profile{sites: map[uint64]*site{}, entrySP: map[uint64]uint64{}}
+	p.run = c.run(of.machine, of.limit(), func(m *sim.Machine, _ *run) (runner, func()) {
+		p.m = m
+		m.Observe(sim.Observer{Watches: seesVLEN, Before: p.before})
+		m.Observe(sim.Observer{Before: p.call, Watches: func(_ uint64, in isa.Inst) bool {
+			return in.Op.Info().Unit == isa.Jump && in.Rd == ra
+		}})
+		m.Observe(sim.Observer{After: p.moved, Watches: func(_ uint64, in isa.Inst) bool { return movesData(in.Op.Info()) }})
+		return m.Run, func() {
+			for _, s := range p.order {
+				s.function = p.functionAt(s.pc)
+			}
+		}
+	})
+	return p
+}
+
+func movesData(r *isa.Info) bool { return r.Unit == isa.VectorLoad || r.Unit == isa.VectorStore }
+
+func (p *profile) call(pc uint64, in *isa.Inst) {
+	if in.Op == isa.JALR {
+		pc = p.m.X(in.Rs1)
+	}
+	target := pc + uint64(in.Imm)
+	if _, known := p.entrySP[target]; !known {
+		i, _ := slices.BinarySearch(p.entries, target)
+		p.entries = slices.Insert(p.entries, i, target)
+	}
+	p.entrySP[target] = p.m.X(sp)
+}
+
+// functionAt returns the address of the function that holds pc, or zero.
+func (p *profile) functionAt(pc uint64) uint64 {
+	if s, ok := p.m.SymbolAt(pc); ok {
+		return s.Addr
+	}
+	if i, _ := slices.BinarySearch(p.entries, pc+1); i > 0 {
+		return p.entries[i-1]
+	}
+	return 0
+}
+
+func (p *profile) before(pc uint64, in *isa.Inst) {
+	s := p.sites[pc]
+	if s == nil {
+		s = &site{pc: pc, info: in.Op.Info(), low: math.MaxUint64}
+		p.sites[pc], p.order = s, append(p.order, s)
+	}
+	switch {
+	case s.info.Unit == isa.VectorConfig:
+		p.configure(s, in)
+	case !s.info.IsVector() || in.Check(p.m.Vector().VType) != nil:
+	default:
+		if movesData(s.info) {
+			p.access(s, in)
+		}
+		p.execute(s, in)
+	}
+}
+
+func (p *profile) access(s *site, in *isa.Inst) {
+	if s.elements == 0 {
+		const nearby = 1 << 20
+		whole := p.atVLMax || s.info.Lanes == isa.WholeMemory
+		s.spills = whole && p.m.X(in.Rs1)-p.m.X(sp) < nearby
+		s.frame = p.entrySP[p.functionAt(s.pc)] - p.m.X(sp)
+	}
+	for access := range p.m.Accesses(in) {
+		s.elements, s.low, s.high = s.elements+1, min(s.low, access.Addr), max(s.high, access.Addr+access.Size)
+	}
+}
+
+// moved adds the data of a load or a store to its checksum.
+func (p *profile) moved(pc uint64, in *isa.Inst) {
+	const mixer = 0x9e3779b97f4a7c15
+	s, v := p.sites[pc], p.m.Vector()
+	data, body := in.Group(&s.info.Operands[0], v.VType), in.Written(v, 0)
+	for i := range body.End {
+		if body.Mask.Bit(i) {
+			x := v.Lane(data, i) * mixer
+			s.checksum += x ^ x>>32
+		}
+	}
+}
+
+func (s *site) span() uint64 { return s.high - min(s.low, s.high) }
+
+// footprint is the same at every VLEN for a loop that goes through its data in strips.
+func (s *site) footprint() string {
+	return fmt.Sprintf("%d elements within %d bytes", s.elements, s.span())
+}
+
+// spillsLike reports whether a site spills to a frame that grows with VLEN, as it should.
+func (s *site) spillsLike(other *site) bool { return s.spills && s.frame != other.frame }
+
+// sameWork reports whether two runs stored the same data from vectors, and whether in some
+// functions that is all that came of them. What else differs is then only about lengths.
+func sameWork(a, b *profile, functions []uint64) bool {
+	for _, s := range slices.Concat(a.order, b.order) {
+		x, y := a.sites[s.pc], b.sites[s.pc]
+		switch {
+		case s.info.Lanes == isa.ScalarExtract || s.info.Lanes == isa.MaskCount:
+			if slices.Contains(functions, s.function) {
+				return false
+			}
+		case s.info.Unit != isa.VectorStore:
+		case x == nil || y == nil:
+			return false
+		case !x.spillsLike(y) && (x.footprint() != y.footprint() || x.checksum != y.checksum):
+			return false
+		}
+	}
+	return true
+}
