@@ -34,7 +34,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 		allowed, constrained := mayImport[top(paths[0])]
 		constrained = constrained && !slices.Contains(paths, "testing") // a helper of tests may reach further
 		for _, path := range paths[1:] {
-			if constrained && strings.HasPrefix(path, module) && top(path) != top(paths[0]) {
+			if constrained && strings.HasPrefix(path, module) && path != module+"internal/lazy" && top(path) != top(paths[0]) {
 				assert.Contains(t, allowed, top(path), "%s imports %s", paths[0], path)
 				checked++
 			}

@@ -3,11 +3,11 @@ package isa
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -53,8 +53,8 @@ var (
 	harmless = strings.Fields(`zicbop zihpm zic64b ziccamoa ziccif zicclsm ziccrse za64rs za128rs zkt zvkt supm
 		zmmul zaamo zalrsc zca zcd`)
 
-	letter  = regexp.MustCompile(`([a-y])(\d+(p\d+)?)?`)
-	version = regexp.MustCompile(`\d+p\d+$`)
+	letter  = lazy.Regexp(`([a-y])(\d+(p\d+)?)?`)
+	version = lazy.Regexp(`\d+p\d+$`)
 )
 
 // ParseArch reads an ISA string such as "rv64gcv_zvl256b", or a profile's name such as
@@ -68,14 +68,14 @@ func ParseArch(text string) (Arch, error) {
 		if long {
 			names = append(names, "z"+first)
 		}
-		for _, m := range letter.FindAllStringSubmatch(letters, -1) {
+		for _, m := range letter().FindAllStringSubmatch(letters, -1) {
 			names = append(names, m[1])
 		}
 	} else if t.Ext = profiles[head] | profiles[head+"u64"]; t.Ext == 0 {
 		return t, fmt.Errorf("%q starts with neither rv64 nor a profile's name, such as rva23u64", text)
 	}
 	for _, name := range names {
-		if err := t.add(version.ReplaceAllString(name, "")); err != nil {
+		if err := t.add(version().ReplaceAllString(name, "")); err != nil {
 			return t, err
 		}
 	}

@@ -3,11 +3,11 @@ package main
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa/mir"
 	"github.com/rvsim/rvsim/vsetvli"
 )
@@ -30,7 +30,7 @@ var ccValued = []string{
 }
 
 // ccHarmless matches the flags of clang and GCC that cannot change what a program does here.
-var ccHarmless = regexp.MustCompile(`^-(` + strings.Join([]string{
+var ccHarmless = lazy.Regexp(`^-(` + strings.Join([]string{
 	`W[^lp].*`, `W`, `Wl,(--gc-sections|--(no-)?relax|-static|-s)`, `Wp[^,].*`, `Wl[^,].*`, `w`, `v`, `s`, `pedantic.*`, `ansi`, `pipe`,
 	`std=(c|gnu)\w\w`, `static(-libgcc)?`, `no-?pie`, `nostartfiles`, `nostdinc`,
 	`mabi=lp64d`, `m(cpu|tune|cmodel|rvv-vector-bits|rvv-max-lmul)=.*`, `m(no-)?(relax|strict-align)`, `menable-experimental-extensions`,
@@ -163,7 +163,7 @@ func (j *ccJob) setFamily(flag string) error {
 		letters, _, _ := strings.Cut(strings.TrimPrefix(flag, "-march=rv64"), "z")
 		j.NoVectorize = j.NoVectorize || !strings.Contains(letters, "v") && !strings.Contains(flag, "_v")
 	case flag == "-march=rva23u64":
-	case !ccHarmless.MatchString(flag):
+	case !ccHarmless().MatchString(flag):
 		return fmt.Errorf("the flag %s is not supported", flag)
 	}
 	return nil

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa"
 )
 
@@ -19,7 +19,7 @@ var (
 	linkageNames = []string{External: "external", Internal: "internal", Weak: "weak"}
 	vxrmNames    = []string{"rnu", "rne", "rdn", "rod"}
 	frmNames     = []string{"rne", "rtz", "rdn", "rup", "rmm"}
-	plainName    = regexp.MustCompile(`^[A-Za-z0-9_.$]+$`)
+	plainName    = lazy.Regexp(`^[A-Za-z0-9_.$]+$`)
 )
 
 // String returns m in its text form, which [Parse] reads.
@@ -42,7 +42,7 @@ func (m *Module) String() string {
 }
 
 func symbolText(name string) string {
-	if plainName.MatchString(name) {
+	if plainName().MatchString(name) {
 		return "@" + name
 	}
 	return "@" + strconv.Quote(name)

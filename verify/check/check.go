@@ -12,7 +12,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"io"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -20,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/verify/internal/outcome"
 	"github.com/rvsim/rvsim/vstate"
@@ -179,11 +179,11 @@ func attributes(p *sim.Program) []byte {
 	return data
 }
 
-var zvl = regexp.MustCompile(`zvl(\d+)b`)
+var zvl = lazy.Regexp(`zvl(\d+)b`)
 
 func minVLEN(attributes []byte) int {
 	least := vstate.MinVLEN
-	for _, match := range zvl.FindAllSubmatch(attributes, -1) {
+	for _, match := range zvl().FindAllSubmatch(attributes, -1) {
 		if vlen, err := strconv.Atoi(string(match[1])); err == nil && (vstate.Config{VLEN: vlen}).Validate() == nil {
 			least = max(least, vlen)
 		}

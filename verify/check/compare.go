@@ -4,11 +4,11 @@ import (
 	"maps"
 	"math"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/verify/internal/outcome"
 )
@@ -77,21 +77,21 @@ func (r *run) difference(other *run) string {
 	return ""
 }
 
-var number = regexp.MustCompile(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
+var number = lazy.Regexp(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
 
 func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
 	aBytes, aWhole := a.Text()
 	bBytes, bWhole := b.Text()
 	aText, bText := string(aBytes), string(bBytes)
-	words := func(text string) []string { return strings.Fields(number.ReplaceAllString(text, " 0 ")) }
+	words := func(text string) []string { return strings.Fields(number().ReplaceAllString(text, " 0 ")) }
 	switch {
 	case a.Difference(b) == "":
 		return same
 	case !aWhole || !bWhole || !slices.Equal(words(aText), words(bText)):
 		return different
 	}
-	others := number.FindAllString(bText, -1)
-	for i, x := range number.FindAllString(aText, -1) {
+	others := number().FindAllString(bText, -1)
+	for i, x := range number().FindAllString(aText, -1) {
 		worst = max(worst, compareNumbers(x, others[i], ratio))
 	}
 	if worst == same {

@@ -6,9 +6,10 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // Suppression leaves out the findings that match all of its fields that are not empty. Function
@@ -48,7 +49,7 @@ func ParseSuppressions(name string, text []byte) (all []Suppression, err error) 
 // ParseSuppression reads one, such as "kind=vill function=copy_*".
 func ParseSuppression(text string) (s Suppression, err error) {
 	fields := map[string]*string{"kind": (*string)(&s.Kind), "function": &s.Function, "file": &s.File}
-	for _, word := range strings.Fields(equals.ReplaceAllString(text, "=")) {
+	for _, word := range strings.Fields(equals().ReplaceAllString(text, "=")) {
 		key, value, _ := strings.Cut(word, "=")
 		field := fields[strings.ToLower(key)]
 		if field == nil || value == "" {
@@ -70,7 +71,7 @@ func ParseSuppression(text string) (s Suppression, err error) {
 	return s, nil
 }
 
-var equals = regexp.MustCompile(`\s*=\s*`)
+var equals = lazy.Regexp(`\s*=\s*`)
 
 func (f *Finding) suppressedBy(s Suppression) bool {
 	return (s.Kind == "" || s.Kind == f.Kind) && (s.Function == "" || matches(s.Function, f.Origin.Function)) &&

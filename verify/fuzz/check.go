@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/vsetvli"
@@ -118,11 +118,11 @@ func placementFailure(r *verify.Report) (*Failure, error) {
 	return f, nil
 }
 
-var internalError = regexp.MustCompile(`\binternal (compiler )?error\b`)
+var internalError = lazy.Regexp(`\binternal (compiler )?error\b`)
 
 // buildFailure tells a compiler's own failure from an error in the program.
 func buildFailure(ctx context.Context, err error) (*Failure, error) {
-	if ctx.Err() == nil && internalError.MatchString(err.Error()) {
+	if ctx.Err() == nil && internalError().MatchString(err.Error()) {
 		return &Failure{Signature: "the compiler fails: " + general(err.Error()), Report: err.Error() + "\n"}, nil
 	}
 	return nil, err
@@ -156,10 +156,10 @@ func (c *Checker) againstReference(ctx context.Context, src compiler.Source, p *
 	return &Failure{Signature: signature, Report: r.String(), Machine: r.Differing[0].String(), vague: true}, nil
 }
 
-var particulars = regexp.MustCompile(`"[^"]*"|%?\w*\d\w*`)
+var particulars = lazy.Regexp(`"[^"]*"|%?\w*\d\w*`)
 
 // general leaves out of a message the numbers and names that shrinking changes.
 func general(message string) string {
 	first, _, _ := strings.Cut(message, "\n")
-	return particulars.ReplaceAllString(first, "_")
+	return particulars().ReplaceAllString(first, "_")
 }

@@ -3,10 +3,10 @@ package backend
 import (
 	"fmt"
 	"math/bits"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
@@ -117,11 +117,11 @@ func (e *emitter) data(d *mir.Data) {
 	e.line(".size %s, %d", symbol(d.Name, 0), d.Size)
 }
 
-var plainSymbol = regexp.MustCompile(`^[A-Za-z_.][A-Za-z0-9_.$]*$`)
+var plainSymbol = lazy.Regexp(`^[A-Za-z_.][A-Za-z0-9_.$]*$`)
 
 // symbol spells the address name+offset.
 func symbol(name string, offset int64) string {
-	if !plainSymbol.MatchString(name) {
+	if !plainSymbol().MatchString(name) {
 		name = `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`, "\n", `\n`).Replace(name) + `"`
 	}
 	if offset != 0 {

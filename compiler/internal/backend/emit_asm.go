@@ -2,20 +2,20 @@ package backend
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
-var asmEscape = regexp.MustCompile(`%[a-zA-Z]?[0-9]+|%(?s:.)?`)
+var asmEscape = lazy.Regexp(`%[a-zA-Z]?[0-9]+|%(?s:.)?`)
 
 // inlineAsm prints an asm statement's template with its operands filled in.
 func (e *emitter) inlineAsm(in *mir.Inst) (err error) {
 	e.asmCount++
 	operands := slices.Collect(in.AsmOperands())
-	text := asmEscape.ReplaceAllStringFunc(in.Asm.Template, func(escape string) string {
+	text := asmEscape().ReplaceAllStringFunc(in.Asm.Template, func(escape string) string {
 		text, ok := e.asmEscape(escape[1:], operands)
 		if !ok && err == nil {
 			err = mir.Errorf(in.Pos, "invalid %q in asm, which has %d operands; write %%%% for a percent sign", escape, len(operands))

@@ -8,6 +8,7 @@ import (
 	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
 	"github.com/rvsim/rvsim/compiler/internal/intrinsics"
 	"github.com/rvsim/rvsim/compiler/internal/libc"
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // advice says what may help with an undeclared name, or returns "".
@@ -34,11 +35,11 @@ func advice(name string) string {
 	return ""
 }
 
-var unknownType = regexp.MustCompile(`^unknown type name '(\w+)'$`)
+var unknownType = lazy.Regexp(`^unknown type name '(\w+)'$`)
 
 // adviseOnType adds advice to the parser's complaint about a type name.
 func adviseOnType(e *diag.Error) error {
-	if m := unknownType.FindStringSubmatch(e.Message); m != nil {
+	if m := unknownType().FindStringSubmatch(e.Message); m != nil {
 		if advice := advice(m[1]); advice != "" {
 			e.Message += "; " + advice
 		}

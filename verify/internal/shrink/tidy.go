@@ -31,12 +31,12 @@ func tidyFunction(body []string) []string {
 func predecessors(body []string) map[string][]string {
 	successors, entry := map[string][]string{}, "entry"
 	for i, label := 0, entry; i < len(body); i++ {
-		if m := labelLine.FindStringSubmatch(body[i]); m != nil {
+		if m := labelLine().FindStringSubmatch(body[i]); m != nil {
 			if label = m[1]; i == 0 {
 				entry = label
 			}
 		} else if fields := strings.Fields(strings.ReplaceAll(body[i], ",", " ")); len(fields) > 0 {
-			if jumpLine.MatchString(body[i]) || branchLine.MatchString(body[i]) || fields[0] == "switch" {
+			if jumpLine().MatchString(body[i]) || branchLine().MatchString(body[i]) || fields[0] == "switch" {
 				successors[label] = fields[1:]
 			}
 		}
@@ -56,7 +56,7 @@ func predecessors(body []string) map[string][]string {
 func dropUnreachable(body []string) []string {
 	preds, reached := predecessors(body), true
 	return slices.DeleteFunc(slices.Clone(body), func(line string) bool {
-		if m := labelLine.FindStringSubmatch(line); m != nil {
+		if m := labelLine().FindStringSubmatch(line); m != nil {
 			_, reached = preds[m[1]]
 		}
 		return !reached
@@ -67,10 +67,10 @@ func dropUnreachable(body []string) []string {
 func repairPhis(body []string) []string {
 	preds, label := predecessors(body), ""
 	for i := 0; i < len(body); i++ {
-		if m := labelLine.FindStringSubmatch(body[i]); m != nil {
+		if m := labelLine().FindStringSubmatch(body[i]); m != nil {
 			label = m[1]
 		}
-		m := phiLine.FindStringSubmatch(body[i])
+		m := phiLine().FindStringSubmatch(body[i])
 		if m == nil {
 			continue
 		}
@@ -101,12 +101,12 @@ func dropDangling(body []string) (kept []string) {
 	}
 	for _, line := range body {
 		_, uses := operands(line)
-		switch m := branchLine.FindStringSubmatch(line); {
+		switch m := branchLine().FindStringSubmatch(line); {
 		case !slices.ContainsFunc(uses, func(r string) bool { return !defined[r] }):
 			kept = append(kept, line)
 		case m != nil:
 			kept = append(kept, "  jump "+m[2])
-		case returnLine.MatchString(line):
+		case returnLine().MatchString(line):
 			kept = append(kept, "  return zero")
 		}
 	}
@@ -117,13 +117,13 @@ func dropDangling(body []string) (kept []string) {
 func mergeBlocks(body []string) []string {
 	preds := predecessors(body)
 	for i := 1; i < len(body); i++ {
-		m, jump := labelLine.FindStringSubmatch(body[i]), jumpLine.FindStringSubmatch(body[i-1])
+		m, jump := labelLine().FindStringSubmatch(body[i]), jumpLine().FindStringSubmatch(body[i-1])
 		if m == nil || jump == nil || jump[1] != m[1] || len(preds[m[1]]) != 1 {
 			continue
 		}
 		body = slices.Delete(body, i-1, i+1)
 		for j, line := range body {
-			if phiLine.MatchString(line) {
+			if phiLine().MatchString(line) {
 				body[j] = strings.ReplaceAll(line, " "+m[1]+" ", " "+preds[m[1]][0]+" ")
 			}
 		}

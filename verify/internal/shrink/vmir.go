@@ -2,9 +2,10 @@ package shrink
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // VMIR shrinks a program in machine IR. A cut takes along what depended on it.
@@ -20,34 +21,34 @@ func VMIR(ctx context.Context, text []byte, test Test) {
 }
 
 var (
-	register   = regexp.MustCompile(`%[A-Za-z_.][\w.]*`)
-	labelLine  = regexp.MustCompile(`^([\w.]+):$`)
-	branchLine = regexp.MustCompile(`^\s*b(?:eq|ne|lt|ge)u? .*, ([\w.]+), ([\w.]+)$`)
-	jumpLine   = regexp.MustCompile(`^\s*jump ([\w.]+)$`)
-	returnLine = regexp.MustCompile(`^\s*return\b`)
-	phiLine    = regexp.MustCompile(`^\s*(%\S+) = phi (.*)$`)
-	option     = regexp.MustCompile(`, (round \w+|passthru %[\w.]+)`)
-	dataItems  = regexp.MustCompile(`\{ i64 .* zero \d+ \}`)
-	callLine   = regexp.MustCompile(`= call @.*`)
+	register   = lazy.Regexp(`%[A-Za-z_.][\w.]*`)
+	labelLine  = lazy.Regexp(`^([\w.]+):$`)
+	branchLine = lazy.Regexp(`^\s*b(?:eq|ne|lt|ge)u? .*, ([\w.]+), ([\w.]+)$`)
+	jumpLine   = lazy.Regexp(`^\s*jump ([\w.]+)$`)
+	returnLine = lazy.Regexp(`^\s*return\b`)
+	phiLine    = lazy.Regexp(`^\s*(%\S+) = phi (.*)$`)
+	option     = lazy.Regexp(`, (round \w+|passthru %[\w.]+)`)
+	dataItems  = lazy.Regexp(`\{ i64 .* zero \d+ \}`)
+	callLine   = lazy.Regexp(`= call @.*`)
 )
 
 func isStructure(line string) bool {
 	return braces(line) != 0 || strings.HasPrefix(line, "vmir") || strings.HasPrefix(line, "data") || strings.HasSuffix(line, "params") ||
-		labelLine.MatchString(line) || branchLine.MatchString(line) || jumpLine.MatchString(line) || returnLine.MatchString(line)
+		labelLine().MatchString(line) || branchLine().MatchString(line) || jumpLine().MatchString(line) || returnLine().MatchString(line)
 }
 
 func simplerVMIR(line string) (simpler []string) {
-	switch m := branchLine.FindStringSubmatch(line); {
+	switch m := branchLine().FindStringSubmatch(line); {
 	case m != nil:
 		return []string{"  jump " + m[2], "  jump " + m[1]}
-	case returnLine.MatchString(line):
+	case returnLine().MatchString(line):
 		return []string{"  return zero"}
-	case dataItems.MatchString(line):
-		return []string{dataItems.ReplaceAllString(line, "{ zero 65536 }")}
-	case callLine.MatchString(line):
-		return []string{callLine.ReplaceAllString(line, "= const 5")}
+	case dataItems().MatchString(line):
+		return []string{dataItems().ReplaceAllString(line, "{ zero 65536 }")}
+	case callLine().MatchString(line):
+		return []string{callLine().ReplaceAllString(line, "= const 5")}
 	}
-	for _, at := range option.FindAllStringIndex(line, -1) {
+	for _, at := range option().FindAllStringIndex(line, -1) {
 		simpler = append(simpler, line[:at[0]]+line[at[1]:])
 	}
 	return simpler
@@ -59,7 +60,7 @@ func operands(line string) (defs, uses []string) {
 	if !ok {
 		left, right = "", line
 	}
-	return register.FindAllString(left, -1), register.FindAllString(right, -1)
+	return register().FindAllString(left, -1), register().FindAllString(right, -1)
 }
 
 // bypass replaces each result with one of its operands, with an earlier result, or with zero.
@@ -120,7 +121,7 @@ func rename(lines []string, from, to string) []string {
 	renamed := slices.Clone(lines)
 	for i, line := range lines {
 		if strings.Contains(line, from) {
-			renamed[i] = register.ReplaceAllStringFunc(line, func(r string) string {
+			renamed[i] = register().ReplaceAllStringFunc(line, func(r string) string {
 				if r == from {
 					return to
 				}

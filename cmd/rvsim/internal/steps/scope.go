@@ -4,15 +4,15 @@ import (
 	"encoding/binary"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa"
 )
 
 // libraryName matches the C library's functions, for programs without line tables.
-var libraryName = regexp.MustCompile(`^(__|_IO_|_dl_|_int_|_nl_|(mem(cpy|move|set|cmp|chr)|str(n?len|n?cpy|n?cmp|r?chr|cat))$)`)
+var libraryName = lazy.Regexp(`^(__|_IO_|_dl_|_int_|_nl_|(mem(cpy|move|set|cmp|chr)|str(n?len|n?cpy|n?cmp|r?chr|cat))$)`)
 
 // watches chooses the instructions to record, and notes the functions whose vector code it leaves out.
 func (r *recorder) watches(pc uint64, in isa.Inst) bool {
@@ -22,7 +22,7 @@ func (r *recorder) watches(pc uint64, in isa.Inst) bool {
 	at := r.m.Locate(pc)
 	chosen := slices.Contains(r.Functions, at.Function)
 	if len(r.Functions) == 0 {
-		chosen = !r.inSharedLibrary(pc) && (at.File != "" || !r.AllHaveLines && !libraryName.MatchString(at.Function))
+		chosen = !r.inSharedLibrary(pc) && (at.File != "" || !r.AllHaveLines && !libraryName().MatchString(at.Function))
 	}
 	if !chosen && at.Function != "" {
 		r.leftOut[at.Function] = true

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // asmStatement is an asm statement under construction.
@@ -33,7 +33,7 @@ func (c *checker) asm(s *syntax.Asm) tree.Stmt {
 	}
 	for _, clobber := range s.Clobbers {
 		name := strings.TrimPrefix(text(clobber), "%")
-		if registerName.MatchString(name) {
+		if registerName().MatchString(name) {
 			a.Asm.Asm.Clobbers = append(a.Asm.Asm.Clobbers, name)
 		} else if !slices.Contains(ignoredClobbers, name) {
 			fail(clobber, "unknown register name '%s' in asm", name)
@@ -46,10 +46,10 @@ func (c *checker) asm(s *syntax.Asm) tree.Stmt {
 }
 
 var (
-	registerName = regexp.MustCompile(`^([xfv]([12]?\d|3[01])|zero|ra|sp|gp|tp|fp|t[0-6]|f?a[0-7]|(f?s|ft)(\d|1[01]))$`)
+	registerName = lazy.Regexp(`^([xfv]([12]?\d|3[01])|zero|ra|sp|gp|tp|fp|t[0-6]|f?a[0-7]|(f?s|ft)(\d|1[01]))$`)
 	// Every asm statement is taken to change these.
 	ignoredClobbers = []string{"memory", "cc", "vl", "vtype", "vxrm", "vxsat", "frm", "fflags"}
-	templateEscape  = regexp.MustCompile(`%([a-zA-Z]?)(\d+|\[\w+\])|%.?`)
+	templateEscape  = lazy.Regexp(`%([a-zA-Z]?)(\d+|\[\w+\])|%.?`)
 )
 
 func (a *asmStatement) add(op ssa.AsmOperand, arg tree.AsmArg) {
@@ -114,7 +114,7 @@ func (c *checker) asmOperand(written syntax.AsmOperand, x tree.Expr) (ssa.AsmOpe
 	letters := strings.Trim(constraint, "=+&%")
 	op, t := ssa.AsmOperand{In: true}, x.Type()
 	if r, ok := x.(*tree.Ref); ok {
-		if op.Register = r.Var.Register; op.Register != "" && !registerName.MatchString(op.Register) {
+		if op.Register = r.Var.Register; op.Register != "" && !registerName().MatchString(op.Register) {
 			fail(r.Var, "unknown register name '%s' in asm", op.Register)
 		}
 	}
@@ -171,8 +171,8 @@ func (c *checker) immediate(letters string, x tree.Expr) tree.Expr {
 
 // renumber rewrites a template to refer to the statement's operands by number.
 func (a *asmStatement) renumber(template *syntax.String) string {
-	return templateEscape.ReplaceAllStringFunc(text(template), func(escape string) string {
-		m := templateEscape.FindStringSubmatch(escape)
+	return templateEscape().ReplaceAllStringFunc(text(template), func(escape string) string {
+		m := templateEscape().FindStringSubmatch(escape)
 		switch {
 		case escape == "%%" || escape == "%=":
 			return escape

@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,9 +11,10 @@ import (
 	"github.com/rvsim/rvsim/compiler/internal/cfront/syntax"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
-var floatLiteral = regexp.MustCompile(`^(0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[-+]?\d+|(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)(.*)$`)
+var floatLiteral = lazy.Regexp(`^(0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+)p[-+]?\d+|(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)(.*)$`)
 
 var floatSuffixes = map[string]types.Kind{
 	"": types.Double, "f": types.Float, "l": types.LongDouble, "f16": types.Float16, "f32": types.Float, "f64": types.Double,
@@ -25,7 +25,7 @@ func number(n *syntax.Number) tree.Expr {
 	if k := integerLiteral(n, lower); k != nil {
 		return k
 	}
-	m := floatLiteral.FindStringSubmatch(lower)
+	m := floatLiteral().FindStringSubmatch(lower)
 	if m == nil {
 		fail(n, "invalid number '%s'", n.Text)
 	}
@@ -55,7 +55,7 @@ func integerLiteral(n *syntax.Number, lower string) *tree.Int {
 	}
 	value, err := strconv.ParseUint(digits, 0, 64)
 	if err != nil {
-		if errors.Is(err, strconv.ErrRange) && !floatLiteral.MatchString(lower) {
+		if errors.Is(err, strconv.ErrRange) && !floatLiteral().MatchString(lower) {
 			fail(n, "integer literal is too large to be represented in any integer type")
 		}
 		return nil

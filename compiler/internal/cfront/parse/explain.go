@@ -11,16 +11,17 @@ import (
 	"unicode/utf8"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 var (
-	locatedError    = regexp.MustCompile(`^(.*?):(\d+):(\d+): (.*)`)
-	unexpectedToken = regexp.MustCompile(`^unexpected (.*?), expected (.*)`)
-	missingInclude  = regexp.MustCompile(`^include file not found: .(.*).$`)
+	locatedError    = lazy.Regexp(`^(.*?):(\d+):(\d+): (.*)`)
+	unexpectedToken = lazy.Regexp(`^unexpected (.*?), expected (.*)`)
+	missingInclude  = lazy.Regexp(`^include file not found: .(.*).$`)
 	// A name that starts a declaration or a cast, and what may come between it and the error.
-	leadingName = regexp.MustCompile(`(?:^|[(,;{}]|\b(?:const|volatile|static|extern|inline|typedef|register))\s*([A-Za-z_]\w*)[\s*]*\)?\s*$`)
+	leadingName = lazy.Regexp(`(?:^|[(,;{}]|\b(?:const|volatile|static|extern|inline|typedef|register))\s*([A-Za-z_]\w*)[\s*]*\)?\s*$`)
 	// With an unknown T, "T *p =" reads as assignment to a product.
-	pointerDeclaration = regexp.MustCompile(`(?:^|[(;{}])\s*([A-Za-z_]\w*)\s*\*[\s*]*\w+\s*$`)
+	pointerDeclaration = lazy.Regexp(`(?:^|[(;{}])\s*([A-Za-z_]\w*)\s*\*[\s*]*\w+\s*$`)
 )
 
 const (
@@ -54,7 +55,7 @@ func locatePanic(cfg Config, name string, text []byte) error {
 // explain words the library's first error as clang would. The later ones only follow from it.
 func (s *session) explain(err error) error {
 	first, _, _ := strings.Cut(err.Error(), "\n")
-	m := locatedError.FindStringSubmatch(first)
+	m := locatedError().FindStringSubmatch(first)
 	if m == nil && strings.Contains(first, "EOF") || m != nil && m[1] == endName {
 		return diag.Errorf(endOfCode(s.main, len(s.main.Text)), unexpectedEnd)
 	} else if m == nil {
@@ -64,14 +65,14 @@ func (s *session) explain(err error) error {
 	col, _ := strconv.Atoi(m[3])
 	pos, message := diag.Pos{File: s.file(m[1]), Line: int32(line), Col: int32(col)}, m[4]
 	if message == "LHS must be unary-expression" {
-		if err := unknownType(pos, pointerDeclaration); err != nil {
+		if err := unknownType(pos, pointerDeclaration()); err != nil {
 			return err
 		}
 	}
-	if m := unexpectedToken.FindStringSubmatch(message); m != nil {
+	if m := unexpectedToken().FindStringSubmatch(message); m != nil {
 		return unexpected(pos, m[1], m[2])
 	}
-	if m := missingInclude.FindStringSubmatch(message); m != nil {
+	if m := missingInclude().FindStringSubmatch(message); m != nil {
 		return diag.Errorf(pos, "'%s' file not found", m[1])
 	}
 	if label, ok := strings.CutPrefix(message, "label undefined: "); ok {
@@ -116,7 +117,7 @@ func unexpected(pos diag.Pos, got, want string) error {
 	case strings.HasPrefix(rest, "[["), strings.HasSuffix(before, "[") && strings.HasPrefix(rest, "["):
 		return diag.Errorf(pos, "this form of [[attribute]] is not supported; write __attribute__((...))")
 	}
-	if err := unknownType(pos, leadingName); err != nil && (got == "identifier" || got == "'*'") {
+	if err := unknownType(pos, leadingName()); err != nil && (got == "identifier" || got == "'*'") {
 		return err
 	}
 	switch {

@@ -2,27 +2,28 @@ package parse
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
+
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // This file gives forms that clang takes a spelling that the library takes too.
 
 var (
-	namedVariadic = regexp.MustCompile(`^\s*\w+\([^()]*?(\w+)\s*\.\.\.\s*\)`)
-	wordOrLiteral = regexp.MustCompile(`\w+(\s*\.\.\.)?|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
-	optionalComma = regexp.MustCompile(`[ \t]*(__VA_OPT__\s*\(\s*,\s*\)[ \t]*(##)?|,[ \t]*##)[ \t]*__VA_ARGS__`)
+	namedVariadic = lazy.Regexp(`^\s*\w+\([^()]*?(\w+)\s*\.\.\.\s*\)`)
+	wordOrLiteral = lazy.Regexp(`\w+(\s*\.\.\.)?|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+	optionalComma = lazy.Regexp(`[ \t]*(__VA_OPT__\s*\(\s*,\s*\)[ \t]*(##)?|,[ \t]*##)[ \t]*__VA_ARGS__`)
 
-	standardAttribute = regexp.MustCompile(`^\[\[(?:\w+::)?(\w+(?:\([^()]*\))?)\]\]`)
-	enumAttribute     = regexp.MustCompile(`^(enum\s+)(__attribute__\s*\(\(\w+\)\)\s)`)
+	standardAttribute = lazy.Regexp(`^\[\[(?:\w+::)?(\w+(?:\([^()]*\))?)\]\]`)
+	enumAttribute     = lazy.Regexp(`^(enum\s+)(__attribute__\s*\(\(\w+\)\)\s)`)
 )
 
 // variadicMacro rewrites a #define line, of which rest follows the directive's name. The library
 // drops the comma before empty arguments only where it is spelled ", ##__VA_ARGS__".
 func variadicMacro(line, rest []byte) []byte {
 	head := line[:len(line)-len(rest)]
-	if m := namedVariadic.FindSubmatch(rest); m != nil {
-		rest = wordOrLiteral.ReplaceAllFunc(rest, func(word []byte) []byte {
+	if m := namedVariadic().FindSubmatch(rest); m != nil {
+		rest = wordOrLiteral().ReplaceAllFunc(rest, func(word []byte) []byte {
 			switch {
 			case bytes.Equal(word, m[1]):
 				return []byte("__VA_ARGS__")
@@ -32,7 +33,7 @@ func variadicMacro(line, rest []byte) []byte {
 			return word
 		})
 	}
-	if rest = optionalComma.ReplaceAllLiteral(rest, []byte(", ##__VA_ARGS__")); bytes.Contains(rest, []byte("__VA_OPT__")) {
+	if rest = optionalComma().ReplaceAllLiteral(rest, []byte(", ##__VA_ARGS__")); bytes.Contains(rest, []byte("__VA_OPT__")) {
 		head = []byte("#error __VA_OPT__ is not supported, except as __VA_OPT__(,) __VA_ARGS__ //")
 	}
 	return slices.Concat(head, rest)
@@ -46,9 +47,9 @@ func respellAttribute(line []byte, i int) []byte {
 	} else if !bytes.HasPrefix(line[i:], []byte("enum")) {
 		return line
 	}
-	m := pattern.FindSubmatchIndex(line[i:])
+	m := pattern().FindSubmatchIndex(line[i:])
 	if m == nil {
 		return line
 	}
-	return slices.Concat(line[:i], pattern.Expand(nil, []byte(spelling), line[i:], m), line[i+m[1]:])
+	return slices.Concat(line[:i], pattern().Expand(nil, []byte(spelling), line[i:], m), line[i+m[1]:])
 }

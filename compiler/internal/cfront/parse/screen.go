@@ -3,10 +3,10 @@ package parse
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/cfront/diag"
+	"github.com/rvsim/rvsim/internal/lazy"
 )
 
 // strayQuote replaces a quote that nothing closes. The library would give up on the file,
@@ -69,9 +69,9 @@ type screener struct {
 }
 
 var (
-	directiveName = regexp.MustCompile(`^\s*#[ \t]*(\w*)`)
-	packPragma    = regexp.MustCompile(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
-	spacedSplice  = regexp.MustCompile(`\\[ \t]+\r?\n`)
+	directiveName = lazy.Regexp(`^\s*#[ \t]*(\w*)`)
+	packPragma    = lazy.Regexp(`^\s*#\s*pragma\s+pack\s*(\([^()\n]*\))`)
+	spacedSplice  = lazy.Regexp(`\\[ \t]+\r?\n`)
 )
 
 func (sc *screener) line(line []byte) []byte {
@@ -79,7 +79,7 @@ func (sc *screener) line(line []byte) []byte {
 		diag.Fail(sc.pos, "the file holds a null byte, so it is not C source in UTF-8")
 	}
 	if bytes.IndexByte(line, '\\') >= 0 {
-		line = spacedSplice.ReplaceAllLiteral(line, []byte("\\\n"))
+		line = spacedSplice().ReplaceAllLiteral(line, []byte("\\\n"))
 	}
 	if !sc.inComment && isDirective(line) {
 		line = sc.directive(line)
@@ -89,7 +89,7 @@ func (sc *screener) line(line []byte) []byte {
 
 // directive rewrites the directives that the library would pass over in silence.
 func (sc *screener) directive(line []byte) []byte {
-	m := directiveName.FindSubmatch(line)
+	m := directiveName().FindSubmatch(line)
 	name, rest := string(m[1]), line[len(m[0]):]
 	switch name {
 	case "if", "ifdef", "ifndef", "elif":
@@ -115,7 +115,7 @@ func (sc *screener) directive(line []byte) []byte {
 	case "pragma":
 		// As a declaration the pragma keeps its place among the structures that it governs.
 		if !sc.assembly {
-			return packPragma.ReplaceAll(line, []byte("__attribute((pragma_pack$1));"))
+			return packPragma().ReplaceAll(line, []byte("__attribute((pragma_pack$1));"))
 		}
 	case "define":
 		if bytes.Contains(rest, []byte("...")) {

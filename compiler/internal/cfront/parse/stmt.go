@@ -83,7 +83,7 @@ func (s *session) stmt(n *cc.Statement) syntax.Stmt {
 }
 
 func isPackPragma(pos diag.Pos) bool {
-	return int(pos.Col) > len("__attribute((pragma_pack") && packPragma.MatchString(pos.LineText())
+	return int(pos.Col) > len("__attribute((pragma_pack") && packPragma().MatchString(pos.LineText())
 }
 
 func (s *session) exprStmt(n cc.ExpressionNode) syntax.Stmt {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/xrash/smetrics"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa"
 )
 
@@ -108,7 +109,7 @@ func suggest(name string, known ...iter.Seq[string]) string {
 
 // oldMemory matches the loads and stores of RVV 0.7, whose letters b, h, w and e gave the width
 // in memory.
-var oldMemory = regexp.MustCompile(`^v(l|s)(s|x|ux)?(seg[2-8])?([bhwe])(u?)(ff)?\.v$`)
+var oldMemory = lazy.Regexp(`^v(l|s)(s|x|ux)?(seg[2-8])?([bhwe])(u?)(ff)?\.v$`)
 
 // renamed holds the other instructions of RVV 0.7 that 1.0 lacks, as pattern and advice.
 var renamed = [][2]string{
@@ -127,7 +128,7 @@ var renamed = [][2]string{
 
 // modernize says how RVV 1.0 writes an instruction of RVV 0.7, or returns "".
 func modernize(name string) string {
-	if parts := oldMemory.FindStringSubmatch(name); parts != nil {
+	if parts := oldMemory().FindStringSubmatch(name); parts != nil {
 		return modernizeMemory(parts[1], parts[2], parts[3], parts[4], parts[5], parts[6])
 	}
 	for _, r := range renamed {

@@ -2,10 +2,10 @@ package parse
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/asm/internal/object"
 	"github.com/rvsim/rvsim/isa/asm/internal/source"
@@ -69,7 +69,7 @@ func extension(name string) isa.Ext {
 }
 
 // archPart matches the first extension of an ISA string, and its version.
-var archPart = regexp.MustCompile(`^_?(?:([zsx][a-z0-9]*?[a-z])(\d+(?:p\d+)?)?(?:_|$)|([a-rt-wy])(\d+(?:p\d+)?)?)`)
+var archPart = lazy.Regexp(`^_?(?:([zsx][a-z0-9]*?[a-z])(\d+(?:p\d+)?)?(?:_|$)|([a-rt-wy])(\d+(?:p\d+)?)?)`)
 
 // arch reads an ISA string, such as rv64gcv_zba, and returns its extensions with versions.
 func (p *parser) arch(m source.Mark, text string) (declared []string) {
@@ -81,7 +81,7 @@ func (p *parser) arch(m source.Mark, text string) (declared []string) {
 	}
 	p.target.extensions = 0
 	for rest != "" {
-		part := archPart.FindStringSubmatch(rest)
+		part := archPart().FindStringSubmatch(rest)
 		if part == nil {
 			p.Failf(m, "the architecture is malformed at %.20q", rest)
 			return nil
