@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/bare"
@@ -48,6 +49,7 @@ type system interface {
 	Memory() *mem.Memory
 	Images() loader.Images
 	Retired() uint64
+	SetClock(running func() time.Duration)
 
 	Threads() []linux.Thread
 	Select(id int) bool
@@ -69,6 +71,11 @@ func (m *Machine) start(img *loader.Image) (err error) {
 	m.process = m.bare
 	return err
 }
+
+// SetClock makes the guest's clocks and the time CSR follow a function that says how long it has
+// run, in place of the host's or the usual simulated time. Sleeping adds to them, but does not make
+// the host wait. Call it before the first Run.
+func (m *Machine) SetClock(running func() time.Duration) { m.process.SetClock(running) }
 
 // retireEmulated counts and shows an instruction that no engine executed.
 func (m *Machine) retireEmulated(pc uint64, word uint32) (pause bool) {

@@ -66,6 +66,7 @@ type Machine struct {
 	nextPoll         uint64
 	host             semihost
 	started          time.Time
+	running          func() time.Duration // from SetClock
 
 	catching bool
 	caught   *linux.Outcome // the end that the debugger has been told of

@@ -127,10 +127,17 @@ func (m *Machine) semihostingOperation(op, block uint64) int64 {
 	return 0
 }
 
-// semihostingTime takes an instruction for a nanosecond, unless the real clock is granted.
+// SetClock makes the time CSR and semihosting read a function.
+func (m *Machine) SetClock(running func() time.Duration) {
+	m.running, m.hart.Time = running, func() uint64 { return uint64(running() / linux.TimeTick) }
+}
+
+// semihostingTime takes an instruction for a nanosecond, unless it has been given a clock.
 func (m *Machine) semihostingTime(op, block uint64) int64 {
 	start, elapsed := linux.Epoch(), time.Duration(m.hart.Instret)
-	if m.opts.Host.Clock {
+	if m.running != nil {
+		elapsed = m.running()
+	} else if m.opts.Host.Clock {
 		start, elapsed = m.started, time.Since(m.started)
 	}
 	switch op {

@@ -33,6 +33,8 @@ type clock struct {
 	real    bool
 	start   time.Time
 	elapsed time.Duration // if simulated
+	// running, if it is not nil, gives the time that threads have run, and elapsed is the rest.
+	running func() time.Duration
 	idle    time.Duration // with no thread able to run
 }
 
@@ -43,6 +45,19 @@ func newClock(granted bool) clock {
 	return clock{start: Epoch()}
 }
 
+// SetClock starts a simulated clock afresh, on which running takes the time that the function gives.
+func (p *Process) SetClock(running func() time.Duration) {
+	p.clock = clock{start: Epoch(), running: running}
+	for _, t := range p.threads {
+		t.hart.Time = p.timeCSR
+	}
+}
+
+// TimeTick gives the time CSR 10 MHz, as on QEMU's and Spike's boards.
+const TimeTick = 100 * time.Nanosecond
+
+func (p *Process) timeCSR() uint64 { return uint64(p.clock.now() / TimeTick) }
+
 // Epoch returns the time at which a simulated clock starts.
 func Epoch() time.Time { return time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC) }
 
@@ -51,7 +66,21 @@ func (c *clock) now() time.Duration {
 	if c.real {
 		return uptime + time.Since(c.start)
 	}
-	return uptime + c.elapsed
+	return uptime + c.simulated()
+}
+
+func (c *clock) simulated() time.Duration {
+	if c.running != nil {
+		return c.elapsed + c.running()
+	}
+	return c.elapsed
+}
+
+// work moves a simulated clock by a guess at how long something took, unless it knows better.
+func (c *clock) work(d time.Duration) {
+	if c.running == nil {
+		c.advance(d)
+	}
 }
 
 // advance moves a simulated clock.
@@ -62,7 +91,7 @@ func (c *clock) wall() time.Time {
 	if c.real {
 		return time.Now()
 	}
-	return c.start.Add(c.elapsed)
+	return c.start.Add(c.simulated())
 }
 
 // busy returns the processor time that the machine has used.
@@ -137,7 +166,7 @@ func (t *thread) storeRemaining(a addr, deadline time.Duration) result {
 }
 
 func (t *thread) clockGettime(id int32, out addr) result {
-	t.p.clock.advance(readingTakes)
+	t.p.clock.work(readingTakes)
 	now, r := t.readClock(id)
 	if r < 0 {
 		return r
@@ -153,7 +182,7 @@ func (t *thread) clockGetres(id int32, out addr) result {
 }
 
 func (t *thread) gettimeofday(out, zone addr) result {
-	t.p.clock.advance(readingTakes)
+	t.p.clock.work(readingTakes)
 	now, _ := t.readClock(CLOCK_REALTIME)
 	return min(t.storeOptional(out, toTimeval(now)), t.storeOptional(zone, [2]int32{}))
 }
@@ -183,7 +212,7 @@ func (t *thread) clockNanosleep(id int32, flags bits, span, remaining addr) resu
 const clockTick = 10 * time.Millisecond
 
 func (t *thread) times(out addr) result {
-	t.p.clock.advance(readingTakes)
+	t.p.clock.work(readingTakes)
 	used, _ := t.readClock(CLOCK_PROCESS_CPUTIME_ID)
 	return t.storeOptional(out, [4]int64{int64(used / clockTick)}).onSuccess(result(t.p.clock.now() / clockTick))
 }
@@ -199,7 +228,7 @@ func (t *thread) getrusage(who int32, out addr) result {
 	if who < RUSAGE_CHILDREN || who > RUSAGE_THREAD {
 		return EINVAL
 	}
-	t.p.clock.advance(readingTakes)
+	t.p.clock.work(readingTakes)
 	var usage rusage
 	if who != RUSAGE_CHILDREN {
 		used, _ := t.readClock(CLOCK_PROCESS_CPUTIME_ID)

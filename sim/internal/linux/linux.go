@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"time"
 
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/loader"
@@ -138,13 +137,10 @@ func (p *Process) startFirst(img *loader.Image) error {
 	return t.start(prog)
 }
 
-// timeTick gives the time CSR 10 MHz, as on QEMU's and Spike's boards.
-const timeTick = 100 * time.Nanosecond
-
 func (p *Process) newHart() *hart.Hart {
 	h := hart.New(p.opts.Vector)
-	if p.clock.real {
-		h.Time = func() uint64 { return uint64(p.clock.now() / timeTick) }
+	if p.clock.real || p.clock.running != nil {
+		h.Time = p.timeCSR
 	}
 	return h
 }

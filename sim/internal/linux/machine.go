@@ -86,7 +86,7 @@ func probe(extensions []string, key int64) (value uint64, known bool) {
 	case highestVirtAddress:
 		value = mem.Size - 1
 	case timeCSRFreq:
-		value = uint64(time.Second / timeTick)
+		value = uint64(time.Second / TimeTick)
 	default:
 		return 0, false
 	}

@@ -85,7 +85,7 @@ func (t *thread) run(n uint64) *Outcome {
 	p.turnLeft -= min(done, p.turnLeft)
 	if len(p.threads) > 1 || len(p.timers) > 0 {
 		// Only here, so that the times that a simple program sees do not depend on its compiler.
-		p.clock.advance(time.Duration(done))
+		p.clock.work(time.Duration(done))
 	}
 	switch {
 	case stop == nil:
