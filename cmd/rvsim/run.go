@@ -108,6 +108,9 @@ func runOptions(c *cli.Context) (opts sim.Options, err error) {
 		DiscardVector: c.Bool("discard-vector"), MaxMemory: min(c.Uint64("max-memory"), 1<<40) << 20,
 		Warn: func(message string) { fmt.Fprintln(c.App.ErrWriter, "rvsim:", message) },
 	}
+	if c.IsSet("core") { // so that the cycles repeat; the timer takes the clock's place itself
+		opts.Host.Random = nil
+	}
 	if c.Bool("strace") {
 		opts.Strace = c.App.ErrWriter
 	}

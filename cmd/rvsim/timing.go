@@ -55,10 +55,27 @@ func timedCore(c *cli.Context) (*timing.Core, error) {
 			}
 		}
 		return nil, nil
-	case c.IsSet("vlen") && c.Int("vlen") != core.VLEN():
-		return nil, fmt.Errorf("--vlen: %s has VLEN %d, not %d; a profile of your own can change that", core.Name(), core.VLEN(), c.Int("vlen"))
 	}
-	return core, c.Set("vlen", fmt.Sprint(core.VLEN()))
+	return core, takeVLEN(c, core)
+}
+
+// takeVLEN sets --vlen to the core's, unless a flag asks for another. An ISA string asks only for
+// at least its VLEN.
+func takeVLEN(c *cli.Context, core *timing.Core) error {
+	flag := "cpu"
+	if c.IsSet("vlen") {
+		flag = "vlen"
+	}
+	_, asked, err := machine(c) // which sets --vlen if --cpu names one
+	switch {
+	case err != nil:
+		return err
+	case !c.IsSet("vlen") && asked.VLEN > core.VLEN():
+		flag = "isa"
+	case !c.IsSet("vlen") || asked.VLEN == core.VLEN():
+		return c.Set("vlen", fmt.Sprint(core.VLEN()))
+	}
+	return fmt.Errorf("--%s: %s has VLEN %d, not %d; a profile of your own can change that", flag, core.Name(), core.VLEN(), asked.VLEN)
 }
 
 // measurements is what a run writes besides the guest's own output.
@@ -86,17 +103,16 @@ func (ms *measurements) write(c *cli.Context, summary io.Writer) error {
 	if ms.timer == nil {
 		return writeOutput(c, "stats", func(w io.Writer) error { return writeJSON(w, ms.machine.Stats()) })
 	}
-	r := ms.timer.Report()
 	if !c.IsSet("report") {
-		fmt.Fprint(summary, r)
+		_ = ms.timer.WriteSummary(summary) // the files matter more than a closed standard error
 	}
 	for _, output := range []struct {
 		flag  string
 		write func(io.Writer) error
 	}{
-		{"stats", func(w io.Writer) error { return writeJSON(w, withCycles(ms.machine.Stats(), r)) }},
-		{"report", func(w io.Writer) error { _, err := fmt.Fprint(w, r); return err }},
-		{"annotate", func(w io.Writer) error { _, err := fmt.Fprint(w, r.Annotated(sourceLines())); return err }},
+		{"stats", func(w io.Writer) error { return writeJSON(w, withCycles(ms.machine.Stats(), ms.timer.Report())) }},
+		{"report", ms.timer.WriteSummary},
+		{"annotate", func(w io.Writer) error { return ms.timer.WriteListing(w, sourceText) }},
 		{"profile", ms.timer.WriteProfile},
 		{"timeline", ms.timer.WriteTimeline},
 	} {
@@ -137,28 +153,8 @@ type timedCounts struct {
 
 func withCycles(stats sim.Stats, r *timing.Report) timedStats {
 	timed := timedStats{stats.Counts, r, map[string]timedCounts{}}
-	for _, f := range r.Functions {
-		timed.Functions[f.Name] = timedCounts{stats.Functions[f.Name], f.Cost}
+	for name, cost := range r.Functions {
+		timed.Functions[name] = timedCounts{stats.Functions[name], cost}
 	}
 	return timed
-}
-
-// sourceLines returns a reader of lines from the files that debug information names.
-func sourceLines() func(file string, line int) string {
-	const maxSourceSize = 16 << 20
-	files := map[string][]string{}
-	return func(file string, line int) string {
-		lines, ok := files[file]
-		if !ok {
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() <= maxSourceSize {
-				text, _ := os.ReadFile(file) // the listing does without it
-				lines = strings.Split(string(text), "\n")
-			}
-			files[file] = lines
-		}
-		if line < 1 || line > len(lines) {
-			return ""
-		}
-		return lines[line-1]
-	}
 }

@@ -55,6 +55,25 @@ func TestRunOnACore(t *testing.T) {
 	assert.NotEmpty(t, read("profile"))
 }
 
+func TestFlagsMayAgreeWithTheCore(t *testing.T) {
+	file := oracle.File(t, "a.c", []byte(timedSource))
+	for _, flag := range []string{"--vlen=256", "--cpu=rv64,vlen=256", "--cpu=max", "--isa=rv64gcv_zvl256b", "--isa=rv64gcv"} {
+		assert.Equal(t, "7 32\n", rvsim(t, "run", "--core", "x60", flag, file).Stdout, flag)
+	}
+}
+
+func TestTimeAndRandomBytesRepeatOnACore(t *testing.T) {
+	// It writes the time of day and 16 random bytes.
+	file := oracle.File(t, "a.s", []byte(`.globl _start
+		_start: addi sp, sp, -32; li a0, 0; mv a1, sp; li a7, 113; ecall
+		addi a0, sp, 16; li a1, 16; li a2, 0; li a7, 278; ecall
+		li a0, 1; mv a1, sp; li a2, 32; li a7, 64; ecall
+		li a0, 0; li a7, 93; ecall`))
+	r := rvsim(t, "run", "--core", "x60", file)
+	assert.Len(t, r.Stdout, 32)
+	assert.Equal(t, r, rvsim(t, "run", "--core", "x60", file))
+}
+
 func TestVerifyShowsTheCyclesSaved(t *testing.T) {
 	r := rvsim(t, "verify", "--core", "c908", "--vlen", "128", oracle.File(t, "a.c", []byte(timedSource)))
 	assert.Regexp(t, `cycles on c908 +\d+ +\d+  [1-9]\d*\.\d% saved`, r.Stdout)
@@ -63,7 +82,9 @@ func TestVerifyShowsTheCyclesSaved(t *testing.T) {
 func TestTimingFlagsAreChecked(t *testing.T) {
 	for want, flags := range map[string][]string{
 		"neither a file nor one of x60, c908, x280": {"--core", "x61"},
-		"x60 has VLEN 256, not 128":                 {"--core", "x60", "--vlen", "128"},
+		"--vlen: x60 has VLEN 256, not 128":         {"--core", "x60", "--vlen", "128"},
+		"--cpu: x60 has VLEN 256, not 128":          {"--core", "x60", "--cpu", "rv64,v=true,vlen=128"},
+		"--isa: x60 has VLEN 256, not 512":          {"--core", "x60", "--isa", "rv64gcv_zvl512b"},
 		"--profile needs --core":                    {"--profile", "p"},
 		"--timeline-from needs --timeline":          {"--core", "x60", "--timeline-from", "main"},
 		"mine.toml: line 2: unknown key speed":      {"--core", oracle.File(t, "mine.toml", []byte("format = 1\nspeed = 2"))},

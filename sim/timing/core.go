@@ -1,6 +1,6 @@
 // Package timing estimates the cycles that a program would take on a real core, and says where
-// they go. It watches a sim.Machine and changes nothing that the program computes, but for what
-// rdcycle and rdtime read. docs/timing.md gives the model and its errors.
+// they go. It watches a sim.Machine and changes nothing that the program computes, but for the
+// time: rdcycle, rdtime and the system's clocks read the model. docs/timing.md gives the model and its errors.
 package timing
 
 import (
@@ -42,11 +42,11 @@ func OpenCore(name string) (*Core, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ParseCore(name, text)
+	return parseCore(name, text)
 }
 
-// ParseCore reads a profile. The file's name is for errors, and for a core that gives itself none.
-func ParseCore(file string, text []byte) (*Core, error) {
+// parseCore names the core after its file, unless it gives itself a name.
+func parseCore(file string, text []byte) (*Core, error) {
 	if len(text) > maxProfileSize {
 		return nil, fmt.Errorf("%s: a profile may have at most %d bytes", file, maxProfileSize)
 	}

@@ -2,6 +2,7 @@ package timing_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -19,7 +20,9 @@ import (
 func toy(t testing.TB, changes ...string) *timing.Core {
 	text, err := os.ReadFile("testdata/toy.toml")
 	require.NoError(t, err)
-	core, err := timing.ParseCore("toy.toml", []byte(strings.NewReplacer(changes...).Replace(string(text))))
+	path := filepath.Join(t.TempDir(), "toy.toml")
+	require.NoError(t, os.WriteFile(path, []byte(strings.NewReplacer(changes...).Replace(string(text))), 0o666))
+	core, err := timing.OpenCore(path)
 	require.NoError(t, err)
 	return core
 }
@@ -67,25 +70,32 @@ func TestCyclesFollowFromTheProfile(t *testing.T) {
 		changes     []string
 		want        float64
 	}{
-		"two issue at once":           {"", "addi a1, a1, 1; addi a2, a2, 1", nil, 1},
-		"a result takes its latency":  {"", "mul a1, a1, a1", nil, 5},
-		"a pipe takes one at a time":  {"", "mul a1, s0, s0; mul a2, s0, s0; mul a3, s0, s0", nil, 6},
-		"a load that hits":            {"sd s0, (s0)", "ld s0, (s0)", nil, 3},
-		"a load that misses":          {"", "ld a1, (s0); add s0, s0, a1; addi s0, s0, 1024", nil, 100 + 3 + 1 + 1},
-		"a stream is prefetched":      {"", "ld a1, (s0); addi s0, s0, 64", nil, 16},
-		"cost follows LMUL":           {oneLane, "vadd.vv v8, v16, v24", nil, 8},
-		"cost follows vl":             {oneLane, "vadd.vv v8, v16, v24", followVL, 1},
-		"widening moves twice as far": {m4, "vwadd.vv v8, v16, v24", nil, 16},
-		"a gather is quadratic":       {m4, "vrgather.vv v8, v16, v24", nil, 8 * 8},
-		"vector latency":              {m1, roundTrip, nil, 6},
-		"chaining hides it":           {m4, roundTrip, nil, 8},
-		"without chaining":            {m4, roundTrip, unchained, 7 + 6},
-		"through a scalar register":   {m1, "vmv.x.s a1, v8; vmv.s.x v8, a1", nil, 6 + 6},
-		"pipes overlap":               {m4, "vle32.v v4, (s0); vadd.vv v8, v16, v24", nil, 8},
-		"misaligned":                  {m4 + "; addi s0, s0, 4", "vle32.v v4, (s0)", nil, 8 + 3},
-		"strided":                     {m4 + "; li a1, 8", "vlse32.v v4, (s0), a1", nil, 16},
-		"indexed":                     {m4, "vluxei32.v v4, (s0), v8", nil, 16},
-		"vsetvli delays what follows": {m1, "vsetvli x0, x0, e32, m1, ta, ma; vmv.x.s a1, v8; add a1, a1, a1; add a1, a1, a1", []string{"queue = 8", "queue = 8\nvtype_latency = 4"}, 4 + 6 + 1 + 0.5},
+		"two issue at once":                  {"", "addi a1, a1, 1; addi a2, a2, 1", nil, 1},
+		"a result takes its latency":         {"", "mul a1, a1, a1", nil, 5},
+		"a pipe takes one at a time":         {"", "mul a1, s0, s0; mul a2, s0, s0; mul a3, s0, s0", nil, 6},
+		"a load that hits":                   {"sd s0, (s0)", "ld s0, (s0)", nil, 3},
+		"a load that misses":                 {"", "ld a1, (s0); add s0, s0, a1; addi s0, s0, 1024", nil, 100 + 3 + 1 + 1},
+		"a stream is prefetched":             {"", "ld a1, (s0); addi s0, s0, 64", nil, 16},
+		"cost follows LMUL":                  {oneLane, "vadd.vv v8, v16, v24", nil, 8},
+		"cost follows vl":                    {oneLane, "vadd.vv v8, v16, v24", followVL, 1},
+		"widening moves twice as far":        {m4, "vwadd.vv v8, v16, v24", nil, 16},
+		"a gather is quadratic":              {m4, "vrgather.vv v8, v16, v24", nil, 8 * 8},
+		"vector latency":                     {m1, roundTrip, nil, 6},
+		"chaining hides it":                  {m4, roundTrip, nil, 8},
+		"without chaining":                   {m4, roundTrip, unchained, 7 + 6},
+		"through a scalar register":          {m1, "vmv.x.s a1, v8; vmv.s.x v8, a1", nil, 6 + 6},
+		"pipes overlap":                      {m4, "vle32.v v4, (s0); vadd.vv v8, v16, v24", nil, 8},
+		"misaligned":                         {m4 + "; addi s0, s0, 4", "vle32.v v4, (s0)", nil, 8 + 3},
+		"strided":                            {m4 + "; li a1, 8", "vlse32.v v4, (s0), a1", nil, 16},
+		"indexed":                            {m4, "vluxei32.v v4, (s0), v8", nil, 16},
+		"vsetvli delays what follows":        {m1, "vsetvli x0, x0, e32, m1, ta, ma; vmv.x.s a1, v8; add a1, a1, a1; add a1, a1, a1", []string{"queue = 8", "queue = 8\nvtype_latency = 4"}, 4 + 6 + 1 + 0.5},
+		"a short queue delays the next pipe": {m4, "vle32.v v4, (s0); vadd.vv v8, v16, v24", []string{"pipe_queue = 256", "pipe_queue = 2"}, 6 + 6},
+		"no queue holds up scalars":          {m4, "vadd.vv v8, v16, v24; mul a1, a1, a1; add a1, a1, a1", []string{"queue = 8", "per_register = 2"}, 8 + 5 + 0.5},
+		"an index is needed whole and early": {m4, "vadd.vv v8, v4, v4; vluxei32.v v4, (s0), v8", []string{"queue = 8", "queue = 8\nscatter_latency = 10"}, 6 + 6 + 10 + 15},
+		"stores get in the way of loads":     {m4, "vle32.v v4, (s0); vse32.v v8, (s0)", []string{"line = 64", "line = 64\nstore_conflict = 3"}, 8 + 8 + 3},
+		"a store waits for its data":         {m1, "vadd.vv v8, v8, v8; vse32.v v8, (s0); vle32.v v8, (s0)", nil, 6 + 2 + 2},
+		"less its lead":                      {m1, "vadd.vv v8, v8, v8; vse32.v v8, (s0); vle32.v v8, (s0)", []string{"queue = 8", "queue = 8\nstore_lead = 3"}, 6 + 2 + 2 - 3},
+		"but stores do not collide":          {m4, "vse32.v v8, (s0)", []string{"line = 64", "line = 64\nstore_conflict = 3"}, 8},
 	} {
 		t.Run(name, func(t *testing.T) { assert.InDelta(t, c.want, each(t, toy(t, c.changes...), c.setUp, c.body), 0.05) })
 	}
@@ -133,11 +143,38 @@ func TestCachesKeepWhatFits(t *testing.T) {
 	assert.InDelta(t, 2*4096, twice("4096"), 4)
 }
 
+func TestAStreamOfStoresLeavesTheCacheAlone(t *testing.T) {
+	const pass = "li a1, 32; mv a2, s0\n1: ld a3, (a2); addi a2, a2, 64; addi a1, a1, -1; bnez a1, 1b\n"
+	const stream = "li a1, 4096; li a2, 1 << 16; add a2, a2, s0\n1: sd a1, (a2); addi a2, a2, 32; addi a1, a1, -1; bnez a1, 1b\n"
+	missesAfter := func(core *timing.Core) uint64 {
+		_, timer := run(t, core, timing.Options{}, pass+stream+"jal again\n---\nagain: "+pass+"ret")
+		return timer.Report().Functions["again"].L1Misses
+	}
+	assert.EqualValues(t, 32, missesAfter(toy(t)))
+	assert.Zero(t, missesAfter(toy(t, "line = 64", "line = 64\nstream_lines = 4")))
+}
+
+func TestPartsOfWordsCostMoreAroundTheCache(t *testing.T) {
+	core := toy(t, "line = 64", "line = 64\nstream_lines = 1\npartial_write = 50")
+	const m4, store = "vsetvli t0, x0, e8, m4, ta, ma", "vse8.v v4, (s0); addi s0, s0, 64"
+	assert.InDelta(t, 8, each(t, core, m4, store), 0.05)
+	assert.InDelta(t, 8+3+2*50, each(t, core, m4+"; addi s0, s0, 1", store), 0.05)
+}
+
 func TestCountersReadTheModel(t *testing.T) {
-	m, _ := run(t, toy(t), timing.Options{}, "rdcycle s1"+strings.Repeat("; mul a1, a1, a1", 201)+"; rdcycle s2; rdtime s3")
-	const s1, s2, s3 = 9, 18, 19
+	m, _ := run(t, toy(t), timing.Options{}, "rdtime s4; rdcycle s1"+strings.Repeat("; mul a1, a1, a1", 201)+"; rdcycle s2; rdtime s3")
+	const s1, s2, s3, s4 = 9, 18, 19, 20
 	assert.InDelta(t, 1000, m.X(s2)-m.X(s1), 2)
-	assert.EqualValues(t, 10, m.X(s3), "a microsecond at 10 MHz")
+	assert.EqualValues(t, 10, m.X(s3)-m.X(s4), "a microsecond at 10 MHz")
+}
+
+func TestSystemClocksReadTheModelAndAddSleep(t *testing.T) {
+	now := func(reg string) string { return "li a0, 1; mv a1, s0; li a7, 113; ecall; ld " + reg + ", 8(s0)\n" }
+	const sleep = "li a0, 5000; sd a0, 24(s0); addi a0, s0, 16; li a1, 0; li a7, 101; ecall\n"
+	m, _ := run(t, toy(t), timing.Options{}, "ld a0, (s0); mv a1, a0\n"+now("s1")+strings.Repeat("mul a3, a3, a3\n", 200)+now("s2")+sleep+now("s3"))
+	const s1, s2, s3 = 9, 18, 19
+	assert.InDelta(t, 1000, m.X(s2)-m.X(s1), 10, "nanoseconds at 1 GHz")
+	assert.InDelta(t, 5000, m.X(s3)-m.X(s2), 20)
 }
 
 func TestIllegalVectorInstructionsOnlyTrap(t *testing.T) {

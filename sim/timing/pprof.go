@@ -17,7 +17,7 @@ func (t *Timer) WriteProfile(w io.Writer) error {
 	}
 	b := profileBuilder{timer: t, locations: map[uint64]*pprof.Location{}, functions: map[pprof.Function]*pprof.Function{}}
 	b.SampleType = []*pprof.ValueType{{Type: "instructions", Unit: "count"}, {Type: "cycles", Unit: "count"}}
-	b.DefaultSampleType, b.DurationNanos = "cycles", t.duration(t.model.Now).Nanoseconds()
+	b.DefaultSampleType, b.DurationNanos = "cycles", t.elapsed().Nanoseconds()
 	b.Mapping = []*pprof.Mapping{{
 		ID: 1, Limit: 1 << 63, File: t.machine.Loaded()[0].Name(),
 		HasFunctions: true, HasFilenames: true, HasLineNumbers: true,
@@ -46,7 +46,7 @@ func (b *profileBuilder) location(pc uint64) *pprof.Location {
 	if l := b.locations[pc]; l != nil {
 		return l
 	}
-	at, name := b.timer.machine.Locate(pc), b.timer.function(pc)
+	at, name := b.timer.machine.Locate(pc), b.timer.functionAt(pc)
 	key := pprof.Function{Name: name, SystemName: name, Filename: at.File}
 	f := b.functions[key]
 	if f == nil {

@@ -2,9 +2,9 @@ package timing
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
-	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/timing/internal/model"
 )
 
@@ -14,27 +14,21 @@ type Report struct {
 	Cost
 	IPC     float64 `json:"ipc"`
 	Seconds float64 `json:"seconds"`
-	Pipes   []Pipe  `json:"pipes"`
 	Caches  []Cache `json:"caches"`
-	// Functions has the costliest first.
-	Functions []Function `json:"-"`
+	// Functions holds the cost of each without its callees.
+	Functions map[string]Cost `json:"functions"`
 }
 
 // Cost is what some instructions took. Each is charged the time by which it put off the end of the
 // run, so the parts add up to the whole, but for rounding.
 type Cost struct {
-	Cycles       uint64 `json:"cycles"`
-	Instructions uint64 `json:"-"`
+	Cycles uint64 `json:"cycles"`
 	// Stalls holds the cycles spent waiting, by cause.
-	Stalls      map[string]uint64 `json:"stalls,omitempty"`
+	Stalls map[string]uint64 `json:"stalls"`
+	// Pipes holds the cycles for which each pipe was busy.
+	Pipes       map[string]uint64 `json:"pipes"`
 	L1Misses    uint64            `json:"l1_misses"`
 	Mispredicts uint64            `json:"mispredicts"`
-}
-
-// Pipe is the use of one pipe.
-type Pipe struct {
-	Name string `json:"name"`
-	Busy uint64 `json:"busy_cycles"`
 }
 
 // Cache is the use of one data cache, in lines.
@@ -44,74 +38,97 @@ type Cache struct {
 	Misses   uint64 `json:"misses"`
 }
 
-// Function is the cost of a function without its callees.
-type Function struct {
-	Name string
-	Cost
-	// Code holds the instructions that ran, in order of address.
-	Code []Instruction
-}
-
-// Instruction is the cost of all executions of one instruction.
-type Instruction struct {
-	PC       uint64
-	Text     string
-	Location sim.Location
-	Cost
-}
-
-// Report returns the figures so far. The machine must not be closed yet.
+// Report returns the figures so far.
 func (t *Timer) Report() *Report {
-	r := &Report{Core: t.profile.Name, Seconds: t.duration(t.model.Now).Seconds()}
-	byFunction := map[string][]*site{}
-	for _, s := range t.sites {
-		name := t.function(s.pc)
-		byFunction[name] = append(byFunction[name], s)
+	functions, total := t.functions()
+	r := &Report{
+		Core: t.profile.Name, Cost: t.cost(&total), IPC: ipc(&total), Seconds: t.elapsed().Seconds(),
+		Caches: t.caches(), Functions: map[string]Cost{},
 	}
-	for name, sites := range byFunction {
-		f := Function{Name: name, Cost: costOf(sites...)}
-		slices.SortStableFunc(sites, func(a, b *site) int { return cmp.Compare(a.pc, b.pc) })
-		for _, s := range sites {
-			f.Code = append(f.Code, Instruction{s.pc, s.inst.At(s.pc), t.machine.Locate(s.pc), costOf(s)})
-		}
-		r.Functions = append(r.Functions, f)
-	}
-	slices.SortFunc(r.Functions, func(a, b Function) int {
-		return cmp.Or(cmp.Compare(b.Cycles, a.Cycles), cmp.Compare(a.Name, b.Name))
-	})
-	r.Cost = costOf(t.sites...)
-	r.IPC = ratio(r.Instructions, r.Cycles)
-	for i, name := range t.profile.Pipes {
-		r.Pipes = append(r.Pipes, Pipe{name, wholeCycles(t.model.Busy[i])})
-	}
-	levels := t.model.Memory.Levels
-	for _, l := range levels[:len(levels)-1] {
-		r.Caches = append(r.Caches, Cache{l.Name, l.Accesses, l.Misses})
+	for _, f := range functions {
+		r.Functions[f.name] = t.cost(&f.account)
 	}
 	return r
 }
 
-// function names the code at pc as sim.Stats does.
-func (t *Timer) function(pc uint64) string {
+// function is the code that ran under one name.
+type function struct {
+	name    string
+	sites   []*site
+	account model.Account
+}
+
+// functions returns the costliest first, and the sum of all.
+func (t *Timer) functions() (list []*function, total model.Account) {
+	byName := map[string]*function{}
+	for _, s := range t.sites {
+		name := t.functionAt(s.pc)
+		f := byName[name]
+		if f == nil {
+			f = &function{name: name}
+			byName[name] = f
+		}
+		f.sites = append(f.sites, s)
+		f.account.Add(&s.account)
+		total.Add(&s.account)
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *function) int {
+		return cmp.Or(cmp.Compare(b.account.Total(), a.account.Total()), cmp.Compare(a.name, b.name))
+	}), total
+}
+
+// functionAt names the code at pc as sim.Stats does.
+func (t *Timer) functionAt(pc uint64) string {
 	symbol, _ := t.machine.SymbolAt(pc)
 	return cmp.Or(symbol.Name, "(unknown)")
 }
 
-func costOf(sites ...*site) Cost {
-	var a model.Account
-	for _, s := range sites {
-		a.Add(&s.account)
+func (t *Timer) caches() (list []Cache) {
+	levels := t.model.Memory.Levels
+	for _, l := range levels[:len(levels)-1] {
+		list = append(list, Cache{Name: l.Name, Accesses: l.Accesses, Misses: l.Misses})
 	}
-	c := Cost{
-		Cycles: wholeCycles(a.Total()), Instructions: a.Count, Stalls: map[string]uint64{},
-		L1Misses: a.Misses, Mispredicts: a.Mispredicts,
-	}
-	for cause := model.Executing + 1; cause < model.Causes; cause++ {
-		if n := wholeCycles(a.Time[cause]); n > 0 {
-			c.Stalls[cause.String()] = n
-		}
-	}
-	return c
+	return list
 }
 
-func ratio(a, b uint64) float64 { return float64(a) / float64(max(b, 1)) }
+func (t *Timer) cost(a *model.Account) Cost {
+	byName := func(parts []part) map[string]uint64 {
+		cycles := map[string]uint64{}
+		for _, p := range parts {
+			cycles[p.name] = wholeCycles(p.time)
+		}
+		return cycles
+	}
+	return Cost{
+		Cycles: wholeCycles(a.Total()), Stalls: byName(stalls(a)), Pipes: byName(t.pipes(a)),
+		L1Misses: a.Misses, Mispredicts: a.Mispredicts,
+	}
+}
+
+// part is the time of one cause of stalls, or of one pipe.
+type part struct {
+	name string
+	time model.Ticks
+}
+
+func stalls(a *model.Account) (parts []part) {
+	for cause := model.Executing + 1; cause < model.Causes; cause++ {
+		parts = append(parts, part{cause.String(), a.Time[cause]})
+	}
+	return greatestFirst(parts)
+}
+
+func (t *Timer) pipes(a *model.Account) (parts []part) {
+	for i, name := range t.profile.Pipes {
+		parts = append(parts, part{name, a.Busy[i]})
+	}
+	return greatestFirst(parts)
+}
+
+// greatestFirst also leaves out the parts that took no time.
+func greatestFirst(parts []part) []part {
+	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(b.time, a.time) })
+	return slices.DeleteFunc(parts, func(p part) bool { return p.time == 0 })
+}
+
+func ipc(a *model.Account) float64 { return float64(a.Count) / max(a.Total().Cycles(), 1) }

@@ -27,14 +27,21 @@ func TestReportChargesTheInstructionThatWaits(t *testing.T) {
 	}
 	assert.Equal(t, timer.Cycles(), r.Cycles)
 	assert.InDelta(t, r.Cycles, sum, 2)
-	assert.Equal(t, timing.Pipe{Name: "multiply", Busy: 300 * 2}, r.Pipes[0])
+	assert.EqualValues(t, 300*2, r.Functions["leaf"].Pipes["multiply"])
+	assert.InEpsilon(t, 300*(5-1.5), r.Functions["leaf"].Stalls["dependency"], 0.02, "mul's latency, less the loop's three issue slots")
 
-	require.Equal(t, "leaf", r.Functions[0].Name)
-	mul := r.Functions[0].Code[1]
-	assert.EqualValues(t, 300, mul.Instructions)
-	assert.InEpsilon(t, 300*(5-2), mul.Stalls["dependency"], 0.02, "its latency, less the loop's own two cycles")
-	assert.Regexp(t, `dependency \d+\.\d% +leaf\n`, r.String())
-	assert.Regexp(t, ` 300 +3\.5 .* mul\s+a2, a2, a2 +dependency`, r.Annotated(nil))
+	var b bytes.Buffer
+	require.NoError(t, timer.WriteSummary(&b))
+	assert.Regexp(t, `function\n.* multiply 39\.\d% +dependency \d+\.\d% +leaf\n`, b.String())
+	require.NoError(t, timer.WriteListing(&b, nil))
+	assert.Regexp(t, ` 300 +3\.5 .* mul\s+a2, a2, a2 +dependency`, b.String())
+}
+
+func TestOptionsDoNotChangeTheCycles(t *testing.T) {
+	const code = "ld a1, (s0); add a2, a1, a1; add x0, a2, a2; vsetvli a3, a2, e8, m1, ta, ma; add a3, a3, x0\n" + calls
+	_, bare := run(t, toy(t), timing.Options{}, code)
+	_, full := run(t, toy(t), timing.Options{Stacks: true, Timeline: true}, code)
+	assert.Equal(t, full.Report(), bare.Report())
 }
 
 func TestProfileHasCallStacks(t *testing.T) {

@@ -1,79 +1,112 @@
 package timing
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
-	"maps"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/timing/internal/model"
 )
 
 // listedFunctions is how many functions the summary names.
 const listedFunctions = 10
 
-func percent(a, b uint64) string { return fmt.Sprintf("%.1f%%", 100*ratio(a, b)) }
-
-// String returns a summary: the totals, and the costliest functions.
-func (r *Report) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %d cycles (%.3f ms), %d instructions, IPC %.2f\n", r.Core, r.Cycles, r.Seconds*1e3, r.Instructions, r.IPC)
-	var pipes, caches []string
-	for _, p := range r.Pipes {
-		pipes = append(pipes, p.Name+" "+percent(p.Busy, r.Cycles))
-	}
-	for _, c := range r.Caches {
-		caches = append(caches, fmt.Sprintf("%s %d of %d", c.Name, c.Misses, c.Accesses))
-	}
-	fmt.Fprintf(&b, "  stalls  %s\n", cmp.Or(r.stalls(len(r.Stalls)), "none"))
-	fmt.Fprintf(&b, "  pipes   %s\n", strings.Join(pipes, ", "))
-	fmt.Fprintf(&b, "  misses  %s, branches %d\n", strings.Join(caches, ", "), r.Mispredicts)
-	const row = "%12v %6s %5s %9v  %-24s %s\n"
-	fmt.Fprintf(&b, row, "cycles", "share", "IPC", "L1 misses", "main stall", "function")
-	for _, f := range r.Functions[:min(len(r.Functions), listedFunctions)] {
-		ipc := fmt.Sprintf("%.2f", ratio(f.Instructions, f.Cycles))
-		fmt.Fprintf(&b, row, f.Cycles, percent(f.Cycles, r.Cycles), ipc, f.L1Misses, f.stalls(1), f.Name)
-	}
-	return b.String()
+func percent(a, b model.Ticks) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(a)/float64(max(b, 1)))
 }
 
-// stalls lists at most n causes, the greatest first.
-func (c *Cost) stalls(n int) string {
-	causes := slices.SortedFunc(maps.Keys(c.Stalls), func(a, b string) int {
-		return cmp.Or(cmp.Compare(c.Stalls[b], c.Stalls[a]), cmp.Compare(a, b))
-	})
-	causes = causes[:min(n, len(causes))]
-	for i, cause := range causes {
-		causes[i] += " " + percent(c.Stalls[cause], c.Cycles)
-	}
-	return strings.Join(causes, ", ")
-}
-
-// Annotated returns the disassembly of all that ran, with each instruction's cost. The costliest
-// function comes first. If source is not nil, it gives the text of a line, or "" if it has none.
-func (r *Report) Annotated(source func(file string, line int) string) string {
-	var b strings.Builder
-	row := func(cells ...any) {
-		b.WriteString(strings.TrimRight(fmt.Sprintf("%12v %10v %7s %9v  %8s  %-36s %s", cells...), " ") + "\n")
-	}
-	for _, f := range r.Functions {
-		fmt.Fprintf(&b, "%s: %d cycles, %s of the run on %s\n", f.Name, f.Cycles, percent(f.Cycles, r.Cycles), r.Core)
-		row("cycles", "executed", "each", "L1 misses", "address", "instruction", "stalls")
-		var last sim.Location
-		for _, in := range f.Code {
-			if at := in.Location; at.File != "" && (at.File != last.File || at.Line != last.Line) {
-				fmt.Fprintf(&b, "; %s:%d", at.File, at.Line)
-				if source != nil {
-					b.WriteString(strings.TrimRight("  "+strings.TrimSpace(source(at.File, at.Line)), " "))
-				}
-				b.WriteByte('\n')
-			}
-			last = in.Location
-			each := fmt.Sprintf("%.1f", ratio(in.Cycles, in.Instructions))
-			row(in.Cycles, in.Instructions, each, in.L1Misses, fmt.Sprintf("%x", in.PC), in.Text, in.stalls(2))
+// shares lists at most n parts, each as a share of the account's time, if that would not read as zero.
+func shares(parts []part, n int, a *model.Account) string {
+	var list []string
+	for _, p := range parts[:min(n, len(parts))] {
+		if share := percent(p.time, a.Total()); share != "0.0%" && wholeCycles(p.time) > 0 {
+			list = append(list, p.name+" "+share)
 		}
-		b.WriteByte('\n')
 	}
-	return b.String()
+	return strings.Join(list, ", ")
+}
+
+// WriteSummary writes the totals and the costliest functions, as text.
+func (t *Timer) WriteSummary(w io.Writer) error {
+	functions, total := t.functions()
+	var misses []string
+	for _, c := range t.caches() {
+		misses = append(misses, fmt.Sprintf("%s %d of %d", c.Name, c.Misses, c.Accesses))
+	}
+	b := bufio.NewWriter(w)
+	fmt.Fprintf(b, "%s: %d cycles (%v), %d instructions, IPC %.2f\n", t.profile.Name, t.Cycles(), t.elapsed(), total.Count, ipc(&total))
+	fmt.Fprintf(b, "  stalls  %s\n", cmp.Or(shares(stalls(&total), int(model.Causes), &total), "none"))
+	fmt.Fprintf(b, "  pipes   %s\n", cmp.Or(shares(t.pipes(&total), len(t.profile.Pipes), &total), "idle"))
+	fmt.Fprintf(b, "  misses  %s, branches %d\n", strings.Join(misses, ", "), total.Mispredicts)
+	const row = "%12v %6s %5s %9v  %-20s %-23s %s\n"
+	fmt.Fprintf(b, row, "cycles", "share", "IPC", "L1 misses", "busiest pipe", "main stall", "function")
+	for _, f := range functions[:min(len(functions), listedFunctions)] {
+		a := &f.account
+		fmt.Fprintf(b, row, wholeCycles(a.Total()), percent(a.Total(), total.Total()), fmt.Sprintf("%.2f", ipc(a)), a.Misses,
+			shares(t.pipes(a), 1, a), shares(stalls(a), 1, a), f.name)
+	}
+	return b.Flush()
+}
+
+// WriteListing writes the disassembly of all that ran, with each instruction's cost. The costliest
+// function comes first. If source is not nil, it gives the text of a file that the line tables
+// name, or nil if it has none.
+func (t *Timer) WriteListing(w io.Writer, source func(file string) []byte) error {
+	l := listing{Writer: bufio.NewWriter(w), source: source, files: map[string][]string{}}
+	functions, total := t.functions()
+	for _, f := range functions {
+		a := &f.account
+		fmt.Fprintf(l, "%s: %d cycles, %s of the run on %s\n", f.name, wholeCycles(a.Total()), percent(a.Total(), total.Total()), t.profile.Name)
+		l.row("cycles", "executed", "each", "in pipe", "L1 misses", "address", "instruction", "stalls")
+		slices.SortStableFunc(f.sites, func(a, b *site) int { return cmp.Compare(a.pc, b.pc) })
+		var last sim.Location
+		for _, s := range f.sites {
+			at := t.machine.Locate(s.pc)
+			if at.File != "" && (at.File != last.File || at.Line != last.Line) {
+				fmt.Fprintln(l, strings.TrimSpace(fmt.Sprintf("; %s:%d  %s", at.File, at.Line, l.line(at))))
+			}
+			last = at
+			l.instruction(s)
+		}
+		fmt.Fprintln(l)
+	}
+	return l.Flush()
+}
+
+type listing struct {
+	*bufio.Writer
+	source func(file string) []byte
+	files  map[string][]string
+}
+
+func (l listing) row(cells ...any) {
+	fmt.Fprintln(l, strings.TrimRight(fmt.Sprintf("%12v %10v %7s %7s %9v  %8s  %-36s %s", cells...), " "))
+}
+
+func (l listing) instruction(s *site) {
+	const listedStalls = 2
+	a := &s.account
+	each := func(t model.Ticks) string { return fmt.Sprintf("%.1f", t.Cycles()/float64(a.Count)) }
+	inPipe := ""
+	if busiest := slices.Max(a.Busy[:]); busiest > 0 {
+		inPipe = each(busiest)
+	}
+	l.row(wholeCycles(a.Total()), a.Count, each(a.Total()), inPipe, a.Misses, fmt.Sprintf("%x", s.pc), s.inst.At(s.pc),
+		shares(stalls(a), listedStalls, a))
+}
+
+func (l listing) line(at sim.Location) string {
+	lines, ok := l.files[at.File]
+	if !ok && l.source != nil {
+		lines = strings.Split(string(l.source(at.File)), "\n")
+		l.files[at.File] = lines
+	}
+	if at.Line < 1 || at.Line > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[at.Line-1])
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/timing/internal/model"
+	"github.com/rvsim/rvsim/sim/timing/internal/profile"
 )
 
 // timelineLength is how many instructions a timeline holds: as many as a viewer takes with ease.
@@ -52,8 +54,47 @@ type traceEvent struct {
 	Process  int            `json:"pid"`
 	Track    int            `json:"tid"`
 	Start    float64        `json:"ts"`
-	Duration float64        `json:"dur,omitempty"`
+	Duration float64        `json:"dur"`
 	Args     map[string]any `json:"args,omitempty"`
+}
+
+// The tracks. One for each pipe follows them.
+const (
+	functionTrack = iota + 1
+	issueTrack
+	firstPipeTrack
+)
+
+// chromeTrace collects the events of one process.
+type chromeTrace struct {
+	Events []traceEvent `json:"traceEvents"`
+	ends   [firstPipeTrack + profile.MaxPipes]model.Ticks
+}
+
+func (c *chromeTrace) label(kind string, track int, name string) {
+	c.Events = append(c.Events, traceEvent{Name: kind, Phase: "M", Process: 1, Track: track, Args: map[string]any{"name": name}})
+}
+
+// span cuts off what overlaps the track's last span, since viewers take only spans that nest.
+func (c *chromeTrace) span(name string, track int, start, end model.Ticks, args map[string]any) {
+	start = max(start, c.ends[track])
+	c.ends[track] = max(start, end)
+	from, to := snap(start), snap(c.ends[track])
+	c.Events = append(c.Events, traceEvent{Name: name, Phase: "X", Process: 1, Track: track, Start: from, Duration: to - from, Args: args})
+}
+
+func (c *chromeTrace) instruction(e *entry) {
+	text, args := e.op.Inst.At(e.pc), map[string]any{"pc": fmt.Sprintf("%#x", e.pc)}
+	if e.op.Inst.Op.Info().NeedsVType() {
+		args["vl"], args["vtype"] = e.vl, e.op.VType.String()
+	}
+	if e.Pipes == 0 {
+		c.span(text, issueTrack, e.Start, e.End, args)
+	}
+	for pipes := e.Pipes; pipes != 0; pipes &= pipes - 1 {
+		c.span(text, firstPipeTrack+bits.TrailingZeros32(pipes), e.Start, e.End, args)
+		args = nil // so each execution has one span with a pc
+	}
 }
 
 // WriteTimeline writes a track for the functions, one for plain issue slots and one for each pipe,
@@ -62,33 +103,20 @@ func (t *Timer) WriteTimeline(w io.Writer) error {
 	if t.timeline == nil {
 		return errors.New("the timer keeps no timeline")
 	}
-	const functionTrack, firstPipeTrack = 1, 3
-	events := []traceEvent{{Name: "process_name", Phase: "M", Process: 1, Args: map[string]any{"name": t.profile.Name}}}
+	var c chromeTrace
+	c.label("process_name", 0, t.profile.Name)
 	for i, name := range slices.Concat([]string{"function", "issue"}, t.profile.Pipes) {
-		events = append(events, traceEvent{Name: "thread_name", Phase: "M", Process: 1, Track: functionTrack + i, Args: map[string]any{"name": name}})
-	}
-	// Spans on a track may not overlap.
-	ends := map[int]model.Ticks{}
-	add := func(name string, track int, start, end model.Ticks, args map[string]any) {
-		start = max(start, ends[track])
-		ends[track] = max(start, end)
-		from, to := snap(start), snap(ends[track])
-		events = append(events, traceEvent{name, "X", 1, track, from, to - from, args})
+		c.label("thread_name", functionTrack+i, name)
 	}
 	entries, entered := t.timeline.entries, 0
-	for i, e := range entries {
-		name := t.function(e.pc)
-		args := map[string]any{"pc": fmt.Sprintf("%#x", e.pc)}
-		if e.op.Inst.Op.Info().NeedsVType() {
-			args["vl"], args["vtype"] = e.vl, e.op.VType.String()
-		}
-		add(e.op.Inst.At(e.pc), firstPipeTrack+e.Pipe, e.Start, e.End, args)
-		if i+1 == len(entries) || t.function(entries[i+1].pc) != name {
-			add(name, functionTrack, entries[entered].Start, e.End, nil)
+	for i := range entries {
+		c.instruction(&entries[i])
+		if name := t.functionAt(entries[i].pc); i+1 == len(entries) || t.functionAt(entries[i+1].pc) != name {
+			c.span(name, functionTrack, entries[entered].Start, entries[i].End, nil)
 			entered = i + 1
 		}
 	}
-	return json.NewEncoder(w).Encode(map[string]any{"traceEvents": events})
+	return json.NewEncoder(w).Encode(&c)
 }
 
 // snap rounds down to an eighth of a cycle, which decimal text holds exactly, so that spans which

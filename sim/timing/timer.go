@@ -37,15 +37,18 @@ type Timer struct {
 
 const recentSites = 1 << 13
 
-// site is an instruction at an address.
+// site is an instruction at an address. What each execution needs comes first.
 type site struct {
-	siteKey
-	op       *model.Op
-	others   []*model.Op // under each vtype that it has met
+	decoded  *isa.Inst // the machine's copy, which is at no other address and is quick to compare
+	plain    model.Plain
+	isPlain  bool // and nothing is kept of it but its account
 	isVector bool
+	op       *model.Op
 	account  model.Account
 
-	sample *sample // the latest one, which the next is likely to be too
+	siteKey
+	others []*model.Op // under each vtype that it has met
+	sample *sample     // the latest one, which the next is likely to be too
 }
 
 type siteKey struct {
@@ -53,7 +56,8 @@ type siteKey struct {
 	inst isa.Inst
 }
 
-// Attach times all that m executes from now on. The machine must have the core's VLEN.
+// Attach times all that m executes, and sets its clock. Call it before the first Run, on a machine
+// that has the core's VLEN, and take the reports before Close.
 func Attach(m *sim.Machine, core *Core, opts Options) (*Timer, error) {
 	if vlen := 8 * m.Vector().VLENB(); vlen != core.VLEN() {
 		return nil, fmt.Errorf("%s has VLEN %d, not %d", core.Name(), core.VLEN(), vlen)
@@ -68,7 +72,12 @@ func Attach(m *sim.Machine, core *Core, opts Options) (*Timer, error) {
 			return nil, err
 		}
 	}
-	m.Observe(sim.Observer{Before: t.step, After: t.answerCounter})
+	m.Observe(sim.Observer{Before: t.step})
+	m.Observe(sim.Observer{
+		Watches: func(_ uint64, in isa.Inst) bool { return model.ReadsCycles(&in) },
+		After:   func(_ uint64, in *isa.Inst) { m.SetX(in.Rd, t.Cycles()) },
+	})
+	m.SetClock(t.elapsed)
 	return t, nil
 }
 
@@ -77,14 +86,18 @@ func (t *Timer) Cycles() uint64 { return wholeCycles(t.model.Now) }
 
 func wholeCycles(t model.Ticks) uint64 { return uint64((t + model.Cycle/2) / model.Cycle) }
 
-func (t *Timer) duration(d model.Ticks) time.Duration {
-	return time.Duration(d.Cycles() / float64(t.profile.ClockMHz) * float64(time.Microsecond))
+func (t *Timer) elapsed() time.Duration {
+	return time.Duration(t.model.Now.Cycles() * float64(time.Microsecond) / float64(t.profile.ClockMHz))
 }
 
 func (t *Timer) step(pc uint64, in *isa.Inst) {
 	s := t.recent[pc>>1%recentSites]
-	if s == nil || s.pc != pc || !sameInst(&s.inst, in) {
-		s = t.find(siteKey{pc, *in})
+	if s == nil || s.decoded != in {
+		s = t.find(pc, in)
+	}
+	if s.isPlain {
+		t.model.StepPlain(&s.plain, &s.account)
+		return
 	}
 	if s.isVector {
 		if vtype := t.machine.Vector().VType; vtype != s.op.VType {
@@ -102,33 +115,21 @@ func (t *Timer) step(pc uint64, in *isa.Inst) {
 	}
 }
 
-// sameInst leaves out the rounding mode, which costs no time. It is much faster than ==.
-func sameInst(a, b *isa.Inst) bool {
-	return a.Op == b.Op && a.Imm == b.Imm && a.Rd == b.Rd && a.Rs1 == b.Rs1 && a.Rs2 == b.Rs2 && a.Rs3 == b.Rs3 &&
-		a.Masked == b.Masked && a.Size == b.Size
-}
-
-// timeTick is the period of the time CSR, as without a timer.
-const timeTick = 100 * time.Nanosecond
-
-// answerCounter replaces what rdcycle or rdtime has read.
-func (t *Timer) answerCounter(_ uint64, in *isa.Inst) {
-	switch t.event.Op.Counter {
-	case isa.Cycle:
-		t.machine.SetX(in.Rd, t.Cycles())
-	case isa.Time:
-		t.machine.SetX(in.Rd, uint64(t.duration(t.model.Now)/timeTick))
+func (t *Timer) find(pc uint64, in *isa.Inst) *site {
+	key := siteKey{pc, *in}
+	s := t.recent[pc>>1%recentSites]
+	if s == nil || s.siteKey != key { // if not, it was only decoded twice, in blocks that overlap
+		s = t.byKey[key]
 	}
-}
-
-func (t *Timer) find(key siteKey) *site {
-	s := t.byKey[key]
 	if s == nil {
 		s = &site{siteKey: key, isVector: key.inst.Op.Info().Lanes != isa.NoLanes}
 		t.retype(s, t.machine.Vector().VType)
+		if t.stacks == nil && t.timeline == nil {
+			s.plain, s.isPlain = t.model.Plain(s.op)
+		}
 		t.byKey[key], t.sites = s, append(t.sites, s)
 	}
-	t.recent[key.pc>>1%recentSites] = s
+	s.decoded, t.recent[pc>>1%recentSites] = in, s
 	return s
 }
 

@@ -35,7 +35,7 @@ func TestErrorsOfMadeUpMeasurements(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
 	}
 	var b strings.Builder
-	require.NoError(t, calibrate(&b, "x280", options{data: dir, kernels: dir, largest: 8192}))
+	require.NoError(t, calibrate(&b, options{core: "x280", data: dir, kernels: dir, largest: 8192}))
 	assert.Regexp(t, `instructions +mean +25\.0% .* 50\.0% of 2\n`, b.String())
 	assert.Regexp(t, `beyond L1 +mean +25\.0% `, b.String())
 }
@@ -43,13 +43,8 @@ func TestErrorsOfMadeUpMeasurements(t *testing.T) {
 func TestSearchFindsTheLeastLoss(t *testing.T) {
 	p, err := profile.Bundled("x60")
 	require.NoError(t, err)
-	s := search{profile: p, knobs: knobs(p, true), loss: func() float64 {
+	newSearch(linkKnobs(&core{profile: p})).run(func() float64 {
 		return errorList{p.Memory.ReadLine - 41.5, p.L2.WriteLine - 1}.mean()
-	}}
-	for _, k := range s.knobs {
-		s.values = append(s.values, k.start)
-		k.set(p, k.start)
-	}
-	s.run(true)
+	})
 	assert.Equal(t, []float64{41.5, 1, 16}, []float64{p.Memory.ReadLine, p.L2.WriteLine, p.Memory.WriteLine})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/rvsim/rvsim/sim/timing/internal/model"
 	"github.com/rvsim/rvsim/sim/timing/internal/profile"
@@ -29,6 +28,9 @@ func shrink(p *profile.Profile, scale float64, touched int) *profile.Profile {
 			g.Size = max(min(int(float64(g.Size)*scale), 4*touched), leastSize, g.Ways*q.L1.Line)
 		}
 	}
+	if q.L1.StreamLines > 0 {
+		q.L1.StreamLines = max(int(float64(q.L1.StreamLines)*scale), 1)
+	}
 	for _, l := range []*profile.Link{&q.L2.Link, &q.L3.Link, &q.Memory} {
 		l.Latency *= scale
 	}
@@ -49,12 +51,25 @@ func (c *call) replay(m *model.Model) model.Ticks {
 		run(c.events[:head])
 		run(c.events[max(head, len(c.events)-ends):])
 	}
-	for _, s := range slices.Repeat(c.touched, 2) {
-		m.Memory.Warm(s.addr, s.size, s.written)
-	}
+	c.warm(&m.Memory)
 	start := m.Drain()
 	run(c.events)
 	return m.Now - start
+}
+
+// warm does to the caches what the benchmark does: it reads the buffers to check the result, and
+// then repeats the call.
+func (c *call) warm(h *model.Hierarchy) {
+	const repeats = 8
+	for _, s := range c.touched {
+		h.Warm(s.addr, s.size, false)
+	}
+	for n, misses := 0, uint64(0); n < repeats && h.Levels[0].Misses > misses; n++ {
+		misses = h.Levels[0].Misses
+		for _, s := range c.touched {
+			h.Warm(s.addr, s.size, s.written)
+		}
+	}
 }
 
 // outcome is a point's cycles, less those at size 1, which takes the timer's cost away.

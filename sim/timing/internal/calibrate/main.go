@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -17,9 +18,9 @@ import (
 )
 
 type options struct {
-	data, kernels string
-	fit, verbose  bool
-	largest       int
+	data, kernels, core string
+	fit, verbose        bool
+	largest             int
 }
 
 func main() {
@@ -28,7 +29,7 @@ func main() {
 	flag.BoolVar(&o.fit, "fit", false, "fit afresh: print the leave-one-kernel-out errors, and the parameters for all kernels")
 	flag.BoolVar(&o.verbose, "v", false, "list the error of each instruction and each curve")
 	flag.IntVar(&o.largest, "largest", 8192, "run a `size` above this at this size, with the caches shrunk to match")
-	core := flag.String("core", "", "only the core of this `name`")
+	flag.StringVar(&o.core, "core", "", "only the core of this `name`, and those that share its pipeline")
 	flag.Parse()
 	debug.SetGCPercent(400) // the recordings are large and never change
 	if flag.NArg() != 1 || o.largest < smallest || o.fit && o.kernels == "" {
@@ -37,46 +38,80 @@ func main() {
 		os.Exit(2)
 	}
 	o.data = flag.Arg(0)
-	cores := profile.Names()
-	if *core != "" {
-		cores = []string{*core}
-	}
-	for _, name := range cores {
-		if err := calibrate(os.Stdout, name, o); err != nil {
-			fmt.Fprintln(os.Stderr, "calibrate:", err)
-			os.Exit(1)
-		}
+	if err := calibrate(os.Stdout, o); err != nil {
+		fmt.Fprintln(os.Stderr, "calibrate:", err)
+		os.Exit(1)
 	}
 }
 
-func calibrate(w io.Writer, core string, o options) error {
-	p, err := profile.Bundled(core)
+// core is a profile and the measurements of its silicon.
+type core struct {
+	profile *profile.Profile
+	rows    []row
+	curves  []*curve
+}
+
+func (c *core) rowsCoverMemory() bool { return slices.ContainsFunc(c.rows, row.accessesMemory) }
+
+func calibrate(w io.Writer, o options) error {
+	families, err := families(o.core)
 	if err != nil {
 		return err
 	}
-	rows, err := readRows(o.data, p.Name)
-	if err != nil {
-		return err
-	}
-	if fmt.Fprintln(w, p.Name); !o.fit {
-		reportRows(w, p, rows, o.verbose)
-	}
-	if o.kernels == "" {
-		return nil
-	}
-	curves, err := readCurves(o.data, p.Name)
-	if err != nil {
-		return err
-	}
-	if err := record(p, curves, o); err != nil {
-		return err
-	}
-	if o.fit {
-		reportFit(w, p, curves, knobs(p, slices.ContainsFunc(rows, row.accessesMemory)), o.verbose)
-	} else {
-		reportCurves(w, "as bundled", curves, func(*curve) *profile.Profile { return p }, o.verbose)
+	for _, family := range families {
+		for _, c := range family {
+			if err := c.load(o); err != nil {
+				return err
+			}
+			if !o.fit {
+				c.report(w, o.verbose)
+			}
+		}
+		if o.fit {
+			reportFit(w, family, o.verbose)
+		}
 	}
 	return nil
+}
+
+// families groups the bundled cores with those that are based on them. If a core is named, it
+// returns only that one's family.
+func families(name string) (list [][]*core, err error) {
+	root := func(p *profile.Profile) string { return cmp.Or(p.Base, p.Name) }
+	for _, each := range profile.Names() {
+		p, err := profile.Bundled(each)
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(list, func(f []*core) bool { return f[0].profile.Name == root(p) }); i >= 0 {
+			list[i] = append(list[i], &core{profile: p})
+		} else {
+			list = append(list, []*core{{profile: p}})
+		}
+	}
+	if name == "" {
+		return list, nil
+	}
+	p, err := profile.Bundled(name)
+	return slices.DeleteFunc(list, func(f []*core) bool { return err != nil || f[0].profile.Name != root(p) }), err
+}
+
+func (c *core) load(o options) (err error) {
+	if c.rows, err = readRows(o.data, c.profile.Name); err != nil || o.kernels == "" {
+		return err
+	}
+	if c.curves, err = readCurves(o.data, c.profile.Name); err != nil {
+		return err
+	}
+	return record(c.profile, c.curves, o)
+}
+
+func (c *core) report(w io.Writer, verbose bool) {
+	fmt.Fprintln(w, c.profile.Name)
+	reportRows(w, c.profile, c.rows, verbose)
+	if len(c.curves) > 0 {
+		reportCurves(w, "as bundled", c.curves, func(*curve) *profile.Profile { return c.profile }, verbose)
+	}
 }
 
 // errorList holds relative errors.

@@ -38,13 +38,13 @@ func kernels() []*kernel {
 			return []uint64{a, b + 9, n}, []span{{b + 9, n, false}, {a, n, true}}
 		}},
 		{name: "utf8_count", touches: 1, offsets: 512, setUp: func(a, _, n uint64) ([]uint64, []span) {
-			return []uint64{a, n}, []span{{a, n, true}}
+			return []uint64{a, n}, []span{{a, n, false}, {a, n, true}}
 		}},
 		{name: "LUT4", touches: 1, setUp: func(a, b, n uint64) ([]uint64, []span) {
-			return []uint64{b, a, n}, []span{{b, 256, false}, {a, n, true}}
+			return []uint64{b, a, n}, []span{{b, 256, false}, {a, n, false}, {a, n, true}}
 		}},
 		{name: "ascii_to_utf16", touches: 3, offsets: 256, setUp: func(a, b, n uint64) ([]uint64, []span) {
-			return []uint64{a &^ 1, b + 2, n}, []span{{b + 2, n, true}, {a &^ 1, 2 * n, true}}
+			return []uint64{a &^ 1, b + 2, n}, []span{{b + 2, n, false}, {b + 2, n, true}, {a &^ 1, 2 * n, true}}
 		}},
 		{name: "mandelbrot", touches: 4, limit: 9000, fitSize: 50, setUp: func(a, _, n uint64) ([]uint64, []span) {
 			const iterations = 100

@@ -58,19 +58,23 @@ func (r row) predict(p *profile.Profile, m *model.Model) float64 {
 
 // step returns how far apart the registers of successive copies are.
 func (r row) step() int {
-	info, step := r.op.Info(), r.vtype.LMUL().Regs()
+	info, lmul := r.op.Info(), r.vtype.LMUL()
+	step, doubled := lmul.Regs(), 2*lmul.Regs()
+	if lmul < vstate.M1 {
+		doubled = 1
+	}
 	negated := strings.HasPrefix(info.Name, "vnms") || strings.HasPrefix(info.Name, "vfnm")
 	switch {
 	case strings.HasSuffix(info.Name, ".mm") || r.op == isa.VCPOP_M || r.op == isa.VFIRST_M:
 		return vstate.M2.Regs()
 	case negated:
-		step *= 2
+		step = doubled
 	}
 	for i := range info.Operands {
 		if o := &info.Operands[i]; o.Kind == isa.VReg {
 			step = max(step, o.Group(0, r.vtype).Regs()*max(o.Fields, 1))
 			if o.Shape == isa.Scaled && o.Scale > 0 {
-				step = max(step, 2*r.vtype.LMUL().Regs())
+				step = max(step, doubled)
 			}
 			if o.Fields > 2 {
 				return 8 // whatever the fields, one group fits

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/rvsim/rvsim/sim/timing/internal/profile"
 )
@@ -12,14 +13,14 @@ type Hierarchy struct {
 	Levels []Level
 
 	lineBits     int
-	storeLine    Ticks
 	storeFetches bool
+	streamLines  int
 	// owed holds, for each place in the first cache, the level that a store there would have to
 	// write back to. It is zero once that is paid for.
-	owed       []uint8
-	streams    [streams]uint64 // the latest miss of each
-	nextStream int
-	random     uint64
+	owed          []uint8
+	reads, writes streams
+	around        uint64 // counts the stores that went around the first cache
+	random        uint64
 }
 
 // Level is one cache, or the memory.
@@ -29,20 +30,15 @@ type Level struct {
 
 	tags       []uint64 // a line's number plus one, by set and way
 	sets, ways uint64
+	hints      [512]uint32 // where a line was last found; the host mispredicts a search of the ways
 
 	latency, prefetched, read, write Ticks
 	lead                             Ticks // how far transfers may run ahead of the core, or behind it
 	free                             Ticks // when its link is
 }
 
-const (
-	streams = 8
-	// streamReach is how many lines from the one before a miss may lie and still be prefetched.
-	streamReach = 8
-)
-
 func newHierarchy(p *profile.Profile) Hierarchy {
-	h := Hierarchy{lineBits: bits.TrailingZeros(uint(p.L1.Line)), storeLine: ticks(p.L1.StoreLine), storeFetches: p.L1.StoreFetches}
+	h := Hierarchy{lineBits: bits.TrailingZeros(uint(p.L1.Line)), storeFetches: p.L1.StoreFetches, streamLines: p.L1.StreamLines}
 	add := func(name string, g profile.Geometry, l profile.Link) {
 		level := Level{
 			Name: name, latency: ticks(l.Latency), prefetched: ticks(l.PrefetchedLatency),
@@ -66,71 +62,116 @@ func newHierarchy(p *profile.Profile) Hierarchy {
 	return h
 }
 
-// find returns the place of a line in a cache, and brings the line in if it was not there.
-func (h *Hierarchy) find(l *Level, line uint64) (place uint64, hit bool) {
+// find returns the place of a line in a cache, or else the first place of its set.
+func (l *Level) find(line uint64) (place uint64, hit bool) {
 	l.Accesses++
+	hint := &l.hints[line%uint64(len(l.hints))]
+	if l.tags[*hint] == line+1 {
+		return uint64(*hint), true
+	}
 	set := line & (l.sets - 1)
 	if l.sets&(l.sets-1) != 0 {
 		set = line % l.sets
 	}
 	first := set * l.ways
-	for place = first; place < first+l.ways && l.tags[place] != 0; place++ {
-		if l.tags[place] == line+1 {
-			return place, true
+	for way, tag := range l.tags[first : first+l.ways] {
+		if tag == line+1 {
+			*hint = uint32(first) + uint32(way)
+			return uint64(*hint), true
 		}
 	}
 	l.Misses++
-	if place == first+l.ways {
+	return first, false
+}
+
+// fill puts a line in the set that starts at first, and returns its place.
+func (h *Hierarchy) fill(l *Level, first, line uint64) (place uint64) {
+	if way := slices.Index(l.tags[first:first+l.ways], 0); way >= 0 {
+		place = first + uint64(way)
+	} else {
 		// The victim is random, from a fixed sequence: measured speeds fall off gradually past a
 		// cache's size, where least-recently-used would make a cliff.
 		h.random = h.random*6364136223846793005 + 1442695040888963407
 		place = first + h.random>>32*l.ways>>32
 	}
 	l.tags[place] = line + 1
-	return place, false
+	return place
 }
 
-// bring returns the place of a line in the first cache, and the level where it was found.
-func (h *Hierarchy) bring(line uint64) (place uint64, level int) {
-	place, hit := h.find(&h.Levels[0], line)
-	if hit {
-		return place, 0
-	}
+// source returns the level beyond the first cache that has a line, which all on the way then have.
+func (h *Hierarchy) source(line uint64) (level int) {
 	for level = 1; level < len(h.Levels)-1; level++ {
-		if _, hit := h.find(&h.Levels[level], line); hit {
+		l := &h.Levels[level]
+		place, hit := l.find(line)
+		if hit {
 			break
 		}
+		h.fill(l, place, line)
 	}
-	h.owed[place] = uint8(level)
-	return place, level
+	return level
 }
 
-// Warm brings a range into the caches in no time.
+// Warm takes a range through the caches in no time.
 func (h *Hierarchy) Warm(addr, size uint64, write bool) {
-	for line := addr >> h.lineBits; line<<h.lineBits < addr+size; line++ {
-		if place, _ := h.bring(line); write {
-			h.owed[place] = 0
-		}
+	h.touchRange(addr, size, write, 0, 0, new(Account))
+	for i := range h.Levels {
+		h.Levels[i].free = 0
 	}
 }
 
 // touch returns when an access to a line, made at t, can go ahead.
 func (h *Hierarchy) touch(line uint64, write bool, t Ticks, a *Account) Ticks {
-	place, level := h.bring(line)
-	if level > 0 {
+	first := &h.Levels[0]
+	place, hit := first.find(line)
+	if !hit {
 		a.Misses++
+		if write && h.streamLines > 0 {
+			if run, ahead := h.writes.follow(line); run >= h.streamLines {
+				return h.writeAround(line, ahead, t)
+			}
+		}
+		level := h.source(line)
+		place = h.fill(first, place, line)
+		h.owed[place] = uint8(level)
 		if !write || h.storeFetches {
-			t = h.Levels[level].fetch(t, h.inStream(line))
+			t = h.Levels[level].fetch(t, h.reads.near(line))
 		}
 	}
 	if write && h.owed[place] != 0 {
 		// The write-back is charged now, to the store that causes it.
-		l := &h.Levels[h.owed[place]]
-		h.owed[place] = 0
-		l.free = max(l.free, t-l.lead) + l.write
-		t = max(t, l.free-l.lead)
+		t, h.owed[place] = h.Levels[h.owed[place]].store(t), 0
 	}
 	return t
+}
+
+// writeAround passes a store on without taking its line in. A line is paid for as the stream
+// reaches it, and further stores there merge.
+func (h *Hierarchy) writeAround(line uint64, ahead bool, t Ticks) Ticks {
+	if h.around++; !ahead {
+		return t
+	}
+	return h.Levels[h.source(line)].store(t)
+}
+
+// touchRange spreads the lines of a range over length, and returns the time that misses add. The
+// lines are asked for without waiting, so their latencies overlap.
+func (h *Hierarchy) touchRange(addr, size uint64, write bool, t, length Ticks, a *Account) (wait Ticks) {
+	first, last := addr>>h.lineBits, (addr+size-1)>>h.lineBits
+	pace := length / Ticks(last-first+1)
+	for line := first; line <= last; line++ {
+		wait, t = max(wait, h.touch(line, write, t, a)-t), t+pace
+	}
+	return wait
+}
+
+// touchEach is touchRange for scattered addresses, each of which waits for the one before.
+func (h *Hierarchy) touchEach(addrs []uint64, write bool, t, length Ticks, a *Account) (wait Ticks) {
+	pace := length / Ticks(max(len(addrs), 1))
+	for _, addr := range addrs {
+		there := h.touch(addr>>h.lineBits, write, t, a)
+		wait, t = wait+there-t, there+pace
+	}
+	return wait
 }
 
 func (l *Level) fetch(t Ticks, prefetched bool) Ticks {
@@ -143,15 +184,7 @@ func (l *Level) fetch(t Ticks, prefetched bool) Ticks {
 	return t + l.latency
 }
 
-// inStream reports whether a miss lies near a recent one, and remembers it.
-func (h *Hierarchy) inStream(line uint64) bool {
-	for i, last := range h.streams {
-		if line-last+streamReach <= 2*streamReach {
-			h.streams[i] = line
-			return true
-		}
-	}
-	h.streams[h.nextStream] = line
-	h.nextStream = (h.nextStream + 1) % streams
-	return false
+func (l *Level) store(t Ticks) Ticks {
+	l.free = max(l.free, t-l.lead) + l.write
+	return max(t, l.free-l.lead)
 }

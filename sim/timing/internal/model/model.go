@@ -46,6 +46,7 @@ type Account struct {
 	Time        [Causes]Ticks
 	Misses      uint64 // lines, in the first cache
 	Mispredicts uint64
+	Busy        [profile.MaxPipes]Ticks // how long they used each pipe
 }
 
 // Add adds b to a.
@@ -53,6 +54,9 @@ func (a *Account) Add(b *Account) {
 	a.Count, a.Misses, a.Mispredicts = a.Count+b.Count, a.Misses+b.Misses, a.Mispredicts+b.Mispredicts
 	for c, t := range b.Time {
 		a.Time[c] += t
+	}
+	for pipe, t := range b.Busy {
+		a.Busy[pipe] += t
 	}
 }
 
@@ -64,14 +68,11 @@ func (a *Account) Total() (total Ticks) {
 	return total
 }
 
-// Span says when an instruction ran, and on which pipe, if it needed one.
+// Span says when an instruction ran, and where.
 type Span struct {
 	Start, End Ticks
-	Pipe       int
+	Pipes      uint32 // a bit for each; none if it needed only an issue slot
 }
-
-// NoPipe is the Pipe of an instruction that needs only an issue slot.
-const NoPipe = -1
 
 // bound is the earliest time for something, with the reason that it is not earlier in its low
 // bits, so that max picks the later of two without a branch.
@@ -101,8 +102,6 @@ type Model struct {
 	Now Ticks
 	// Last is the latest instruction's span.
 	Last Span
-	// Busy holds the time that each pipe has been in use.
-	Busy [profile.MaxPipes]Ticks
 	// Memory holds the caches.
 	Memory Hierarchy
 
@@ -141,7 +140,7 @@ func (m *Model) Step(e *Event, a *Account) {
 	op := e.Op
 	c := &m.classes[op.class]
 	a.Count++
-	start := max(m.issue, m.ready[op.reads[0]], m.ready[op.reads[1]], m.ready[op.reads[2]], m.ready[op.writes])
+	start := m.earliestIssue(&op.registers)
 	if op.shape != nil {
 		m.stepVector(e, c, start, a)
 		return
@@ -149,19 +148,15 @@ func (m *Model) Step(e *Event, a *Account) {
 	if op.drains {
 		start = start.after(m.Now, PipeBusy)
 	}
-	pipe := NoPipe
+	m.Last.Pipes = 0
 	if len(c.pipes) > 0 {
-		pipe = m.earliest(c.pipes)
+		pipe := m.earliest(c.pipes)
 		start = start.after(m.free[pipe], PipeBusy)
-		m.free[pipe] = start.at() + c.cycles
-		m.Busy[pipe] += c.cycles
+		m.free[pipe], m.Last.Pipes = start.at()+c.cycles, 1<<pipe
+		a.Busy[pipe] += c.cycles
 	}
-	m.issue = until(start.at()+m.slot, PipeBusy)
-	m.Last = Span{start.at(), start.at() + max(m.slot, c.cycles), pipe}
-	began := max(m.Now, start.at())
-	a.Time[start.cause()] += began - m.Now
-	m.Now = max(began, m.issue.at())
-	a.Time[Executing] += m.Now - began
+	m.Last.Start, m.Last.End = start.at(), start.at()+max(m.slot, c.cycles)
+	m.takeSlot(start, a)
 	result := until(start.at()+c.latency, Dependency)
 	switch op.unit {
 	case isa.Load, isa.Store, isa.Atomic:
@@ -175,6 +170,39 @@ func (m *Model) Step(e *Event, a *Account) {
 	}
 	m.ready[op.writes] = result
 	m.ready[0] = 0
+}
+
+// Plain is an instruction that needs only its operands and an issue slot, as most do.
+type Plain struct {
+	registers
+	latency int32 // in ticks, and short, so that it is quick to fetch
+}
+
+// Plain returns an instruction in that form, if it has one.
+func (m *Model) Plain(op *Op) (p Plain, ok bool) {
+	c := &m.classes[op.class]
+	return Plain{op.registers, int32(c.latency)}, op.unit == isa.IntALU && len(c.pipes) == 0
+}
+
+// StepPlain is a quicker Step, which leaves Last alone.
+func (m *Model) StepPlain(p *Plain, a *Account) {
+	a.Count++
+	start := m.earliestIssue(&p.registers)
+	m.takeSlot(start, a)
+	m.ready[p.writes] = until(start.at()+Ticks(p.latency), Dependency)
+	m.ready[0] = 0
+}
+
+func (m *Model) earliestIssue(r *registers) bound {
+	return max(m.issue, m.ready[r.reads[0]], m.ready[r.reads[1]], m.ready[r.reads[2]], m.ready[r.writes])
+}
+
+// takeSlot issues a scalar instruction, and charges the wait and the slot.
+func (m *Model) takeSlot(start bound, a *Account) {
+	began, next := max(m.Now, start.at()), start.at()+m.slot
+	a.Time[start.cause()] += began - m.Now
+	m.issue, m.Now = until(next, PipeBusy), max(began, next)
+	a.Time[Executing] += m.Now - began
 }
 
 // charge moves the end of the run on to t, if that is later.
@@ -191,14 +219,14 @@ func (m *Model) hold(a *Account, t Ticks, cause Cause) {
 	m.charge(a, t, cause)
 }
 
-func (m *Model) earliest(pipes []uint8) int {
+func (m *Model) earliest(pipes []uint8) uint8 {
 	best := pipes[0]
 	for _, p := range pipes[1:] {
 		if m.free[p] < m.free[best] {
 			best = p
 		}
 	}
-	return int(best)
+	return best % profile.MaxPipes // which spares the callers their bounds checks
 }
 
 // access delays the result of a load that misses, and all that follows a store that does.

@@ -13,16 +13,19 @@ type Op struct {
 	VType vstate.VType
 	// Call and Return follow the specification's hints for a return-address stack.
 	Call, Return bool
-	// Counter is isa.Cycle or isa.Time if the instruction reads that.
-	Counter isa.CSR
 
-	unit   isa.Unit
-	class  int
-	reads  [3]uint8 // scalar registers; x0 where there is none
-	writes uint8
+	unit  isa.Unit
+	class int
+	registers
 	drains bool // it waits for all before it
 	size   int  // bytes in a scalar access
 	*shape      // nil unless it goes to the vector unit
+}
+
+// registers is an instruction's scalar operands, with x0 where there is none.
+type registers struct {
+	reads  [3]uint8
+	writes uint8
 }
 
 // shape describes a vector instruction's operands.
@@ -76,16 +79,24 @@ func Decode(p *profile.Profile, in isa.Inst, t vstate.VType) *Op {
 		op.Call = in.Rd == ra || in.Rd == t0
 		op.Return = !op.Call && in.Op == isa.JALR && (in.Rs1 == ra || in.Rs1 == t0)
 	case r.Unit == isa.System:
-		o := r.Operand(isa.SlotImm)
-		isCSR := o != nil && o.Kind == isa.CSRNumber
-		if csr := isa.CSR(in.Imm); isCSR && (csr == isa.Cycle || csr == isa.Time) {
-			op.Counter = csr
-		}
-		op.drains = !isCSR || op.Counter != 0
+		csr, ok := csrOf(&in)
+		op.drains = !ok || csr == isa.Time || ReadsCycles(&in)
 	case r.Lanes != isa.NoLanes && in.Check(t) == nil: // an illegal one traps, and does no work
 		op.shape = newShape(&in, t, p.Vector.VLEN)
 	}
 	return op
+}
+
+func csrOf(in *isa.Inst) (csr isa.CSR, ok bool) {
+	o := in.Op.Info().Operand(isa.SlotImm)
+	return isa.CSR(in.Imm), o != nil && o.Kind == isa.CSRNumber
+}
+
+// ReadsCycles reports whether an instruction reads cycle, or machine mode's mcycle.
+func ReadsCycles(in *isa.Inst) bool {
+	const mcycle = 0xb00
+	csr, ok := csrOf(in)
+	return ok && (csr == isa.Cycle || csr == mcycle)
 }
 
 func newShape(in *isa.Inst, t vstate.VType, vlen int) *shape {
@@ -128,10 +139,12 @@ func (s *shape) add(o *isa.Operand, g vstate.Group, vlen int) {
 		s.result = regs
 	}
 	if o.Read {
-		regs.atOnce = regs.atOnce || s.lanes == isa.Gather && o.Slot == isa.SlotRs2
+		regs.atOnce = regs.atOnce || (s.lanes == isa.Gather || s.lanes == isa.Indexed) && o.Slot == isa.SlotRs2
 		s.sources = append(s.sources, regs)
 	}
 }
+
+func (op *Op) accessesMemory() bool { return op.unit == isa.VectorLoad || op.unit == isa.VectorStore }
 
 // elements returns how many elements the instruction works on.
 func (s *shape) elements(vl int) int {

@@ -48,11 +48,13 @@ type Vector struct {
 	VLEN                int     `toml:"vlen"`
 	Datapath            int     `toml:"datapath"`
 	Queue               int     `toml:"queue"`
+	PipeQueue           int     `toml:"pipe_queue"`
 	CostFollowsVL       bool    `toml:"cost_follows_vl"`
 	Chaining            bool    `toml:"chaining"`
 	WaitsForDestination bool    `toml:"waits_for_destination"`
 	PipesOwnMask        bool    `toml:"pipes_own_mask"`
-	Overlap             float64 `toml:"overlap"`
+	PerRegister         float64 `toml:"per_register"`
+	ScatterLatency      float64 `toml:"scatter_latency"`
 	StoreLead           float64 `toml:"store_lead"`
 	Turnaround          float64 `toml:"turnaround"`
 	VTypeLatency        float64 `toml:"vtype_latency"`
@@ -68,8 +70,10 @@ type Geometry struct {
 type L1 struct {
 	Geometry
 	Line          int     `toml:"line"`
-	StoreLine     float64 `toml:"store_line"`
+	StoreConflict float64 `toml:"store_conflict"`
 	StoreFetches  bool    `toml:"store_fetches"`
+	StreamLines   int     `toml:"stream_lines"`
+	PartialWrite  float64 `toml:"partial_write"`
 	PrefetchLines float64 `toml:"prefetch_lines"`
 }
 

@@ -12,8 +12,8 @@ import (
 
 // The limits of a profile.
 const (
-	MaxPipes     = 32
-	MaxQueue     = 256
+	MaxPipes     = 16
+	maxQueue     = 256
 	maxClasses   = 2000
 	maxCycles    = 10000
 	maxCacheSize = 1 << 30
@@ -46,11 +46,12 @@ func (p *Profile) validate() error {
 		cycles("scalar.taken_branch", s.TakenBranch), cycles("scalar.mispredict", s.Mispredict),
 		powerOfTwo("vector.vlen", v.VLEN, vstate.MinVLEN, vstate.MaxVLEN),
 		powerOfTwo("vector.datapath", v.Datapath, 32, v.VLEN),
-		within("vector.queue", v.Queue, 1, MaxQueue),
-		cycles("vector.overlap", v.Overlap), cycles("vector.store_lead", v.StoreLead),
-		cycles("vector.turnaround", v.Turnaround), cycles("vector.vtype_latency", v.VTypeLatency),
+		within("vector.queue", v.Queue, 0, maxQueue), within("vector.pipe_queue", v.PipeQueue, 0, maxQueue),
+		cycles("vector.per_register", v.PerRegister), cycles("vector.scatter_latency", v.ScatterLatency),
+		cycles("vector.store_lead", v.StoreLead), cycles("vector.turnaround", v.Turnaround), cycles("vector.vtype_latency", v.VTypeLatency),
 		powerOfTwo("l1.line", p.L1.Line, 16, 1024), p.L1.check("l1", p.L1.Line),
-		cycles("l1.store_line", p.L1.StoreLine), within("l1.prefetch_lines", p.L1.PrefetchLines, 0, 1024),
+		cycles("l1.store_conflict", p.L1.StoreConflict), within("l1.prefetch_lines", p.L1.PrefetchLines, 0, 1024),
+		within("l1.stream_lines", p.L1.StreamLines, 0, maxCacheSize), cycles("l1.partial_write", p.L1.PartialWrite),
 		p.L2.validate("l2", p.L1.Line), p.L3.validate("l3", p.L1.Line), p.Memory.check("memory"),
 		p.validateClasses(),
 	)
