@@ -3,24 +3,36 @@ package isa
 import (
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // short returns a compressed form, which expands to the instruction named op.
 func short(name string, ext Ext, match uint16, operands []Operand, op string, args ...arg) Form {
 	return Form{
-		Name: name, Op: Lookup(op), Ext: ext, Operands: operands,
+		Name: name, Op: search(op), Ext: ext, Operands: operands,
 		args: args, match: match, mask: ^uint16(operandBits(operands)),
 	}
 }
 
 var (
 	compressed     = compressedForms()
-	compressedByOp = byOp(compressed)
+	compressedByOp = sync.OnceValue(func() map[Op][]*Form { return byOp(compressed) })
+
+	compressedBuckets = func() (b [32][]*Form) {
+		for i := range compressed {
+			n := compressedBucket(compressed[i].match)
+			b[n] = append(b[n], &compressed[i])
+		}
+		return b
+	}()
 )
+
+// compressedBucket picks a word's funct3 and quadrant, which every form fixes.
+func compressedBucket(word uint16) uint16 { return word>>13<<2 | word&3 }
 
 // compressedForms lists the forms; where two match a word, the first wins.
 func compressedForms() []Form {
-	reg := func(kind Kind, top int, list string, bias int64) Operand {
+	reg := func(kind Kind, top int, list string, bias int8) Operand {
 		return Operand{Name: "the register", Kind: kind, bias: bias}.at(top, list)
 	}
 	var (
@@ -112,8 +124,7 @@ func (o *Operand) narrow(v int64) int64 {
 func findCompressed(word uint16) (*Form, [maxOperands]int64) {
 	var values [maxOperands]int64
 next:
-	for i := range compressed {
-		f := &compressed[i]
+	for _, f := range compressedBuckets[compressedBucket(word)] {
 		if word&f.mask != f.match {
 			continue
 		}
@@ -183,7 +194,7 @@ func (in Inst) Compress(have Ext) (uint16, bool) {
 
 func (in *Inst) compress(have Ext) (uint16, bool) {
 next:
-	for _, f := range compressedByOp[in.Op] {
+	for _, f := range compressedByOp()[in.Op] {
 		values, ok := f.spell(in)
 		if !ok || !have.Has(f.Ext) {
 			continue

@@ -51,9 +51,8 @@ type family struct {
 	rules Rule
 }
 
-// expand returns the rows of a group of families, one for each form.
-func expand(unit Unit, families []family) []Info {
-	var rows []Info
+// expand appends the rows of a group of families, one for each form.
+func expand(rows []Info, unit Unit, families []family) []Info {
 	for i := range families {
 		f := &families[i]
 		f.unit = cmp.Or(f.unit, unit)

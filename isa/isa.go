@@ -8,6 +8,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -40,8 +41,11 @@ type Info struct {
 var table = buildTable()
 
 func buildTable() []Info {
-	rows := slices.Concat([]Info{{Name: "invalid"}}, scalarRows(), floatRows(), vectorRows(), vectorMemoryRows(),
-		bfloatRows(), carrylessRows(), elementGroupRows())
+	// The large groups append in place, as each page of garbage slows the start of every program.
+	const room = 1024
+	rows := append(make([]Info, 0, room), Info{Name: "invalid"})
+	rows = appendVectorMemoryRows(appendVectorRows(appendFloatRows(append(rows, scalarRows()...))))
+	rows = append(rows, slices.Concat(bfloatRows(), carrylessRows(), elementGroupRows())...)
 	for i := range rows {
 		r := &rows[i]
 		if r.Stem == "" {
@@ -65,16 +69,21 @@ func Ops() iter.Seq[Op] {
 	}
 }
 
-var opsByName = func() map[string]Op {
+var opsByName = sync.OnceValue(func() map[string]Op {
 	m := make(map[string]Op, len(table))
 	for op := range Ops() {
 		m[op.String()] = op
 	}
 	return m
-}()
+})
 
 // Lookup returns the instruction with a lower-case mnemonic, or Invalid. Forms knows aliases too.
-func Lookup(name string) Op { return opsByName[name] }
+func Lookup(name string) Op { return opsByName()[name] }
+
+// search is Lookup for the few names that every start needs, which would not repay the map.
+func search(name string) Op {
+	return Op(slices.IndexFunc(table, func(r Info) bool { return r.Name == name }))
+}
 
 // Operand returns the operand kept in a slot of Inst, or nil.
 func (r *Info) Operand(s Slot) *Operand {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 var (
@@ -34,7 +35,7 @@ type register struct {
 	n    uint8
 }
 
-var registers = func() map[string]register {
+var registers = sync.OnceValue(func() map[string]register {
 	m := map[string]register{"fp": {XReg, 8}}
 	for kind, prefix := range map[Kind]string{XReg: "x", FReg: "f", VReg: "v"} {
 		for n := range uint8(32) {
@@ -43,11 +44,11 @@ var registers = func() map[string]register {
 		}
 	}
 	return m
-}()
+})
 
 // ParseReg reads a register's lower-case name, such as "x10", "a0" or "v8".
 func ParseReg(name string) (kind Kind, n uint8, ok bool) {
-	r, ok := registers[name]
+	r, ok := registers()[name]
 	return r.kind, r.n, ok
 }
 

@@ -11,25 +11,25 @@ import (
 // Operand describes one operand: how it is written, where it is encoded, and what it holds.
 type Operand struct {
 	Name        string // as in the specification, such as "vs2"
+	Default     int64  // see Optional
+	Fields      int    // how many groups follow each other: above 1 for a segment
 	Kind        Kind
 	Slot        Slot
 	Read, Write bool
-	Base        bool  // an address, written in parentheses after any Offset
-	Optional    bool  // may be left out when it is Default
-	Default     int64 // see Optional
+	Base        bool // an address, written in parentheses after any Offset
+	Optional    bool // may be left out when it is Default
 	Type        Type
 	Shape       Shape       // of a VReg
 	Scale       int8        // log2(EEW/SEW), for Scaled and Element0
 	EEW         vstate.SEW  // for Fixed and Whole, and the width of a scalar floating-point instruction's register
 	EMUL        vstate.LMUL // for Whole
-	Fields      int         // how many groups follow each other: above 1 for a segment
 
-	spans      []span
 	signed     bool
-	bias       int64 // added to the encoded value; 8 for a compressed register
-	nonzero    bool  // zero encodes something else, or nothing
-	mayOverlap bool  // exempt from NoOverlap
-	hint       bool  // zero makes the instruction a hint
+	bias       int8   // added to the encoded value; 8 for a compressed register
+	nonzero    bool   // zero encodes something else, or nothing
+	mayOverlap bool   // exempt from NoOverlap
+	hint       bool   // zero makes the instruction a hint
+	spans      []span // last, as the table is large and the small fields pack
 }
 
 // Kind says how an operand is written.
@@ -147,7 +147,7 @@ func (o *Operand) Range() (lo, hi, step int64) {
 	if o.signed {
 		return -top, top - step, step
 	}
-	return o.bias, o.bias + all, step
+	return int64(o.bias), int64(o.bias) + all, step
 }
 
 // Fits reports whether v can be encoded.
@@ -186,11 +186,11 @@ func (o *Operand) decode(word uint32) int64 {
 	case o.signed:
 		return v << (64 - top) >> (64 - top)
 	}
-	return v + o.bias
+	return v + int64(o.bias)
 }
 
 func (o *Operand) encode(v int64) uint32 {
-	if v -= o.bias; o.Kind == VM {
+	if v -= int64(o.bias); o.Kind == VM {
 		v ^= 1
 	}
 	var word uint32

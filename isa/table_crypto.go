@@ -11,7 +11,7 @@ func onlyAt(sews ...vstate.SEW) (set uint8) {
 }
 
 func bfloatRows() []Info {
-	return expand(VectorFloat, []family{
+	return expand(nil, VectorFloat, []family{
 		{name: "vfwcvtbf16.f.f.v", ext: Zvfbfmin, funct6: 0b010010, code: 0b01101, forms: fvv, signature: from(vd.as(Float).wide(), vs2.as(BFloat))},
 		{name: "vfncvtbf16.f.f.w", ext: Zvfbfmin, funct6: 0b010010, code: 0b11101, forms: fvv, signature: from(vd.as(BFloat), vs2.as(Float).wide()), rules: UsesFRM},
 		{name: "vfwmaccbf16", ext: Zvfbfwma, funct6: 0b111011, forms: fv, signature: accumulating(widening(Float, BFloat, BFloat)), rules: UsesFRM},
@@ -19,7 +19,7 @@ func bfloatRows() []Info {
 }
 
 func carrylessRows() []Info {
-	rows := expand(VectorMul, []family{
+	rows := expand(nil, VectorMul, []family{
 		{name: "vclmul", ext: Zvbc, funct6: 0b001100, forms: mv, signature: same(Unsigned)},
 		{name: "vclmulh", ext: Zvbc, funct6: 0b001101, forms: mv, signature: same(Unsigned)},
 	})
@@ -61,7 +61,7 @@ func elementGroupRows() []Info {
 	for i := range families {
 		families[i].forms, families[i].mask, families[i].lanes = mvv, unmasked, ElementGroups
 	}
-	rows := expand(VectorCrypto, families)
+	rows := expand(nil, VectorCrypto, families)
 	for i := range rows {
 		r := &rows[i]
 		r.Match |= 0x77 // they have a major opcode of their own

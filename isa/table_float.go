@@ -1,8 +1,6 @@
 package isa
 
 import (
-	"slices"
-
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -22,13 +20,13 @@ var formats = []format{
 	{"h", "h", 2, vstate.E16, Zfh, Zfhmin},
 }
 
-func floatRows() []Info {
-	var rows []Info
+func appendFloatRows(rows []Info) []Info {
 	for _, f := range formats {
-		family := slices.Concat(of(f.ext, f.arithmetic()), of(f.ext, f.integerConversions()), of(f.minExt, f.moves()))
-		for _, r := range family {
-			r.Width = f.width
-			rows = append(rows, r)
+		for _, group := range [][]Info{of(f.ext, f.arithmetic()), of(f.ext, f.integerConversions()), of(f.minExt, f.moves())} {
+			for _, r := range group {
+				r.Width = f.width
+				rows = append(rows, r)
+			}
 		}
 	}
 	single, double, bf16 := vstate.E32, vstate.E64, vstate.E16

@@ -23,7 +23,7 @@ type addressing struct {
 	rules                 Rule
 }
 
-func vectorMemoryRows() []Info {
+func appendVectorMemoryRows(rows []Info) []Info {
 	modes := []addressing{
 		{prefix: "vl", width: "e", match: vectorLoad, lanes: UnitStride},
 		{prefix: "vs", width: "e", match: vectorStore, lanes: UnitStride},
@@ -35,10 +35,11 @@ func vectorMemoryRows() []Info {
 		{prefix: "vlox", width: "ei", match: 3<<26 | vectorLoad, lanes: Indexed},
 		{prefix: "vsox", width: "ei", match: 3<<26 | vectorStore, lanes: Indexed},
 	}
-	rows := []Info{
+	first := len(rows)
+	rows = append(rows, []Info{
 		{Name: "vlm.v", Match: vmBit | 0x0b<<20 | vectorLoad, Operands: ops(vd.bits(), base), Unit: VectorLoad, Lanes: MaskMemory},
 		{Name: "vsm.v", Match: vmBit | 0x0b<<20 | vectorStore, Operands: ops(vs3.bits(), base), Unit: VectorStore, Lanes: MaskMemory},
-	}
+	}...)
 	for _, mode := range modes {
 		for fields := 1; fields <= 8; fields++ {
 			for eew := vstate.E8; eew <= vstate.E64; eew++ {
@@ -46,7 +47,9 @@ func vectorMemoryRows() []Info {
 			}
 		}
 	}
-	return of(V, append(rows, wholeRegisterRows()...))
+	rows = append(rows, wholeRegisterRows()...)
+	of(V, rows[first:])
+	return rows
 }
 
 func (a addressing) row(fields int, eew vstate.SEW) Info {

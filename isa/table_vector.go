@@ -2,7 +2,6 @@ package isa
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -31,16 +30,21 @@ func accumulating(s signature) signature { s.dst = s.dst.accumulating(); return 
 
 func from(dst, src Operand) signature { return signature{dst: dst, vs2: src} }
 
-func vectorRows() []Info {
-	config := of(V, []Info{
+func appendVectorRows(rows []Info) []Info {
+	rows = append(rows, of(V, []Info{
 		{Name: "vsetvli", Match: 0x00007057, Operands: ops(rd, rs1, vtype11), Unit: VectorConfig},
 		{Name: "vsetivli", Match: 0xc0007057, Operands: ops(rd, zimm, vtype10), Unit: VectorConfig},
 		{Name: "vsetvl", Match: 0x80007057, Operands: typeR, Unit: VectorConfig},
-	})
-	return slices.Concat(config,
-		expand(VectorALU, integerFamilies()), expand(VectorMul, multiplyFamilies()), expand(VectorALU, fixedPointFamilies()),
-		expand(VectorALU, bitFamilies()), expand(VectorFloat, floatFamilies()), expand(VectorFloat, conversionFamilies()),
-		expand(VectorReduce, reductionFamilies()), expand(VectorMask, maskFamilies()), expand(VectorPermute, permuteFamilies()))
+	})...)
+	rows = expand(rows, VectorALU, integerFamilies())
+	rows = expand(rows, VectorMul, multiplyFamilies())
+	rows = expand(rows, VectorALU, fixedPointFamilies())
+	rows = expand(rows, VectorALU, bitFamilies())
+	rows = expand(rows, VectorFloat, floatFamilies())
+	rows = expand(rows, VectorFloat, conversionFamilies())
+	rows = expand(rows, VectorReduce, reductionFamilies())
+	rows = expand(rows, VectorMask, maskFamilies())
+	return expand(rows, VectorPermute, permuteFamilies())
 }
 
 func integerFamilies() []family {

@@ -33,11 +33,19 @@ type engine struct {
 	watchEpoch int
 }
 
+// warmUp instructions take about as long to interpret as the first translation, so a program that
+// ends sooner is better off without one.
+const warmUp = 50_000
+
 func (m *Machine) newEngine(memory *mem.Memory) hart.Engine {
 	e := &engine{m: m, memory: memory}
 	e.interp = interp.New(memory, interp.Options{Count: m.opts.Stats, Observer: &m.watch.Observer})
 	if m.opts.Engine != Interpreter {
-		if translator, err := jit.New(memory, jit.Options{Count: m.opts.Stats}); err == nil {
+		opts := jit.Options{Count: m.opts.Stats}
+		if m.opts.Engine == Auto {
+			opts.WarmUp = warmUp
+		}
+		if translator, err := jit.New(memory, opts); err == nil {
 			e.translator = translator
 		}
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
@@ -88,7 +89,9 @@ func (e *Engine) flush() {
 }
 
 func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
-	b := &block{pc: pc}
+	// A draft in reused memory, and then a copy of exact size, make the least garbage.
+	b := &e.draft
+	*b = block{pc: pc, insts: b.insts[:0], words: b.words[:0]}
 	for len(b.insts) < maxBlockLength {
 		word, in, stop := e.fetch(pc)
 		// A system instruction starts a block so that the counters it may read are up to date.
@@ -109,7 +112,7 @@ func (e *Engine) decode(pc uint64) (*block, *hart.Stop) {
 		}
 		pc += uint64(in.Size)
 	}
-	return b, nil
+	return &block{pc: b.pc, insts: slices.Clone(b.insts), words: slices.Clone(b.words), brackets: b.brackets}, nil
 }
 
 func (b *block) add(in isa.Inst, word uint32, hooks Hooks) {

@@ -19,6 +19,7 @@ type Engine struct {
 	core
 	opts Options
 
+	draft   block
 	blocks  map[uint64]*block
 	recent  [recentBlocks]*block
 	version uint64          // of the code that blocks was decoded from

@@ -20,6 +20,8 @@ type Options struct {
 	Count bool
 	// Threshold is the visit to a block at which it is translated: 1 translates at once.
 	Threshold int
+	// WarmUp is how many instructions are interpreted before any is translated.
+	WarmUp uint64
 
 	cacheSize int
 }
@@ -46,7 +48,7 @@ func New(m *mem.Memory, opts Options) (hart.Engine, error) {
 	opts.Threshold = cmp.Or(opts.Threshold, defaultThreshold)
 	opts.cacheSize = cmp.Or(opts.cacheSize, defaultCacheSize)
 	return &engine{
-		memory: m, opts: opts, interp: interp.New(m, interp.Options{Count: opts.Count}),
+		memory: m, opts: opts, warmUp: opts.WarmUp, interp: interp.New(m, interp.Options{Count: opts.Count}),
 		sites: map[uint64]*site{}, singleCounts: map[counted]uint64{}, flushedCounts: map[counted]uint64{},
 	}, nil
 }
@@ -55,6 +57,7 @@ type engine struct {
 	memory *mem.Memory
 	opts   Options
 	interp *interp.Engine
+	warmUp uint64 // what is left of it
 
 	// What is known of the code, and the state for which it holds.
 	sites       map[uint64]*site
@@ -92,6 +95,12 @@ type site struct {
 
 // Run implements hart.Engine.
 func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
+	if start := h.Instret; e.warmUp > 0 {
+		stop := e.interp.Run(h, min(limit, start+e.warmUp))
+		if e.warmUp -= h.Instret - start; stop != nil {
+			return stop
+		}
+	}
 	e.caller, e.hart = h, h
 	if guest := (region.Guest{Memory: e.memory, Config: h.V.Config, Lacks: h.Lacks}); e.guest != guest {
 		e.flush()
