@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
+
+	_ "github.com/rvsim/rvsim/cmd/rvsim/internal/hugeheap" // for a quick start
 )
 
 // The exit statuses that all commands share.

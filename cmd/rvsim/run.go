@@ -87,7 +87,7 @@ func run(c *cli.Context) error {
 	} else {
 		// One that is ignored, as under nohup, stays so.
 		signal.Notify(signals, slices.DeleteFunc(guestSignals(), func(s os.Signal) bool { return s != os.Interrupt && signal.Ignored(s) })...)
-		defer signal.Stop(signals)
+		defer func() { go signal.Stop(signals) }() // it takes a millisecond, which the exit need not wait for
 		result, err = m.Run(c.Context, maxInsts(c))
 	}
 	if err == nil {
