@@ -12,13 +12,14 @@ func (k *kernel) loop() {
 	i := fmt.Sprintf("i%d", len(k.counters))
 	bound := pick(k.Rand, "n", "n", "n", "n", "37", "(n >> 1)", "*limit")
 	if len(k.counters) > 0 {
-		bound = pick(k.Rand, "3", "(n & 7)", "(int)("+k.counters[0]+" & 7)")
+		bound = pick(k.Rand, "3", "6", "(n & 7)", "(int)("+k.counters[0]+" & 7)")
 	}
-	typ := pick(k.Rand, "int", "int", "unsigned", "long", "size_t")
+	typ := pick(k.Rand, "int", "int", "unsigned", "long", "size_t", "short")
 	form := pick(k.Rand,
 		"for (%[1]s %[2]s = 0; %[2]s < %[3]s; %[2]s++) {|}",
 		"for (%[1]s %[2]s = 0; %[2]s < %[3]s; %[2]s++) {|}",
 		"for (%[1]s %[2]s = 0; %[2]s != %[3]s; %[2]s++) {|}",
+		"for (%[1]s %[2]s = 0; %[2]s <= %[3]s; %[2]s++) {|}",
 		"for (%[1]s %[2]s = 1; %[2]s <= %[3]s; %[2]s++) {|}",
 		"for (%[1]s %[2]s = s & 3; %[2]s < %[3]s; %[2]s += 3) {|}",
 		"for (%[1]s %[2]s = 0; %[2]s + 1 < %[3]s; %[2]s += 2) {|}",
@@ -59,6 +60,8 @@ func (k *kernel) statement(depth int) {
 	case k.chance(8):
 		i := k.IntN(len(k.locals))
 		k.printf("a[%s] = (int8_t)(int64_t)v%d; v%[2]d = %s;", k.index(), i, k.valueFor(k.locals[i]))
+	case k.chance(4):
+		k.printf("a[%s] = (int8_t)(int64_t)v0; v0 = v1; v1 = (int8_t)%s;", k.index(), k.integer(1).text)
 	case k.chance(30):
 		i := k.IntN(len(k.locals))
 		k.printf(k.updates[i], fmt.Sprint("v", i), k.valueFor(k.locals[i]))
@@ -76,7 +79,7 @@ func (k *kernel) update(t scalar) string {
 	}
 	return pick(k.Rand,
 		"%[1]s += (uint64_t)%[2]s;", "%[1]s = (uint32_t)%[1]s - (uint32_t)%[2]s;", "%[1]s ^= %[2]s;", "%[1]s |= %[2]s;",
-		"%[1]s &= %[2]s;", "%[1]s = %[2]s;", "if (%[2]s > 120) %[1]s = t;",
+		"%[1]s &= %[2]s;", "%[1]s *= (uint64_t)%[2]s | 1;", "%[1]s = %[2]s;", "if (%[2]s > 120) %[1]s = t;",
 		"{ "+t.name+" x = %[2]s; if (x < %[1]s) %[1]s = x; }",
 		"{ "+t.name+" x = %[2]s; %[1]s = x > %[1]s ? x : %[1]s; }",
 	)
@@ -90,7 +93,11 @@ func (k *kernel) store() {
 	} else if !k.arrays[i].isFloat && k.chance(30) {
 		op = "^="
 	}
-	k.printf("%c[%s] %s %s;", 'a'+i, k.index(), op, k.valueFor(k.arrays[i]))
+	index := k.index()
+	if k.chance(10) {
+		index = pick(k.Rand, "0", "s", "40")
+	}
+	k.printf("%c[%s] %s %s;", 'a'+i, index, op, k.valueFor(k.arrays[i]))
 }
 
 // fields writes interleaved stores of interleaved loads.

@@ -97,10 +97,11 @@ func (a *Analysis) mustEnd() bool {
 	})
 }
 
-// widenCounter handles `unsigned i; i < n; i++` with a wider n. If i wrapped, n would be out of its
-// reach and the loop endless.
+// widenCounter handles `unsigned i; i < n; i++` with a wider n, and `short i` likewise. If i wrapped,
+// n would be out of its reach and the loop endless.
 func (a *Analysis) widenCounter(t *exitTest) {
-	if t.counter.Kind != ZExt || t.op == ssa.OpNe || t.op == ssa.OpEq || t.bound.Varies {
+	ext := t.counter.Kind
+	if ext != ZExt && ext != t.ext || t.op == ssa.OpNe || t.op == ssa.OpEq || t.bound.Varies {
 		return
 	}
 	narrow := t.counter.Args[0]
@@ -109,9 +110,9 @@ func (a *Analysis) widenCounter(t *exitTest) {
 	}
 	before := a.Plus(narrow, -1)
 	widened := *t
-	widened.counter, widened.step = a.Plus(a.widen(before, t.counter.Type, ZExt), 1), 1
+	widened.counter, widened.step = a.Plus(a.widen(before, t.counter.Type, ext), 1), 1
 	if a.mustEnd() && a.guarded(widened, a.Plus(widened.counter.Args[0], -1)) {
-		*t, a.bounded[before] = widened, ZExt
+		*t, a.bounded[before] = widened, ext
 	}
 }
 
@@ -185,6 +186,9 @@ func (a *Analysis) guarded(t exitTest, x *Expr) bool {
 	}
 	if x.Kind == Const && y.Kind == Const {
 		return t.op.Holds(x.Type, x.Int, y.Int)
+	}
+	if t.op == ssa.OpLeU && x.IsConst(0) {
+		return true
 	}
 	b := a.loop.Preheader
 	for i := 0; i < maxGuardDepth && len(b.Preds) > 0; i++ {

@@ -194,7 +194,8 @@ type shape struct {
 	flags             ssa.Flags
 	reversed, guarded bool
 	constantBound     bool
-	widened           bool // the counter is extended with zeros, and the bound with its sign
+	widened           bool // the counter is extended, and the bound with its sign
+	signedCounter     bool
 }
 
 func (s shape) test(b *ssa.Builder, counter *ssa.Value, bound int64) *ssa.Value {
@@ -203,7 +204,7 @@ func (s shape) test(b *ssa.Builder, counter *ssa.Value, bound int64) *ssa.Value 
 		operands[1] = b.Const(ssa.I8, bound)
 	}
 	if s.widened {
-		operands = []*ssa.Value{b.Resize(operands[0], ssa.I16, false), b.Resize(operands[1], ssa.I16, true)}
+		operands = []*ssa.Value{b.Resize(operands[0], ssa.I16, s.signedCounter), b.Resize(operands[1], ssa.I16, true)}
 	}
 	if s.reversed {
 		slices.Reverse(operands)
@@ -217,7 +218,7 @@ func TestTripCountsMatchExecution(t *testing.T) {
 	for range 10000 {
 		s := shape{
 			pick(r, ssa.OpNe, ssa.OpEq, ssa.OpLt, ssa.OpLe, ssa.OpLtU, ssa.OpLeU), pick[int64](r, 1, 1, -1, -1, 2, 3, -4), pick(r, 0, ssa.NSW),
-			r.IntN(2) == 0, r.IntN(3) > 0, r.IntN(2) == 0, r.IntN(4) == 0,
+			r.IntN(2) == 0, r.IntN(3) > 0, r.IntN(2) == 0, r.IntN(4) == 0, r.IntN(2) == 0,
 		}
 		start, bound := ssa.I8.Wrap(nearBoundary(r)*pick[int64](r, 1, 5)), ssa.I8.Wrap(nearBoundary(r))
 		var guard func(*ssa.Builder) *ssa.Value

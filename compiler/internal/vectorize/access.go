@@ -45,6 +45,14 @@ func (p *plan) loadEarly() map[*ssa.Value]*ssa.Value {
 	return early
 }
 
+var errSamePlace = errors.New("each iteration stores to the same place")
+
+// isFinalStore reports whether every iteration makes the store v to one place. If nothing else
+// reaches that place, it is enough to make the last.
+func (p *plan) isFinalStore(v *ssa.Value) bool {
+	return v.Op == ssa.OpStore && !p.loop.Defines(v.Args[0]) && p.loop.RunsEachTime(v.Block)
+}
+
 func (p *plan) findAccesses() error {
 	for _, v := range p.values() {
 		if v.Op != ssa.OpLoad && v.Op != ssa.OpStore {
@@ -57,8 +65,8 @@ func (p *plan) findAccesses() error {
 		a.fields = []*access{a}
 		p.accesses = append(p.accesses, a)
 		p.findAddress(a)
-		if stride, ok := a.stride(); ok && a.isStore() && max(stride, -stride) < a.elem.Size() {
-			return errors.New("each iteration stores to the same place")
+		if stride, ok := a.stride(); ok && a.isStore() && max(stride, -stride) < a.elem.Size() && !p.isFinalStore(v) {
+			return errSamePlace
 		} else if !ok && a.isStore() && a.addr != nil {
 			p.require(wideStep{a.step, a.elem.Size()}) // a strided store writes its lanes in any order
 		}

@@ -23,6 +23,7 @@ type generator struct {
 	*plan
 	logRatio            int // of SEW to LMUL, which all its instructions share
 	setup, body, finish *ssa.Builder
+	exit                *ssa.Block // where finish starts
 	vl, goesOn          *ssa.Value
 	widest              ssa.Type // the widest vector
 	tooWide             bool     // some group or segment needs more than 8 registers
@@ -89,6 +90,8 @@ func (p *plan) generate(logRatio int) *generator {
 		setup: ssa.At(f.NewBlock(), pos), body: ssa.At(f.NewBlock(), pos), finish: ssa.At(f.NewBlock(), pos),
 		values: map[laneKey]*ssa.Value{}, masks: map[maskKey]*ssa.Value{}, accessOf: map[*ssa.Value]*access{},
 	}
+	g.exit = g.finish.Block
+	g.vectorOf(ssa.I8) // the widest type, if the loop turns out to need no lanes
 	count := p.scev.Expand(p.scev.Count())
 	left := g.body.Block.NewPhi(ssa.I64, count, count)
 	avl := left
@@ -121,18 +124,25 @@ func (g *generator) generateStrip() {
 		g.accessOf[a.v] = a
 	}
 	for _, a := range g.accesses {
-		if a.isStore() && a == slices.MaxFunc(a.fields, byIndex) {
+		if a.isStore() && !g.isFinalStore(a.v) && a == slices.MaxFunc(a.fields, byIndex) {
 			g.store(a)
 		}
 	}
 	for i, r := range g.reductions {
 		accumulators[i].Args[1] = g.stepReduction(r, accumulators[i])
 	}
-	for _, v := range g.liveOut {
+	final := func(v *ssa.Value) *ssa.Value {
 		if i := slices.IndexFunc(g.reductions, func(r *reduction) bool { return r.next == v }); i >= 0 {
-			g.results = append(g.results, g.finishReduction(g.reductions[i], accumulators[i].Args[1]))
-		} else {
-			g.results = append(g.results, g.lastValue(v))
+			return g.finishReduction(g.reductions[i], accumulators[i].Args[1])
+		}
+		return g.lastValue(v)
+	}
+	for _, v := range g.liveOut {
+		g.results = append(g.results, final(v))
+	}
+	for _, a := range g.accesses {
+		if g.isFinalStore(a.v) {
+			g.finish.Store(a.v.Args[0], final(a.v.Args[1]))
 		}
 	}
 }
@@ -162,7 +172,7 @@ func (g *generator) connect(merged map[*ssa.Value]*ssa.Value) {
 	slices.Reverse(preheader.Succs)
 
 	g.setup.Jump(body)
-	g.body.Branch(g.goesOn, body, g.finish.Block)
+	g.body.Branch(g.goesOn, body, g.exit)
 	join := g.latch.SplitEdge(1 - slices.Index(g.latch.Succs, g.loop.Header))
 	g.finish.Jump(join)
 	for i, v := range g.liveOut {

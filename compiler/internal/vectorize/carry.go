@@ -6,10 +6,19 @@ import (
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 )
 
+// maxDelay is the most iterations through which a value may be handed on.
+const maxDelay = 4
+
 // isDelayed reports whether phi only holds what the iteration before computed afresh, as prev does
 // in `d[i] = s[i] - prev; prev = s[i]`. Its lanes are then those of that value, slid up by one.
-func (p *plan) isDelayed(phi *ssa.Value) bool {
+func (p *plan) isDelayed(phi *ssa.Value, delay int) bool {
+	if phi.Type == ssa.I1 || delay == 0 {
+		return false
+	}
 	_, next := p.loop.Incoming(phi)
+	if next.Op == ssa.OpPhi && next.Block == p.loop.Header && !p.isAffine(next) {
+		return p.isDelayed(next, delay-1)
+	}
 	for cone := []*ssa.Value{next}; len(cone) > 0; cone = cone[1:] {
 		switch v := cone[0]; {
 		case !p.loop.Defines(v) || v.Op == ssa.OpPhi && p.isAffine(v):

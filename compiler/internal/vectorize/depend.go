@@ -73,7 +73,15 @@ func (c disjoint) emit(b *ssa.Builder, a *scev.Analysis, _ *ssa.Value) *ssa.Valu
 	return b.Not(b.Binary(ssa.OpAnd, reaches(c.x, c.y), reaches(c.y, c.x)))
 }
 
+// spanOf returns the zero span for an indexed access whose index may be anything.
 func (p *plan) spanOf(a *access) span {
+	if a.addr == nil {
+		table, offsets, ok := p.tableOf(a)
+		if !ok {
+			return span{}
+		}
+		return span{p.scev.Plus(table, offsets.low), p.scev.Plus(table, offsets.high+a.elem.Size())}
+	}
 	low, high := a.start, p.scev.Last(a.addr)
 	if stride, ok := a.stride(); !ok {
 		low, high = p.scev.Extremum(ssa.OpMin, low, high), p.scev.Extremum(ssa.OpMax, low, high)
@@ -81,6 +89,19 @@ func (p *plan) spanOf(a *access) span {
 		low, high = high, low
 	}
 	return span{low, p.scev.Plus(high, a.elem.Size())}
+}
+
+// maxTableBytes is what 16-bit indices reach. A wider span would too often meet another array.
+const maxTableBytes = 8 << 16
+
+// tableOf returns the start of what an indexed access looks up, and the offsets that it may use.
+func (p *plan) tableOf(a *access) (table *scev.Expr, offsets interval, ok bool) {
+	sum, constant := a.v.Args[0].BaseAndOffset()
+	if sum.Op != ssa.OpPtrAdd || p.loop.Defines(sum.Args[0]) {
+		return nil, offsets, false
+	}
+	offsets = p.intervalOf(sum.Args[1])
+	return p.scev.Plus(p.scev.Expr(sum.Args[0]), constant), offsets, offsets.within(interval{-maxTableBytes, maxTableBytes})
 }
 
 // checkDependences makes sure that no access needs a later one of an earlier iteration to have
@@ -103,11 +124,12 @@ func (p *plan) checkDependences() error {
 }
 
 func (p *plan) order(earlier, later *access) error {
-	if earlier.addr == nil || later.addr == nil {
-		return errors.New("an indexed access may depend on another iteration")
-	}
 	stride, constant := earlier.stride()
 	switch {
+	case earlier.addr == nil || later.addr == nil:
+		return p.keepApart(earlier, later, errors.New("an indexed access may depend on another iteration"))
+	case p.isFinalStore(earlier.v) || p.isFinalStore(later.v):
+		return p.keepApart(earlier, later, errSamePlace)
 	case earlier.addr == later.addr && earlier.elem.Size() == later.elem.Size():
 		// Within one iteration: the store's step is no less than its size.
 	case earlier.step == later.step && constant && max(stride, -stride) < maxKnownBytes:
@@ -115,6 +137,16 @@ func (p *plan) order(earlier, later *access) error {
 	default:
 		p.require(disjoint{p.spanOf(earlier), p.spanOf(later)})
 	}
+	return nil
+}
+
+// keepApart requires that two accesses never meet, or returns why if they plainly may.
+func (p *plan) keepApart(a, b *access, why error) error {
+	x, y := p.spanOf(a), p.spanOf(b)
+	if x == (span{}) || y == (span{}) || p.scev.Sub(x.low, y.low).Kind == scev.Const {
+		return why
+	}
+	p.require(disjoint{x, y})
 	return nil
 }
 

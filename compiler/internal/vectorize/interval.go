@@ -84,6 +84,10 @@ func arithmeticBounds(op ssa.Op, x, y interval) interval {
 		return interval{0, y.high}
 	case op == ssa.OpAnd && x.low >= 0:
 		return interval{0, x.high}
+	case op == ssa.OpRemU && y.low > 0, op == ssa.OpRem && y.low > 0 && x.low >= 0:
+		return interval{0, y.high - 1}
+	case op == ssa.OpRem && y.low > 0:
+		return interval{1 - y.high, y.high - 1}
 	case op == ssa.OpAnd || op == ssa.OpOr || op == ssa.OpXor:
 		t, signed := x.union(y).narrowest(ssa.I8)
 		if signed || t == ssa.I64 {

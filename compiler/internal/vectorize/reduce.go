@@ -32,7 +32,7 @@ func (p *plan) findReductions() error {
 		if p.isAffine(phi) {
 			continue
 		}
-		if phi.Type != ssa.I1 && p.isDelayed(phi) {
+		if p.isDelayed(phi, maxDelay) {
 			p.delayedPhis = append(p.delayedPhis, phi)
 			continue
 		}
@@ -56,7 +56,7 @@ func (p *plan) findReductions() error {
 func (p *plan) dependents(phi *ssa.Value) []*ssa.Value {
 	chain := []*ssa.Value{phi}
 	for _, v := range p.values()[len(p.loop.Header.Phis()):] {
-		if slices.ContainsFunc(v.Args, func(a *ssa.Value) bool { return slices.Contains(chain, a) }) {
+		if !p.isFinalStore(v) && slices.ContainsFunc(v.Args, func(a *ssa.Value) bool { return slices.Contains(chain, a) }) {
 			chain = append(chain, v)
 		}
 	}
@@ -85,7 +85,9 @@ func (r *reduction) findOperation() bool {
 
 // isObserved reports whether anything but r's own result sees the accumulator.
 func (p *plan) isObserved(r *reduction) bool {
-	return slices.ContainsFunc(p.liveOut, func(v *ssa.Value) bool { return v != r.next && r.inChain(v) }) ||
+	partial := func(v *ssa.Value) bool { return v != r.next && r.inChain(v) }
+	return slices.ContainsFunc(p.liveOut, partial) ||
+		slices.ContainsFunc(p.values(), func(v *ssa.Value) bool { return p.isFinalStore(v) && partial(v.Args[1]) }) ||
 		slices.ContainsFunc(p.loop.Header.Phis(), func(phi *ssa.Value) bool {
 			return phi != r.phi && slices.ContainsFunc(phi.Args, r.inChain)
 		})
@@ -102,7 +104,7 @@ func accumulation(v *ssa.Value, inChain func(*ssa.Value) bool) ssa.Op {
 		return ssa.OpAdd
 	case v.Op == ssa.OpFSub && at == 0, v.Op == ssa.OpFMA && at == 2:
 		return ssa.OpFAdd
-	case int(v.Op) < len(reductionInsts) && reductionInsts[v.Op] != "":
+	case v.Op == ssa.OpMul, int(v.Op) < len(reductionInsts) && reductionInsts[v.Op] != "":
 		return v.Op
 	}
 	return ssa.OpInvalid
@@ -129,6 +131,8 @@ func (g *generator) startReduction(r *reduction) *ssa.Value {
 		first = g.inLaneZero(g.setup, r.start)
 	case r.op == ssa.OpAdd || r.op == ssa.OpXor:
 		first = g.splat(g.setup.Const(t, 0), t)
+	case r.op == ssa.OpMul:
+		first = g.splat(g.setup.Const(t, 1), t)
 	case r.op == ssa.OpFAdd: // -0, which leaves every sum as it is
 		first = g.splat(g.setup.Const(t, math.MinInt64>>(64-t.Bits())), t)
 	default: // the others may take their start any number of times
@@ -193,9 +197,30 @@ func (g *generator) stepInOrder(r *reduction, acc *ssa.Value) *ssa.Value {
 
 // finishReduction returns the scalar result, from the last accumulator.
 func (g *generator) finishReduction(r *reduction, acc *ssa.Value) *ssa.Value {
+	if r.op == ssa.OpMul {
+		product := g.multiplyLanes(acc)
+		return g.finish.Binary(ssa.OpMul, g.laneZero(g.finish, product), r.start)
+	}
 	if r.ordered == nil && r.op != ssa.OpSelect {
 		start := g.inLaneZero(g.finish, r.start)
 		acc = g.emitIn(g.finish, reductionInsts[r.op], r.phi.Type, start.Type, ssa.VectorArgs{Operands: []*ssa.Value{acc, start}})
 	}
 	return g.laneZero(g.finish, acc)
+}
+
+// multiplyLanes returns the product of all lanes in lane 0. No instruction does that, so a loop
+// multiplies the lower half by the upper until one lane is left.
+func (g *generator) multiplyLanes(acc *ssa.Value) *ssa.Value {
+	b, t := g.finish, acc.Type.Elem()
+	vlmax, again, done := b.SetVL(nil, sewOf(t), acc.Type.LMUL()), b.NewBlock(), b.NewBlock()
+	b.Jump(again)
+	b.SetBlock(again)
+	n, lanes := again.NewPhi(ssa.I64, vlmax, vlmax), again.NewPhi(acc.Type, acc, acc)
+	half := b.BinaryConst(ssa.OpShrU, n, 1)
+	upper := g.emitIn(b, "vslidedown.vx", t, acc.Type, ssa.VectorArgs{AVL: half, Operands: []*ssa.Value{lanes, half}})
+	product := g.emitIn(b, "vmul.vv", t, acc.Type, ssa.VectorArgs{AVL: half, Operands: []*ssa.Value{lanes, upper}})
+	n.Args[1], lanes.Args[1] = half, product
+	b.Branch(b.BinaryConst(ssa.OpNe, half, 1), again, done)
+	b.SetBlock(done)
+	return product
 }

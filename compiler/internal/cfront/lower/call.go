@@ -1,9 +1,6 @@
 package lower
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/rvsim/rvsim/compiler/internal/cfront/abi"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/tree"
 	"github.com/rvsim/rvsim/compiler/internal/cfront/types"
@@ -141,38 +138,6 @@ func directCallee(x *tree.Call) *tree.Var {
 		if r, ok := a.X.(*tree.Ref); ok {
 			return r.Var
 		}
-	}
-	return nil
-}
-
-// mathOps are the functions of math.h that are one instruction, with their numbers of arguments.
-var mathOps = map[string]struct {
-	op    ssa.Op
-	arity int
-}{
-	"sqrt": {ssa.OpSqrt, 1}, "fabs": {ssa.OpFAbs, 1}, "fma": {ssa.OpFMA, 3},
-	"copysign": {ssa.OpCopySign, 2}, "fmin": {ssa.OpFMin, 2}, "fmax": {ssa.OpFMax, 2},
-}
-
-// standard does the work of a standard function in line and returns its result, or returns nil.
-func (f *function) standard(name string, sig ssa.Signature, args []*ssa.Value) *ssa.Value {
-	if len(sig.Results) != 1 {
-		return nil
-	}
-	t := sig.Results[0]
-	takes := func(params ...ssa.Type) bool { return slices.Equal(sig.Params, params) }
-	if m, ok := mathOps[strings.TrimSuffix(strings.TrimSuffix(name, "f16"), "f")]; ok && t.IsFloat() && takes(slices.Repeat(sig.Results, m.arity)...) {
-		return f.Emit(m.op, t, args...)
-	}
-	switch {
-	case (name == "abs" || name == "labs" || name == "llabs") && t.IsInt() && takes(t):
-		return f.Binary(ssa.OpMax, args[0], f.Binary(ssa.OpSub, f.Const(t, 0), args[0]))
-	case name == "memcpy" && t == ssa.I64 && takes(t, t, t) && args[2].Op == ssa.OpConst && args[2].Int >= 0:
-		f.MemCopy(args[0], args[1], args[2], 1)
-		return args[0]
-	case name == "memset" && t == ssa.I64 && takes(t, ssa.I32, t) && args[2].Op == ssa.OpConst && args[2].Int >= 0:
-		f.MemSet(args[0], f.Resize(args[1], ssa.I8, false), args[2], 1)
-		return args[0]
 	}
 	return nil
 }

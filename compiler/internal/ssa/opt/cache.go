@@ -8,7 +8,8 @@ import (
 )
 
 // cacheStores keeps in a register what an innermost loop stores to one place on each iteration,
-// as in y[i] += a[j], and stores it once on the way out.
+// as in y[i] += a[j], and stores it once on the way out. If other loads may see the place, the
+// stores stay, and only the loads go.
 func cacheStores(f *ssa.Func) {
 	loops := f.Loops()
 	if len(loops.Loops) == 0 {
@@ -16,7 +17,7 @@ func cacheStores(f *ssa.Func) {
 	}
 	aliases := alias.New(f)
 	// All choices come first: the new blocks would confuse the dominator tree.
-	chosen := make([][]*ssa.Value, len(loops.Loops))
+	chosen := make([][]cached, len(loops.Loops))
 	for i, l := range loops.Loops {
 		if !l.HasInner {
 			chosen[i] = cacheable(l, aliases)
@@ -24,8 +25,8 @@ func cacheStores(f *ssa.Func) {
 	}
 	changed := false
 	for i, l := range loops.Loops {
-		for _, store := range chosen[i] {
-			cache(l, store)
+		for _, c := range chosen[i] {
+			c.apply(l)
 			changed = true
 		}
 	}
@@ -35,8 +36,14 @@ func cacheStores(f *ssa.Func) {
 	}
 }
 
-// cacheable returns a store to each place that l is sure to write, and reaches in no other way.
-func cacheable(l *ssa.Loop, aliases *alias.Analysis) (stores []*ssa.Value) {
+// cached is a place that a loop stores to.
+type cached struct {
+	store   *ssa.Value
+	through bool // the loop may read it by another name
+}
+
+// cacheable returns each place that l is sure to write, and writes in no other way.
+func cacheable(l *ssa.Loop, aliases *alias.Analysis) (places []cached) {
 	var accesses []*ssa.Value
 	for _, b := range l.Blocks {
 		for _, v := range b.Values {
@@ -57,29 +64,35 @@ func cacheable(l *ssa.Loop, aliases *alias.Analysis) (stores []*ssa.Value) {
 		interferes := func(other *ssa.Value) bool {
 			return !samePlace(other) && aliases.MayOverlap(alias.Of(other), alias.Of(v))
 		}
+		overwrites := func(other *ssa.Value) bool { return other.WritesMemory() && interferes(other) }
 		if v.Op == ssa.OpStore && !l.Defines(v.Args[0]) && l.Dom().Dominates(v.Block, always) &&
-			!slices.ContainsFunc(stores, samePlace) && !slices.ContainsFunc(accesses, interferes) {
-			stores = append(stores, v)
+			!slices.ContainsFunc(places, func(c cached) bool { return samePlace(c.store) }) && !slices.ContainsFunc(accesses, overwrites) {
+			places = append(places, cached{v, slices.ContainsFunc(accesses, interferes)})
 		}
 	}
-	return stores
+	return places
 }
 
-// cache makes l use a new slot in place of what store writes.
-func cache(l *ssa.Loop, store *ssa.Value) {
-	addr, t := store.Args[0], accessType(store)
-	before := ssa.At(l.Preheader, store.Pos)
+// apply makes l use a new slot for the place.
+func (c cached) apply(l *ssa.Loop) {
+	addr, t := c.store.Args[0], accessType(c.store)
+	before := ssa.At(l.Preheader, c.store.Pos)
 	slot := before.NewSlot(ssa.Slot{})
 	before.Store(slot, before.Load(t, addr))
 	for _, b := range l.Blocks {
-		for _, v := range b.Values {
-			if accessType(v) == t && v.Args[0] == addr {
-				v.Args[0] = slot
+		values := b.Values
+		b.Values = nil
+		for _, v := range values {
+			if b.Append(v); accessType(v) != t || v.Args[0] != addr {
+				continue
+			}
+			if v.Args[0] = slot; c.through && v.Op == ssa.OpStore {
+				ssa.At(b, v.Pos).Store(addr, v.Args[1])
 			}
 		}
 		for i, succ := range b.Succs {
-			if !l.Contains(succ) {
-				after := ssa.At(b.SplitEdge(i), store.Pos)
+			if !c.through && !l.Contains(succ) {
+				after := ssa.At(b.SplitEdge(i), c.store.Pos)
 				after.Store(addr, after.Load(t, slot))
 			}
 		}

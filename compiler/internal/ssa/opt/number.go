@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/rvsim/rvsim/compiler/internal/ssa"
+import (
+	"slices"
+
+	"github.com/rvsim/rvsim/compiler/internal/ssa"
+)
 
 // expression identifies what a pure instruction computes. Flags are part of it: merging a sum
 // that cannot overflow with one that can would lose the fact, or leak it to the other's uses.
@@ -89,4 +93,36 @@ func dropWrapFlags(f *ssa.Func) {
 	for v := range f.Values() {
 		v.Flags &^= ssa.NSW | ssa.NUW
 	}
+}
+
+// hoistCommon computes before a branch the scalars that both of its arms would, such as a k++.
+func hoistCommon(f *ssa.Func) {
+	for _, b := range f.Blocks {
+		if b.Term.Op != ssa.OpBranch || len(b.Succs[0].Preds) > 1 || len(b.Succs[1].Preds) > 1 {
+			continue
+		}
+		movable := func(v *ssa.Value) bool {
+			v.ResolveArgs()
+			return v.IsPure() && v.Op < ssa.OpVector && !v.Type.IsVector() &&
+				!slices.ContainsFunc(v.Args, func(a *ssa.Value) bool { return a.Block == v.Block })
+		}
+		first := map[expression]*ssa.Value{}
+		for _, v := range b.Succs[0].Values {
+			if movable(v) {
+				first[expressionOf(v)] = v
+			}
+		}
+		for _, v := range b.Succs[1].Values {
+			if !movable(v) {
+				continue
+			}
+			if twin := first[expressionOf(v)]; twin != nil {
+				if v.ReplaceWith(twin); twin.Block != b {
+					b.Append(twin)
+				}
+			}
+		}
+		b.Succs[0].Values = slices.DeleteFunc(b.Succs[0].Values, func(v *ssa.Value) bool { return v.Block == b })
+	}
+	f.Sweep()
 }

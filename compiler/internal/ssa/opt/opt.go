@@ -66,6 +66,7 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"number-values", numberValues},
 		{"clean-cfg", cleanCFG},
 		{"forward-loads", forwardLoads},
+		{"hoist-common", hoistCommon},
 		{"simplify", o.simplify},
 		{"number-values", numberValues},
 		{"dead-code", removeDeadCode},

@@ -13,7 +13,9 @@ const (
 	// shortCount is the most iterations that are unrolled before the vectoriser has its turn:
 	// it does better with the loop around so short a one.
 	shortCount = 4
-	maxCount   = 16
+	// nestedCount is that for a loop which is all the looping of the one around it.
+	nestedCount = 8
+	maxCount    = 16
 )
 
 // unroll returns the pass that writes out in full each innermost loop of up to limit iterations.
@@ -35,8 +37,16 @@ func unrollInnermost(f *ssa.Func, limit uint64) (changed bool) {
 	// All counts come first: unrolling changes the graph that they are read from.
 	loops := f.Loops().Loops
 	counts := make([]int64, len(loops))
+	children := map[*ssa.Loop]int{}
+	for _, l := range loops {
+		children[l.Parent]++
+	}
 	for i, l := range loops {
-		counts[i] = unrollCount(l, limit)
+		if l.Parent != nil && children[l.Parent] == 1 {
+			counts[i] = unrollCount(l, max(limit, nestedCount))
+		} else {
+			counts[i] = unrollCount(l, limit)
+		}
 	}
 	for i, l := range loops {
 		if counts[i] == 0 {
