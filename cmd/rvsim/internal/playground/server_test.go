@@ -71,7 +71,7 @@ func TestEveryProgramGetsAClearAnswer(t *testing.T) {
 	h, file := newHandler(t), oracle.File(t, "host.h", []byte("#define FOUND 1"))
 	for want, j := range map[string]job{
 		`"line":2,"column":`:                 inC("int main(void) {\n  return nope;\n}"),
-		"limit of 20000000 instructions":     {Language: "s", Source: endless},
+		"The program was stopped":            {Language: "s", Source: endless},
 		"first 1000 steps":                   {Language: "s", Source: ".globl main\nmain: li a0, 2000\n1: vsetivli t0, 1, e8, m1\naddi a0, a0, -1\nbnez a0, 1b\nret"},
 		"exited with status 7":               inC("#include <stdlib.h>\nvoid *volatile p;\nint main(void) { p = malloc(1ul << 30); return p ? 0 : 7; }"),
 		"output was cut after 65536 bytes":   inC("#include <unistd.h>\nchar b[99999];\nint main(void) { write(1, b, sizeof b); }"),
