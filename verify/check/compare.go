@@ -40,12 +40,26 @@ func (c *checker) compare(a, b *run) degree {
 		return same // any choice may change which thread is first
 	}
 	ratio := float64(b.vlen) / float64(a.vlen)
-	worst := max(compareText(&a.Stdout, &b.Stdout, ratio), compareText(&a.Stderr, &b.Stderr, ratio))
+	return compareOutputs(a, b, func(x, y float64) bool { return ratio != 1 && (y == x*ratio || x < y && y < x*ratio && powerOfTwo(x)) })
+}
+
+func powerOfTwo(x float64) bool { return bits.OnesCount64(uint64(x)) == 1 }
+
+// printsShorterVL reports whether b differs from a only as it would by printing a vl under VLMAX.
+func printsShorterVL(a, b *run) bool {
+	return compareOutputs(a, b, func(vlmax, vl float64) bool { return powerOfTwo(vlmax) && vlmax/2 < vl && vl < vlmax }) == scaled
+}
+
+// lengths reports whether two integers could be the same vector length in two runs.
+type lengths func(x, y float64) bool
+
+func compareOutputs(a, b *run, scales lengths) degree {
+	worst := max(compareText(&a.Stdout, &b.Stdout, scales), compareText(&a.Stderr, &b.Stderr, scales))
 	for _, name := range fileNames(a, b) {
 		if a.files[name] == nil || b.files[name] == nil {
 			return different
 		}
-		worst = max(worst, compareText(a.files[name], b.files[name], ratio))
+		worst = max(worst, compareText(a.files[name], b.files[name], scales))
 	}
 	return worst
 }
@@ -79,7 +93,7 @@ func (r *run) difference(other *run) string {
 
 var number = lazy.Regexp(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
 
-func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
+func compareText(a, b *outcome.Transcript, scales lengths) (worst degree) {
 	aBytes, aWhole := a.Text()
 	bBytes, bWhole := b.Text()
 	aText, bText := string(aBytes), string(bBytes)
@@ -92,7 +106,7 @@ func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
 	}
 	others := number().FindAllString(bText, -1)
 	for i, x := range number().FindAllString(aText, -1) {
-		worst = max(worst, compareNumbers(x, others[i], ratio))
+		worst = max(worst, compareNumbers(x, others[i], scales))
 	}
 	if worst == same {
 		return different // in spacing alone
@@ -100,7 +114,7 @@ func compareText(a, b *outcome.Transcript, ratio float64) (worst degree) {
 	return worst
 }
 
-func compareNumbers(a, b string, ratio float64) degree {
+func compareNumbers(a, b string, scales lengths) degree {
 	switch x, y := value(a), value(b); {
 	case a == b:
 		return same
@@ -108,7 +122,7 @@ func compareNumbers(a, b string, ratio float64) degree {
 		if math.Abs(x-y) <= tolerance*max(x, y) {
 			return lastDigits
 		}
-	case ratio != 1 && (y == x*ratio || x < y && y < x*ratio && bits.OnesCount64(uint64(x)) == 1):
+	case scales(x, y):
 		return scaled
 	}
 	return different

@@ -97,7 +97,7 @@ func TestClangBuildsWithGlibc(t *testing.T) {
 			want[fields[0]] = []verdict{{Kind(fields[1]), i + 1}}
 		}
 	}
-	for level, names := range map[string]string{"-O0": "overflow overlap trace", "-O2": "far libm handled overflow overlap trace timed race"} {
+	for level, names := range map[string]string{"-O0": "overflow overlap trace", "-O2": "far libm inlined handled overflow overlap buffer banner trace timed race"} {
 		t.Run(level, func(t *testing.T) {
 			t.Parallel()
 			p := clang(t, "-g", level, file, "-lm")

@@ -26,6 +26,7 @@ type profile struct {
 	knownAVL  uint64 // the latest whose vl went to a register
 	atVLMax   bool   // the latest vsetvli asked for VLMAX
 	registers [32]written
+	slots     map[uint64]*site // by address, the store of each spill that no scalar access has touched
 }
 
 // written is the latest write to a vector register.
@@ -56,12 +57,15 @@ func seesVLEN(_ uint64, in isa.Inst) bool {
 
 // profile repeats a run.
 func (c *checker) profile(of *run) *profile {
-	p := &profile{sites: map[uint64]*site{}, entrySP: map[uint64]uint64{}}
+	p := &profile{sites: map[uint64]*site{}, entrySP: map[uint64]uint64{}, slots: map[uint64]*site{}}
 	p.run = c.run(of.machine, of.limit(), func(m *sim.Machine, _ *run) (runner, func()) {
 		p.m = m
 		m.Observe(sim.Observer{Watches: seesVLEN, Before: p.before})
 		m.Observe(sim.Observer{Before: p.call, Watches: func(_ uint64, in isa.Inst) bool {
 			return in.Op.Info().Unit == isa.Jump && in.Rd == ra
+		}})
+		m.Observe(sim.Observer{Before: p.scalarAccess, Watches: func(_ uint64, in isa.Inst) bool {
+			return in.Op.Info().Unit == isa.Load || in.Op.Info().Unit == isa.Store
 		}})
 		m.Observe(sim.Observer{After: p.moved, Watches: func(_ uint64, in isa.Inst) bool { return movesData(in.Op.Info()) }})
 		return m.Run, func() {
@@ -123,8 +127,20 @@ func (p *profile) access(s *site, in *isa.Inst) {
 		s.spills = whole && p.m.X(in.Rs1)-p.m.X(sp) < nearby
 		s.frame = p.entrySP[p.functionAt(s.pc)] - p.m.X(sp)
 	}
+	if s.spills && s.info.Unit == isa.VectorStore {
+		p.slots[p.m.X(in.Rs1)] = s
+	}
 	for access := range p.m.Accesses(in) {
 		s.elements, s.low, s.high = s.elements+1, min(s.low, access.Addr), max(s.high, access.Addr+access.Size)
+	}
+}
+
+// scalarAccess tells a buffer from a spill, which only vector instructions read.
+func (p *profile) scalarAccess(_ uint64, in *isa.Inst) {
+	addr := p.m.X(in.Rs1) + uint64(in.Imm)
+	if s := p.slots[addr]; s != nil {
+		s.spills = s.spills && in.Op.Info().Unit == isa.Store
+		delete(p.slots, addr)
 	}
 }
 
@@ -149,7 +165,9 @@ func (s *site) footprint() string {
 }
 
 // spillsLike reports whether a site spills to a frame that grows with VLEN, as it should.
-func (s *site) spillsLike(other *site) bool { return s.spills && s.frame != other.frame }
+func (s *site) spillsLike(other *site) bool {
+	return s.spills && other.spills && s.frame != other.frame
+}
 
 // sameWork reports whether two runs stored the same data from vectors, and whether in some
 // functions that is all that came of them. What else differs is then only about lengths.

@@ -68,7 +68,12 @@ func (s *survey) vary(i int) {
 	}
 	s.track()
 	for round := range e.rounds {
-		for s.tryRound(s.round(round, true)) {
+		taken, blamed := s.tryRound(s.round(round, true))
+		for blamed {
+			taken, blamed = s.tryRound(s.round(round, true))
+		}
+		if !slices.ContainsFunc(taken, func(site vary.Site) bool { return len(site.Point.Styles()) > 1 }) {
+			break // the next round would be the same
 		}
 	}
 	// Shadow state follows one path, and keeps one origin where two meet.
@@ -92,7 +97,7 @@ func (s *survey) inherit(from *survey) {
 // track runs the reference again with shadow state.
 func (s *survey) track() {
 	s.run(s.reference.machine, s.limit(), func(m *sim.Machine, r *run) (runner, func()) {
-		w := watch(m, r, s.reference)
+		w := s.watch(m, r, s.reference)
 		return w.Run, func() {
 			s.suspects = w.Suspects()
 			for _, suspect := range s.suspects {
@@ -114,7 +119,8 @@ func (s *survey) shortLimit() uint64 { return headroom/16 + 2*s.reference.retire
 
 // round returns a machine that takes one style at every point, except where that has been blamed.
 func (s *survey) round(n int, suspectsOnly bool) machine {
-	on := machine{vlen: s.reference.vlen, seed: s.Seed + uint64(n)}
+	// Short vectors are alike at most VLENs, so each draws other lots.
+	on := machine{vlen: s.reference.vlen, seed: s.Seed + uint64(s.reference.vlen-vstate.MinVLEN+n)}
 	for _, p := range slices.Concat(behaviours, fills) {
 		styles := p.Styles()
 		choice := vary.Choice{Point: p, Style: styles[min(n, len(styles)-1)]}
@@ -154,10 +160,10 @@ func addresses(sites []vary.Site, p vary.Point) (at []uint64) {
 	return at
 }
 
-// tryRound blames one more site if the machine ends differently, and reports whether it did.
-func (s *survey) tryRound(on machine) bool {
+// tryRound blames one more site if the machine ends differently. It returns the sites that came up.
+func (s *survey) tryRound(on machine) (taken []vary.Site, blamed bool) {
 	if len(s.blamed) >= maxBlamed {
-		return false
+		return nil, false
 	}
 	for i, choice := range on.choices {
 		on.choices[i].Except = addresses(s.blamed, choice.Point)
@@ -165,7 +171,7 @@ func (s *survey) tryRound(on machine) bool {
 	r := s.run(on, s.limit(), nil)
 	degree := s.compare(s.reference, r)
 	if degree == same || len(r.taken) == 0 {
-		return false
+		return r.taken, false
 	}
 	// Where a lane matters only under another vl, the lane is at fault, so fills come last.
 	sites := slices.SortedStableFunc(slices.Values(r.taken), func(a, b vary.Site) int { return cmp.Compare(a.Point, b.Point) })
@@ -178,7 +184,7 @@ func (s *survey) tryRound(on machine) bool {
 	})
 	s.blamed = append(s.blamed, needed[0])
 	s.confirm(on.only(needed), needed[0], limit)
-	return true
+	return r.taken, true
 }
 
 // confirm makes a finding of a machine that differs from the reference by its choice at a site.
@@ -191,7 +197,7 @@ func (s *survey) confirm(on machine, site vary.Site, limit uint64) {
 		limit = s.limit() // it is only slow
 	}
 	s.run(on, limit, func(m *sim.Machine, r *run) (runner, func()) {
-		w := watch(m, r, s.reference)
+		w := s.watch(m, r, s.reference)
 		w.follow(site.At)
 		return w.Run, func() {
 			degree := s.compare(s.reference, r)

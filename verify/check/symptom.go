@@ -36,6 +36,8 @@ func firstSymptom(small, large *profile, functions []uint64) (best symptom) {
 		s := symptom{note: "is the first to see VLEN in the function that makes the difference"}
 		if b := large.sites[a.pc]; b != nil {
 			s = compareSites(a, b, small, large, s)
+		} else if movesData(a.info) && !a.spills && !large.failed() {
+			s = symptom{note: fmt.Sprint("never runs at VLEN=", large.vlen), strength: differs}
 		}
 		if s.pc = a.pc; best.pc == 0 || s.strength > best.strength {
 			best = s
@@ -54,6 +56,7 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 	case small.cutShort():
 		changed, covers = changed&a.marks, a.span() > b.span()
 	}
+	trapped := small.trapsAt(a.pc) || large.trapsAt(a.pc)
 	switch first := mark(bits.TrailingZeros16(uint16(changed))); {
 	case changed != 0:
 		s := symptom{note: markNotes[first], strength: suspect, atSmaller: a.marks>>first&1 != 0 && first != passesVLMax}
@@ -61,6 +64,7 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 			s.strength = differs
 		}
 		return s
+	case trapped && a.info.Unit != isa.VectorStore:
 	case a.spillsLike(b) || a.info.Has(isa.FirstFault):
 	case covers:
 		s := symptom{strength: suspect}
@@ -75,7 +79,7 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 	case a.info.Unit == isa.VectorPermute || a.info.Lanes == isa.MaskScan || a.info == isa.VID_V.Info():
 		none = symptom{note: "works on the lanes of one strip, which differs with VLEN", strength: crossesLane}
 	}
-	if small.trapsAt(a.pc) || large.trapsAt(a.pc) {
+	if trapped {
 		return symptom{note: "traps", strength: traps}
 	}
 	return none

@@ -79,6 +79,9 @@ func (c *checker) dropPrintedLengths(surveys []*survey, d diagnosis) {
 			if f.Kind != VLAssumption || f.run.failed() {
 				return false
 			}
+			if printsShorterVL(s.reference, f.run) {
+				return true
+			}
 			usual := c.profile(s.reference)
 			origin := usual.sites[f.Origin.PC]
 			return origin != nil && slices.Contains(d.functions, origin.function) && sameWork(usual, c.profile(f.run), d.functions)

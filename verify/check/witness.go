@@ -14,6 +14,7 @@ import (
 // witness watches a run closely enough to describe what goes wrong in it.
 type witness struct {
 	*sanitize.Tracker
+	program    *sim.Program
 	m          *sim.Machine
 	run, right *run
 
@@ -24,8 +25,8 @@ type witness struct {
 	vill     villStory
 }
 
-func watch(m *sim.Machine, r, right *run) *witness {
-	w := &witness{Tracker: sanitize.Attach(m), m: m, run: r, right: right}
+func (c *checker) watch(m *sim.Machine, r, right *run) *witness {
+	w := &witness{Tracker: sanitize.Attach(m), program: c.program, m: m, run: r, right: right}
 	m.Observe(sim.Observer{
 		Watches: isEcall,
 		Before: func(pc uint64, _ *isa.Inst) {
@@ -41,7 +42,7 @@ func watch(m *sim.Machine, r, right *run) *witness {
 // describe repeats a run that goes wrong, and blames the instruction at origin.
 func (c *checker) describe(right, wrong *run, kind Kind, origin uint64, note string) (f Finding) {
 	c.run(wrong.machine, wrong.limit(), func(m *sim.Machine, r *run) (runner, func()) {
-		w := watch(m, r, right)
+		w := c.watch(m, r, right)
 		w.follow(origin)
 		return w.Run, func() {
 			if r.Trap != nil && r.Trap.PC == origin {
@@ -82,7 +83,7 @@ func (w *witness) follow(at uint64) {
 }
 
 func (w *witness) place(pc uint64) Place {
-	at := w.m.Locate(pc)
+	at := outOfHeaders(w.program, w.m.Locate(pc))
 	return Place{PC: pc, Function: at.Function, File: at.File, Line: at.Line, Instruction: w.m.InstAt(pc).At(pc)}
 }
 

@@ -38,20 +38,17 @@ func inLibrary(name string) bool {
 
 // Library recognises the entries of the C library's functions, which preserve no vector state.
 type Library struct {
-	m       *sim.Machine
-	entries map[uint64]bool
+	m      *sim.Machine
+	latest sim.Symbol // code is decoded in runs, so the next address is likely in it too
 }
 
 // NewLibrary returns the library of a machine's program.
-func NewLibrary(m *sim.Machine) *Library { return &Library{m, map[uint64]bool{}} }
+func NewLibrary(m *sim.Machine) *Library { return &Library{m: m} }
 
 // Enters reports whether pc is the first instruction of such a function.
 func (l *Library) Enters(pc uint64) bool {
-	entry, known := l.entries[pc]
-	if !known {
-		s, ok := l.m.SymbolAt(pc)
-		entry = ok && s.Addr == pc && inLibrary(s.Name)
-		l.entries[pc] = entry
+	if pc-l.latest.Addr >= l.latest.Size {
+		l.latest, _ = l.m.SymbolAt(pc)
 	}
-	return entry
+	return pc == l.latest.Addr && inLibrary(l.latest.Name)
 }

@@ -50,6 +50,14 @@ CASE(libm)
     show(words, 20);
 }
 
+CASE(inlined)
+{
+    asm volatile("vsetivli zero, 4, e32, m1, ta, ma; vle32.v v20, (%0)" ::"r"(bytes));
+    putchar('>'); /* CULPRIT inlined clobbered-state */
+    asm volatile("vsetivli zero, 4, e32, m1, ta, ma; vse32.v v20, (%0)" ::"r"(words) : "memory");
+    show(words, 16);
+}
+
 static void give_up(int signal) { _exit(signal); }
 
 CASE(handled)
@@ -80,6 +88,27 @@ CASE(overlap)
         __riscv_vse8(bytes + 64 + i, v, vl);
     }
     show(bytes, 320);
+}
+
+/* The store looks like the spill beside it, but scalar code reads a fixed part of it back. */
+CASE(buffer)
+{
+    size_t vlmax = __riscv_vsetvlmax_e8m1();
+    vuint8m1_t sums = __riscv_vmv_v_x_u8m1(0, vlmax);
+    uint8_t lanes[128];
+    STRIPS(e8m1, 256)
+        sums = __riscv_vadd_tu(sums, sums, __riscv_vle8_v_u8m1(bytes + i, vl), vl);
+    getppid();
+    __riscv_vse8(lanes, sums, vlmax); /* CULPRIT buffer vlen-assumption */
+    show(lanes, 16);
+}
+
+CASE(banner)
+{
+    long zeros = 0;
+    STRIPS(e8m1, sizeof bytes)
+        zeros += __riscv_vcpop(__riscv_vmseq(__riscv_vle8_v_u8m1(bytes + i, vl), 0, vl), vl);
+    printf("%ld with vl=%zu of %zu\n", zeros, __riscv_vsetvl_e8m1(sixteen + 120), __riscv_vlenb());
 }
 
 CASE(trace)
@@ -125,6 +154,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < sizeof bytes; i++)
         ((volatile uint8_t *)bytes)[i] = i * 7 + 1;
 #define RUN(name) if (argc == 2 && strcmp(argv[1], #name) == 0) return name(), 0
-    RUN(far); RUN(libm); RUN(handled); RUN(overflow); RUN(overlap); RUN(trace); RUN(timed); RUN(race);
+    RUN(far); RUN(libm); RUN(handled); RUN(overflow); RUN(overlap);
+    RUN(inlined); RUN(buffer); RUN(banner); RUN(trace); RUN(timed); RUN(race);
     return 2;
 }
