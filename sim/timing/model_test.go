@@ -158,7 +158,7 @@ func TestPartsOfWordsCostMoreAroundTheCache(t *testing.T) {
 	core := toy(t, "line = 64", "line = 64\nstream_lines = 1\npartial_write = 50")
 	const m4, store = "vsetvli t0, x0, e8, m4, ta, ma", "vse8.v v4, (s0); addi s0, s0, 64"
 	assert.InDelta(t, 8, each(t, core, m4, store), 0.05)
-	assert.InDelta(t, 8+3+2*50, each(t, core, m4+"; addi s0, s0, 1", store), 0.05)
+	assert.InDelta(t, 8+3+50, each(t, core, m4+"; addi s0, s0, 1", store), 0.05)
 }
 
 func TestCountersReadTheModel(t *testing.T) {

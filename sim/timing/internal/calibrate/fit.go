@@ -53,7 +53,9 @@ func fit(w io.Writer, family []*core, leftOut string) (fitted []*core) {
 
 func (s *search) list(w io.Writer) {
 	for i, k := range s.knobs {
-		fmt.Fprintf(w, "  %-5s %s = %.4g\n", k.cores[0].profile.Name, k.name, s.values[i])
+		for _, c := range k.cores {
+			fmt.Fprintf(w, "  %-5s %s = %.4g\n", c.profile.Name, k.name, s.values[i])
+		}
 	}
 }
 

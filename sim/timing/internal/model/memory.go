@@ -100,6 +100,7 @@ func (h *Hierarchy) fill(l *Level, first, line uint64) (place uint64) {
 
 // source returns the level beyond the first cache that has a line, which all on the way then have.
 func (h *Hierarchy) source(line uint64) (level int) {
+	line = scramble(line)
 	for level = 1; level < len(h.Levels)-1; level++ {
 		l := &h.Levels[level]
 		place, hit := l.find(line)
@@ -109,6 +110,15 @@ func (h *Hierarchy) source(line uint64) (level int) {
 		h.fill(l, place, line)
 	}
 	return level
+}
+
+// scramble stands for a line's physical address, and maps no two lines to one. The system places
+// pages at random, so some sets of a large cache overflow before the whole is full.
+func scramble(line uint64) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	line = (line + 1) * odd
+	line = (line ^ line>>32) * odd
+	return line ^ line>>32
 }
 
 // Warm takes a range through the caches in no time.

@@ -69,7 +69,7 @@ func (m *Model) contiguous(e *Event, c *class, taken Ticks, t *transfer, a *Acco
 	misses, around := a.Misses, m.Memory.around
 	t.wait = m.Memory.touchRange(e.Addr, size, write, start, t.length, a)
 	if m.Memory.around != around && (e.Addr|size)%word != 0 {
-		t.wait += 2 * v.partialWrite // one at each end
+		t.wait += v.partialWrite // it shares the word at each end with a neighbour
 	}
 	if write && a.Misses == misses {
 		// Behind a slow instruction a store trickles in from its first register on.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -222,7 +223,9 @@ func locate(err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(bad.Error(), "toml: "))
+		// The library names our struct's field, which tells the user nothing.
+		message := regexp.MustCompile(`into struct field .* of type (\S+)`).ReplaceAllString(bad.Error(), "where $1 is wanted")
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(message, "toml: "))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"format = 1\nbase = 'x61'":                    `base: "x61" is not one of x60`,
 		onX60 + "[vector":                             "line 3: ",
 		onX60 + "[vector]\nvlem = 1":                  "line 4: unknown key vector.vlem",
-		onX60 + "[vector]\nvlen = 'wide'":             "line 4: ",
+		onX60 + "[vector]\nvlen = 'wide'":             "line 4: cannot decode TOML string where int is wanted",
 		onX60 + "[vector]\nvlen = 300":                "vector.vlen must be a power of two",
 		onX60 + "[l2]\nlatency = nan":                 "l2.latency must be from 0 to 10000, not NaN",
 		onX60 + "[l3]\nsize = 65536":                  "l3.ways must be from 1",
@@ -48,6 +49,36 @@ func TestAProfileChangesOnlyWhatItNames(t *testing.T) {
 		assert.Equal(t, "mine", p.Classes[p.ClassOf(isa.VADD_VX.Info(), vstate.E8)].Name)
 		assert.Equal(t, "add", p.Classes[p.ClassOf(isa.VADD_VX.Info(), vstate.E16)].Name)
 	}
+}
+
+func TestFormat1KeepsItsMeaning(t *testing.T) {
+	text, err := os.ReadFile("testdata/format1.toml")
+	require.NoError(t, err)
+	p, err := Parse(text)
+	require.NoError(t, err)
+	assert.Equal(t, Class{
+		Name: "new", Units: []string{"vector-crypto"}, Ops: []string{"vadd.v?"}, SEW: 16, Pipes: []string{"vector1", "extra"},
+		Split: true, Latency: 51, Cycles: 52, PerBeat: 53, PerPair: 54, PerElement: 55, PerField: 56, PerLevel: 57,
+		Least: 58, Masked: 59, Misaligned: 60,
+	}, p.Classes[0])
+	assert.Equal(t, Class{Name: "gather", Ops: []string{"vrgather.vv"}, PerBeat: 2}, p.Classes[p.ClassOf(isa.VRGATHER_VV.Info(), vstate.E8)])
+	p.Classes = nil
+	assert.Equal(t, &Profile{
+		Format: 1, Base: "x60", Name: "sample", ClockMHz: 1001,
+		Pipes:  []string{"branch", "multiply", "float", "memory", "vector0", "vector1", "extra"},
+		Scalar: Scalar{IssueWidth: 3, PredictorEntries: 512, TakenBranch: 1.5, Mispredict: 9},
+		Vector: Vector{
+			VLEN: 1024, Datapath: 512, Queue: 5, PipeQueue: 7, CostFollowsVL: true,
+			PerRegister: 0.25, ScatterLatency: 11, StoreLead: 2.5, Turnaround: 0.75, VTypeLatency: 3.5,
+		},
+		L1: L1{
+			Geometry: Geometry{Size: 16384, Ways: 2}, Line: 32, StoreConflict: 1.25, StoreFetches: true,
+			StreamLines: 20, PartialWrite: 4.5, PrefetchLines: 6,
+		},
+		L2:     Cache{Geometry{Size: 65536, Ways: 4}, Link{Latency: 21, PrefetchedLatency: 22, ReadLine: 23, WriteLine: 24}},
+		L3:     Cache{Geometry{Size: 1048576, Ways: 8}, Link{Latency: 31, PrefetchedLatency: 32, ReadLine: 33, WriteLine: 34}},
+		Memory: Link{Latency: 41, PrefetchedLatency: 42, ReadLine: 43, WriteLine: 44},
+	}, p)
 }
 
 func TestEveryBundledClassIsReached(t *testing.T) {
