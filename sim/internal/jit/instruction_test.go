@@ -114,3 +114,22 @@ func TestAScalarRaisesNoFlagsWithoutActiveLanes(t *testing.T) {
 		}
 	}
 }
+
+// TestHalvesOfEveryMagnitude covers the tables and boundaries that random operands seldom reach.
+func TestHalvesOfEveryMagnitude(t *testing.T) {
+	const lanes = 8
+	p := newPair(t, Options{Threshold: 1})
+	for _, op := range []isa.Op{isa.VFREC7_V, isa.VFRSQRT7_V, isa.VFCLASS_V, isa.VFCVT_XU_F_V, isa.VFNCVT_X_F_W} {
+		p.load(isa.Inst{Op: op, Rd: 8, Rs2: 16})
+		h := hart.New(vstate.Config{})
+		h.V.SetVL(lanes, vstate.NewVType(pick(op == isa.VFNCVT_X_F_W, vstate.E8, vstate.E16), vstate.M1, true, true))
+		for first := 0; first < 1<<16; first += 8 * lanes {
+			for i, halves := 0, vstate.View[uint16](h.V.Bytes(vstate.Group{Reg: 16})); i < lanes; i++ {
+				halves[i] = uint16(first + 9*i) // each value of the top seven bits of the fraction
+			}
+			h.FP.Flags = 0
+			p.start(h)
+			p.run(10)
+		}
+	}
+}

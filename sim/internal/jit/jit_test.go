@@ -53,20 +53,25 @@ func TestWhatIsTranslated(t *testing.T) {
 	left := map[string]bool{}
 	for _, op := range straightOps() {
 		info := op.Info()
-		in, vtype, ok := v.legalAt(op, vstate.E32)
-		if !ok || info.Unit == isa.System || info.Unit == isa.VectorConfig || info.Ext&(isa.Zimop|isa.Zfh|isa.Zfhmin) != 0 {
+		if info.Unit == isa.System || info.Unit == isa.VectorConfig || info.Unit == isa.VectorCrypto || info.Ext&isa.Zimop != 0 {
 			continue
 		}
-		before := p.interpreted()
-		p.start(harmless(&in, vtype))
-		p.load(in)
-		if p.run(10); p.interpreted() > before {
-			left[pick(strings.HasSuffix(info.Stem, "cvt"), info.Name, info.Stem)] = true
+		for sew := vstate.E8; sew <= vstate.E64; sew++ {
+			in, vtype, ok := v.legalAt(op, sew)
+			if !ok || !info.IsVector() && sew > vstate.E8 {
+				continue
+			}
+			before := p.interpreted()
+			p.start(harmless(&in, vtype))
+			p.load(in)
+			if p.run(10); p.interpreted() > before {
+				left[pick(strings.HasSuffix(info.Stem, "cvt"), info.Name, info.Stem)] = true
+			}
 		}
 	}
 	assert.Equal(t, []string{
 		"clmul", "clmulh", "clmulr", "fcvt.bf16.s", "fcvt.s.bf16", "fcvtmod",
-		"vfclass", "vfncvt.rod.f.f.w", "vfrec7", "vfrsqrt7",
+		"vclmul", "vclmulh", "vfncvtbf16", "vfwcvtbf16", "vfwmaccbf16",
 	}, slices.Sorted(maps.Keys(left)))
 }
 
@@ -86,7 +91,10 @@ func harmless(in *isa.Inst, t vstate.VType) *hart.Hart {
 		case o.Kind == isa.Rounding && o.Fits(isa.Dyn):
 			in.RM = isa.Dyn
 		case o.Kind == isa.FReg && o.Read:
-			h.F[in.Get(o.Slot)] = pick(o.EEW == vstate.E64, math.Float64bits(1), softfloat.Box(math.Float32bits(1)))
+			h.F[in.Get(o.Slot)] = math.MaxUint64 << pick(in.Op.Info().IsVector(), t.SEW(), o.EEW).Bits() // zero
+		case o.Kind == isa.VReg && o.Read && o.Type == isa.Float:
+			g := in.Group(&o, t)
+			h.V.Bytes(g)[g.EEW.Bytes()-1] = 0x40 // two
 		}
 	}
 	return h

@@ -11,7 +11,7 @@ import (
 
 func (c *compiler) convert() bool {
 	to, from := &c.info.Operands[0], &c.info.Operands[1]
-	if to.Type == isa.BFloat || from.Type == isa.BFloat || to.EEW == e16 && from.Kind == isa.FReg && from.EEW == e64 {
+	if to.Type == isa.BFloat || from.Type == isa.BFloat {
 		return false
 	}
 	if to.Kind == isa.XReg {
@@ -30,7 +30,7 @@ func (c *compiler) convert() bool {
 	case to.EEW == e64:
 		v = c.opAt(x86.X, x86.VCVTSS2SD, v, v)
 	case from.EEW == e64:
-		v = c.opAt(x86.X, x86.VCVTSD2SS, c.allOnes(), v)
+		v = c.narrowDouble(to.EEW, v)
 	case from.EEW == e16:
 		v = c.box(e32, v)
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // x86 rounds and raises flags as RISC-V does, except around NaNs and conversions that saturate.
-// Those are left to the interpreter. Half precision is computed in single, whose 24 bits make the
+// The rarer of those are left to the interpreter. Half precision is computed in single, whose 24 bits make the
 // second rounding harmless for all but fused operations.
 
 // byMXCSR asks a conversion to round by the current mode.
@@ -40,9 +40,9 @@ func (c *compiler) float() bool {
 		c.setFloat(e, c.opAt(x86.X, scalarOp(op, e), c.readF(in.Rs1, e), c.readF(in.Rs2, e)))
 		return true
 	}
-	if op, ok := fusedOps[stem]; ok && e != e16 {
+	if op, ok := fusedOps[stem]; ok {
 		c.needRounding()
-		c.setFloat(e, c.fuse(x86.X, scalarOp(op, e), c.readF(in.Rs1, e), c.readF(in.Rs2, e), c.readF(in.Rs3, e)))
+		c.fusedScalar(op)
 		return true
 	}
 	if predicate, ok := floatPredicates[stem]; ok {
@@ -53,6 +53,33 @@ func (c *compiler) float() bool {
 		return true
 	}
 	return c.otherFloat()
+}
+
+// fusedScalar computes a half in double precision, as vectorFloat does.
+func (c *compiler) fusedScalar(op x86.Op) {
+	e := c.info.Width
+	read := func(r uint8) vec {
+		v := c.readF(r, e)
+		if e == e16 {
+			v = c.opAt(x86.X, x86.VCVTSS2SD, v, v)
+		}
+		return c.hold(v)
+	}
+	form := func(op x86.Op) x86.Op { return scalarOp(op, pick(e == e16, e64, e)) }
+	x, y := read(c.in.Rs1), read(c.in.Rs2)
+	v := c.fuse(x86.X, form(op), x, y, read(c.in.Rs3))
+	if e == e16 {
+		v = c.narrowDouble(e16, v)
+	}
+	c.setFloatAnd(e, v, func() { c.raiseForZeroTimesInfinity(x86.X, form, x, y) })
+}
+
+// narrowDouble returns a boxed single. One that is to become a half is exact, so it is rounded just once.
+func (c *compiler) narrowDouble(to vstate.SEW, v vec) vec {
+	if to == e16 {
+		v = step{compiler: c, e: e64}.roundToOdd(v, 52-23)
+	}
+	return c.opAt(x86.X, x86.VCVTSD2SS, c.allOnes(), v)
 }
 
 func (c *compiler) otherFloat() bool {
@@ -139,18 +166,27 @@ func (c *compiler) setFd(e vstate.SEW, v vec) {
 	}
 }
 
-// setFloat writes a computed value. A single keeps the box of the source that it came from.
-func (c *compiler) setFloat(e vstate.SEW, v vec) {
-	c.bailIfNaN(e, v, v)
+// setFloat writes a computed value, which nothing else may hold unless it is to become a half. A
+// single keeps the box of the source that it came from.
+func (c *compiler) setFloat(e vstate.SEW, v vec) { c.setFloatAnd(e, v, func() {}) }
+
+// setFloatAnd also emits cold code for when the value is a NaN.
+func (c *compiler) setFloatAnd(e vstate.SEW, v vec, ifNaN func()) {
+	result := v
 	if e == e16 {
-		v = c.box(e, c.extract(x86.X, x86.VCVTPS2PH, v, byMXCSR))
+		result = c.box(e, c.extract(x86.X, x86.VCVTPS2PH, v, byMXCSR))
 	}
-	c.setFd(e, v)
+	c.compareUnordered(e, v, v)
+	c.detour(x86.Parity, func() {
+		c.VLoad(8, result.Vec, c.repeated(e64, canonicalNaN(e)|^ones(e)).Mem)
+		ifNaN()
+	})
+	c.setFd(e, result)
 }
 
-func (c *compiler) bailIfNaN(e vstate.SEW, x, y vec) {
+// compareUnordered sets the parity flag if either is a NaN.
+func (c *compiler) compareUnordered(e vstate.SEW, x, y vec) {
 	c.V2(x86.VUCOMISS.Float(e == e64, false), x86.X, c.use(x), c.use(y))
-	c.JumpIf(x86.Parity, c.bail())
 }
 
 // injectSign does what a stem that ends in "sgnj", "sgnjn" or "sgnjx" says.
@@ -174,13 +210,13 @@ func (c *compiler) injectSign(stem string, sign constant, x, y vec) vec {
 func (c *compiler) minMax(op, merge x86.Op) {
 	e := c.info.Width
 	x, y := c.readF(c.in.Rs1, e), c.readF(c.in.Rs2, e)
-	c.bailIfNaN(e, x, y)
+	c.compareUnordered(e, x, y)
+	c.JumpIf(x86.Parity, c.bail())
 	op = scalarOp(op, e)
 	c.setFloat(e, c.opAt(x86.X, merge, c.opAt(x86.X, op, x, y), c.opAt(x86.X, op, y, x)))
 }
 
 func (c *compiler) roundToIntegral() {
-	const suppressInexact = 8
 	e, mode := c.info.Width, byMXCSR
 	if c.in.RM != isa.Dyn {
 		mode = hostRounding(softfloat.Rounding(c.in.RM))

@@ -94,10 +94,12 @@ func (s step) maskRecipe(reg uint8) recipe {
 	return recipe{kind: ofMaskBits, at: s.homeOfV(reg), size: s.vlenb(), e: s.e, arg: s.first}
 }
 
-// v0 returns the bits of v0, each spread over its lane.
-func (s step) v0() vec {
-	return s.cached(s.maskRecipe(0), func() vec {
-		at := s.homeOfV(0) + s.first/8
+func (s step) v0() vec { return s.spread(0) }
+
+// spread returns the bits of a mask, each over its whole lane.
+func (s step) spread(reg uint8) vec {
+	return s.cached(s.maskRecipe(reg), func() vec {
+		at := s.homeOfV(reg) + s.first/8
 		if s.e != e8 {
 			bit := s.lanes(s.e, func(i int) uint64 { return 1 << (s.first%8 + i) })
 			from := e8

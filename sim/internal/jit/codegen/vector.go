@@ -191,7 +191,7 @@ func (c *compiler) elementwise() bool {
 	if k == nil {
 		k = fixedPointKernels[c.info.Stem]
 	}
-	if k == nil || c.info.Stem == "vsmul" && e == e64 {
+	if k == nil {
 		return false
 	}
 	c.body().write(d, narrowed(e, k, step.packIntegers))

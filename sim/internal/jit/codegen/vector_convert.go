@@ -45,55 +45,98 @@ func (s step) roundToOdd(v vec, n int) vec {
 }
 
 // convertVector translates the conversions, working at width e.
-func (s step) convertVector(d vstate.Group, e vstate.SEW) bool {
+func (s step) convertVector(d vstate.Group, e vstate.SEW) {
 	to, from := s.info.Operands[0].Type, s.info.Operand(isa.SlotRs2).Type
 	switch {
 	case s.info.Has(isa.RoundsToOdd):
-		return false
+		s.narrowToOdd(d, e)
 	case to != isa.Float:
-		s.needInRange(d.EEW, e, to == isa.Signed)
 		s.write(d, narrowed(e, step.toInteger, step.packIntegers))
 	case from == isa.Float:
 		s.write(d, narrowed(e, func(s step) vec { return s.canonical(s.vs2()) }, step.packFloats))
 	default:
 		s.write(d, narrowed(e, func(s step) vec { return s.toFloat(s.vs2(), from == isa.Signed) }, step.packFloats))
 	}
-	return true
 }
 
-// needInRange bails out unless toInteger can convert all active lanes, and none saturates.
-func (s step) needInRange(to, e vstate.SEW, signed bool) {
-	limit := float64(min(ones(to)>>pick(signed, 1, 0), pick[uint64](e == e64, 1<<51, 1<<31-128)))
-	for s := range s.over(roundUp(s.body.max<<e, chunkSize/2), e) {
-		s = s.trimmed()
-		magnitude := s.vs2()
-		if signed {
-			magnitude = s.and(magnitude, s.splatOf(signBit(e)-1))
-		}
-		// Magnitudes compare as integers, and a negative number or a NaN then counts as huge.
-		outside := s.above(magnitude, s.splatOf(floatBits(e, limit)))
-		s.V2(x86.VPTEST, s.length(), outside.Vec, outside.Vec)
-		s.JumpIf(x86.NotEqual, s.bail())
+// narrowToOdd translates vfncvt.rod for results that are zero or normal.
+func (s step) narrowToOdd(d vstate.Group, e vstate.SEW) {
+	from, to := formatOf(e), formatOf(d.EEW)
+	lost := from.fracBits - to.fracBits
+	least, greatest := from.exponent(from.bias-to.bias+1), from.exponent(from.bias+to.bias+1)-1<<lost
+	s.bailIfAny(e, func(s step) vec {
+		x := s.hold(s.magnitude(s.vs2()))
+		return s.andNot(s.outside(x, least, greatest+1), s.equal(x, s.splatOf(0)))
+	})
+	s.write(d, narrowed(e, func(s step) vec {
+		x := s.vs2()
+		s.at(d.EEW).packFloats(x, x) // for the inexact flag
+		return s.roundToOdd(x, lost)
+	}, step.packFloats))
+}
+
+// suppressInexact joins a rounding mode.
+const suppressInexact = 8
+
+func (s step) round(x vec, mode int) vec {
+	return s.op1ImmAt(s.length(), byWidth{e32: x86.VROUNDPS, e64: x86.VROUNDPD}[s.e], x, mode)
+}
+
+// integral rounds as the instruction does. It raises only invalid, and only for what is not finite.
+func (s step) integral(x vec) vec {
+	truncate := hostRounding(softfloat.RTZ) | suppressInexact
+	switch {
+	case s.info.Has(isa.RoundsToZero):
+		return s.round(x, truncate)
+	case !s.shape.TiesAway:
+		return s.round(x, byMXCSR|suppressInexact)
 	}
+	// Twice the fraction, truncated, is what rounding away adds. Infinity would leave a NaN.
+	whole := s.round(x, truncate)
+	fraction := s.and(s.floatOp(x86.VSUBPS, x, whole), s.compareFloats(x86.NotEqualQuiet, x, whole))
+	return s.floatOp(x86.VADDPS, whole, s.round(s.floatOp(x86.VADDPS, fraction, fraction), truncate))
 }
 
 func (s step) toInteger() vec {
-	round := func(x vec, mode int) vec {
-		return s.op1ImmAt(s.length(), byWidth{e32: x86.VROUNDPS, e64: x86.VROUNDPD}[s.e], x, mode)
+	to, signed := s.dest().EEW, s.info.Operands[0].Type == isa.Signed
+	limit, greatest := math.Ldexp(1, to.Bits()), ones(to)
+	if signed {
+		limit, greatest = limit/2, greatest/2
 	}
-	x, truncates, truncate := s.vs2(), s.info.Has(isa.RoundsToZero), hostRounding(softfloat.RTZ)
-	if s.shape.TiesAway && !truncates {
-		// Twice the fraction, truncated, is what rounding away adds.
-		whole := round(x, truncate)
-		fraction := s.floatOp(x86.VSUBPS, x, whole)
-		x = s.floatOp(x86.VADDPS, whole, round(s.floatOp(x86.VADDPS, fraction, fraction), truncate))
+	x := s.vs2()
+	whole := s.hold(s.integral(x))
+	high := s.hold(s.compareFloats(x86.NotLessQuiet, whole, s.splatOf(floatBits(s.e, limit))))
+	invalid := s.hold(s.or(high, s.compareFloats(x86.LessQuiet, whole, s.splatOf(floatBits(s.e, pick(signed, -limit, 0))))))
+	// These two are for their flags. A lane of ones is a NaN.
+	s.compareFloats(x86.LessSignalling, invalid, invalid)
+	s.round(s.andNot(x, invalid), byMXCSR)
+
+	v := s.exactInteger(s.hold(s.andNot(whole, invalid)), to, signed)
+	if signed {
+		return s.choose(invalid, s.xor(high, s.splatOf(^greatest)), v)
+	}
+	return s.or(v, high)
+}
+
+// exactInteger converts whole numbers that fit a width.
+func (s step) exactInteger(x vec, to vstate.SEW, signed bool) vec {
+	if s.e == e32 && (signed || to < e32) {
+		return s.op1At(s.length(), x86.VCVTTPS2DQ, x)
 	}
 	if s.e == e32 {
-		return s.op1At(s.length(), pick(truncates, x86.VCVTTPS2DQ, x86.VCVTPS2DQ), x)
+		top := s.splatOf(floatBits(e32, 1<<31))
+		big := s.compareFloats(x86.NotLessQuiet, x, top)
+		rest := s.op1At(s.length(), x86.VCVTTPS2DQ, s.floatOp(x86.VSUBPS, x, s.and(big, top)))
+		return s.or(rest, s.shiftBy(left, big, 31))
 	}
 	// Adding this to a small integer leaves it in the low bits.
-	magic := s.splatOf(math.Float64bits(3 << 51))
-	return s.minus(s.floatOp(x86.VADDPS, round(x, pick(truncates, truncate, byMXCSR)), magic), magic)
+	lowBits := func(v vec) vec { return s.floatOp(x86.VADDPS, v, s.splatOf(math.Float64bits(3<<51))) }
+	if to < e64 {
+		return lowBits(x)
+	}
+	high := s.round(s.floatOp(x86.VMULPS, x, s.splatOf(math.Float64bits(0x1p-32))), hostRounding(softfloat.RDN)|suppressInexact)
+	low := s.fuse(s.length(), s.packed(x86.VFNMADD231PS), high, s.value(s.splatOf(math.Float64bits(0x1p32))), x)
+	return s.opImmAt(x86.Y, x86.VPBLENDD, lowBits(low), s.shiftBy(left, lowBits(high), 32), 0b10101010)
 }
 
 // toFloat converts what x86 cannot in two exact halves, whose sum rounds once.

@@ -126,6 +126,10 @@ func (s step) roundedShift(dir direction, x vec, by amount) vec {
 func (s step) multiplyFractions() vec {
 	x, y := s.vs2(), s.src()
 	wrapped := s.scoped(func() vec {
+		if s.e == e64 {
+			high := s.hold(s.scoped(s.productHigh))
+			return s.plus(s.roundedShift(right, s.times(x, y), amount{known: true, n: 63}), s.plus(high, high))
+		}
 		return s.inPairs(true, x, y, func(wide step, x, y vec) vec {
 			// Only the low half is kept, so the sign need not be shifted in.
 			return wide.roundedShift(right, wide.timesExtended(true, x, y), amount{known: true, n: s.e.Bits() - 1})

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
-	"github.com/rvsim/rvsim/sim/internal/softfloat"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -42,11 +41,21 @@ func (c *compiler) vectorFloat() bool {
 	case "vfsgnj", "vfsgnjn", "vfsgnjx":
 		s.write(d, func(s step) vec { return s.injectSign(stem, s.splatOf(signBit(s.e)), s.vs2(), s.src()) })
 		return true
+	case "vfclass":
+		s.write(d, step.classifyLanes)
+		return true
+	case "vfrec7":
+		s.reciprocal(d)
+		return true
+	case "vfrsqrt7":
+		s.reciprocalRoot(d)
+		return true
 	}
 	s.raises = true
 	e := max(c.widest(), e32)
 	if strings.HasSuffix(stem, "cvt") {
-		return s.convertVector(d, e)
+		s.convertVector(d, e)
+		return true
 	}
 	if d.Mask {
 		s.writeMask(e, floatPredicateKernels[stem])
@@ -76,7 +85,8 @@ func (s step) compareFloats(predicate int, x, y x86.Operand) vec {
 func (s step) isNaN(x x86.Operand) vec { return s.compareFloats(x86.UnorderedQuiet, x, x) }
 
 func canonicalNaN(e vstate.SEW) uint64 {
-	return pick(e == e64, softfloat.CanonicalNaN[uint64](), uint64(softfloat.CanonicalNaN[uint32]()))
+	f := formatOf(e)
+	return f.infinity() | f.exponent(1)/2
 }
 
 func (s step) canonical(x vec) vec {
@@ -124,22 +134,26 @@ func multiplyingVd(op x86.Op) kernel {
 }
 
 func (s step) fused(op x86.Op, x, y, addend vec) vec {
-	l, compare := s.length(), s.packed(x86.VCMPPS)
+	l := s.length()
 	v := s.fuse(l, s.packed(op), x, y, addend)
-	s.V3Imm(compare, l, scratch0, v.Vec, v.Vec, x86.UnorderedQuiet)
+	s.V3Imm(s.packed(x86.VCMPPS), l, scratch0, v.Vec, v.Vec, x86.UnorderedQuiet)
 	s.VToReg(x86.VMOVMSKPS, l, x86.RAX, scratch0)
 	s.Binary(x86.TEST, dword, x86.RAX, x86.RAX)
 	s.detour(x86.NotEqual, func() {
 		s.VBlend(l, v.Vec, v.Vec, s.splatOf(canonicalNaN(s.e)).Mem, scratch0)
-		// Zero times infinity is invalid even beside a quiet NaN, which x86 lets pass. So multiply
-		// the lanes that have a zero, which raises nothing else.
-		zero := s.splatOf(0).Mem
-		s.V3Imm(compare, l, scratch0, x.Vec, zero, x86.EqualQuiet)
-		s.V3Imm(compare, l, scratch1, y.Vec, zero, x86.EqualQuiet)
-		s.V3(x86.VPOR, l, scratch0, scratch0, scratch1)
-		s.V3(x86.VPAND, l, scratch1, scratch0, x.Vec)
-		s.V3(x86.VPAND, l, scratch0, scratch0, y.Vec)
-		s.V3(s.packed(x86.VMULPS), l, scratch0, scratch0, scratch1)
+		s.raiseForZeroTimesInfinity(l, s.packed, x, y)
 	})
 	return v
+}
+
+// raiseForZeroTimesInfinity is for cold code. That product is invalid even beside a quiet NaN, which
+// x86 lets pass. So it multiplies the lanes that have a zero, which raises nothing else.
+func (c *compiler) raiseForZeroTimesInfinity(l x86.Length, form func(x86.Op) x86.Op, x, y vec) {
+	zero := c.repeated(e64, 0).Mem
+	c.V3Imm(form(x86.VCMPPS), l, scratch0, x.Vec, zero, x86.EqualQuiet)
+	c.V3Imm(form(x86.VCMPPS), l, scratch1, y.Vec, zero, x86.EqualQuiet)
+	c.V3(x86.VPOR, l, scratch0, scratch0, scratch1)
+	c.V3(x86.VPAND, l, scratch1, scratch0, x.Vec)
+	c.V3(x86.VPAND, l, scratch0, scratch0, y.Vec)
+	c.V3(form(x86.VMULPS), l, scratch0, scratch0, scratch1)
 }

@@ -233,13 +233,32 @@ func (c *compiler) scanMask() bool {
 	return true
 }
 
+// iota sums within each step by doubling, and keeps the count of the steps before in rdx.
 func (s step) iota() {
-	d := s.dest()
 	s.MovImm(x86.RDX, 0)
-	s.eachLane(func() {
-		s.Mov(sizeOf(d.EEW), lane(s.staging(), d.EEW), x86.RDX)
-		s.testLaneBit(s.in.Rs2)
-		s.ArithImm(x86.ADC, dword, x86.RDX, 0)
+	s.write(s.dest(), func(s step) vec {
+		set := s.hold(s.spread(s.in.Rs2))
+		if s.masked {
+			set = s.hold(s.and(set, s.v0()))
+		}
+		sum := set // of minus ones, up to and including each lane
+		for n := s.e.Bytes(); n < block; n *= 2 {
+			sum = s.plus(sum, s.shiftImm(x86.VPSLLDQ, sum, n))
+		}
+		if s.size() == chunkSize {
+			const lowHalfMovedUp = 0x08
+			last := s.lanes(e8, func(i int) uint64 { return uint64(block - s.e.Bytes() + i%s.e.Bytes()) })
+			sum = s.plus(sum, s.op(x86.VPSHUFB, s.opImmAt(x86.Y, x86.VPERM2I128, sum, sum, lowHalfMovedUp), last))
+		}
+		v := s.minus(set, sum)
+		if s.first > 0 {
+			v = s.plus(v, s.op1(broadcastOps[s.e], s.loadLow(8, x86.RDX)))
+		}
+		if s.first+s.n < s.body.max {
+			s.toBits(x86.RAX, set)
+			s.Binary(x86.POPCNT, dword, x86.RAX, x86.RAX)
+			s.Arith(x86.ADD, dword, x86.RDX, x86.RAX)
+		}
+		return v
 	})
-	s.writeStaged(d, s.staging())
 }

@@ -155,6 +155,9 @@ func (s step) slideDown(d vstate.Group) {
 // maxShuffles is how many pieces a gather's table may have before a loop is quicker.
 const maxShuffles = 8
 
+// byteReach is the size of the table that bytes can index. Their lanes are so many that shuffles always win.
+const byteReach = 256
+
 func (s step) gather(d vstate.Group) {
 	table, index := s.homeOfV(s.in.Rs2), s.srcOperand()
 	size := s.vlmax() << d.EEW
@@ -163,8 +166,11 @@ func (s step) gather(d vstate.Group) {
 		s.gatherOne(d)
 	case d.EEW >= e32 && size <= maxShuffles*chunkSize:
 		s.write(d, func(s step) vec { return s.gatherDwords(table, size) })
-	case s.group(index).EEW == d.EEW && size <= maxShuffles*16:
-		s.write(d, func(s step) vec { return s.gatherBytes(table, size) })
+	case s.group(index).EEW == d.EEW && (d.EEW == e8 || d.EEW == e16 && size <= byteReach):
+		s.write(d, func(s step) vec { return s.gatherBytes(s.src(), table, min(size, byteReach)) })
+	case d.EEW == e8 && size < byteReach:
+		clamped := narrowed(e16, func(s step) vec { return s.minUnsigned(s.src(), s.splatOf(byteReach-1)) }, step.packIntegers)
+		s.write(d, func(s step) vec { return s.gatherBytes(s.hold(clamped(s)), table, size) })
 	default:
 		g := s.group(index)
 		s.eachLane(func() {
@@ -220,32 +226,39 @@ func (s step) gatherDwords(table, size int) vec {
 	return s.inRange(v, index)
 }
 
-func (s step) gatherBytes(table, size int) vec {
-	index := s.src()
-	bytes, b := index, s.at(e8)
+func (s step) gatherBytes(index vec, table, size int) vec {
+	bytes := index
 	if s.e == e16 {
 		bytes = s.hold(s.plus(s.op(x86.VPMULLW, index, s.splatOf(0x0202)), s.splatOf(0x0100)))
 	}
-	var v vec
-	for at := 0; at < size; at += 16 {
-		// An index in another piece ends up with its top bit set, which selects zero.
-		local := bytes
-		if at > 0 {
-			local = s.xor(bytes, b.splatOf(uint64(at)))
-		}
-		piece := s.cached(recipe{kind: ofSplat, at: table + at, size: 16}, func() vec {
-			return s.op1(x86.VBROADCASTI128, s.saved(table+at, 16))
+	v := s.lookUpBytes(bytes, size, func(at int) vec {
+		return s.cached(recipe{kind: ofSplat, at: table + at, size: block}, func() vec {
+			return s.op1(x86.VBROADCASTI128, s.saved(table+at, block))
 		})
-		found := s.op(x86.VPSHUFB, piece, s.op(x86.VPADDUSB, local, b.splatOf(0x70)))
+	})
+	if s.e == e8 && size >= block {
+		return v
+	}
+	return s.inRange(v, index)
+}
+
+// lookUpBytes replaces each byte of a held index with its entry in a table, or with zero past the
+// last block. piece returns a block of the table, in both halves.
+func (s step) lookUpBytes(index vec, size int, piece func(at int) vec) (v vec) {
+	b := s.at(e8)
+	for at := 0; at < size; at += block {
+		// An index in another block ends up with its top bit set, which selects zero.
+		local := index
+		if at > 0 {
+			local = s.xor(index, b.splatOf(uint64(at)))
+		}
+		found := s.op(x86.VPSHUFB, piece(at), s.op(x86.VPADDUSB, local, b.splatOf(0x70)))
 		if at > 0 {
 			found = s.or(found, v)
 		}
 		v = found
 	}
-	if s.e == e8 && size >= 16 {
-		return v
-	}
-	return s.inRange(v, index)
+	return v
 }
 
 // compress packs a few lanes at a time, with a shuffle that their mask bits look up.

@@ -1,7 +1,6 @@
 package codegen
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/rvsim/rvsim/isa"
@@ -30,19 +29,21 @@ func ceilPow2(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 func (c *compiler) reduce() bool {
 	s, d := c.body().at(c.dest().EEW), c.dest()
-	if c.info.Operands[0].Type == isa.Float {
-		if c.shape.VType.SEW() == e16 {
-			return false
-		}
-		if s.masked {
-			s.needNumberAtStart()
-		}
+	isFloat := c.info.Operands[0].Type == isa.Float
+	if isFloat && s.masked {
+		s.needNumberAtStart()
+	}
+	if s.raises = isFloat && d.EEW == e16; s.raises {
+		s.e = e32 // which holds a half exactly
 	}
 	var result vec
 	if r, ok := reductions[c.info.Stem]; ok {
 		result = s.fold(r)
 	} else {
 		result = s.sumInOrder()
+	}
+	if s.e != d.EEW {
+		result = s.at(e16).packFloats(result, result)
 	}
 	step{compiler: c, body: exactly(1)}.writeAll(d, result)
 	return true
@@ -52,7 +53,7 @@ func (c *compiler) reduce() bool {
 func (s step) needNumberAtStart() {
 	s.Extend(false, sizeOf(s.e), x86.RAX, s.saved(s.homeOfV(s.in.Rs1), s.e.Bytes()))
 	s.Shift(x86.BTR, qword, x86.RAX, s.e.Bits()-1)
-	s.Arith(x86.CMP, qword, x86.RAX, s.repeated(e64, floatBits(s.e, math.Inf(1))).Mem)
+	s.Arith(x86.CMP, qword, x86.RAX, s.repeated(e64, formatOf(s.e).infinity()).Mem)
 	s.JumpIf(x86.Above, s.bail())
 }
 
@@ -67,7 +68,17 @@ func (s step) fold(r reduction) vec {
 	for half := used / 2; half >= s.e.Bytes(); half /= 2 {
 		acc = r.op(s, acc, s.shiftDown(acc, half))
 	}
-	return r.op(s, acc, s.broadcast(s.homeOfV(s.in.Rs1), s.e))
+	return r.op(s, s.hold(acc), s.start())
+}
+
+// start returns vs1[0] in every lane.
+func (s step) start() vec {
+	e := s.dest().EEW
+	v := s.broadcast(s.homeOfV(s.in.Rs1), e)
+	if e < s.e {
+		return s.widenFloat(e, v)
+	}
+	return v
 }
 
 // maxUnrolled is the most lanes that get code of their own, where a loop would do.
@@ -77,13 +88,25 @@ const maxUnrolled = 64
 func (s step) sumInOrder() vec {
 	sew, home := s.shape.VType.SEW(), s.homeOfV(s.in.Rs2)
 	s.saveSources()
-	sum := s.loadLow(s.e.Bytes(), field(s.homeOfV(s.in.Rs1)))
+	s.n = chunkSize / 2 >> s.e
+	sum := s.op1At(x86.X, x86.VMOVDQU, s.start())
 	add := func(element x86.Operand) {
-		if sew < s.e {
+		switch {
+		case sew == e16:
+			// The host converts four at a time, so all four lanes keep the sum.
+			s.V2(x86.VPBROADCASTW, x86.X, scratch0, element)
+			s.V2(x86.VCVTPH2PS, x86.X, scratch0, scratch0)
+			s.V3(x86.VADDPS, x86.X, sum.Vec, sum.Vec, scratch0)
+		case sew < s.e:
 			s.V3(x86.VCVTSS2SD, x86.X, scratch0, sum.Vec, element)
-			element = scratch0
+			s.V3(scalarOp(x86.VADDPS, s.e), x86.X, sum.Vec, sum.Vec, scratch0)
+		default:
+			s.V3(scalarOp(x86.VADDPS, s.e), x86.X, sum.Vec, sum.Vec, element)
 		}
-		s.V3(scalarOp(x86.VADDPS, s.e), x86.X, sum.Vec, sum.Vec, element)
+		if s.dest().EEW == e16 {
+			s.VExtract(x86.VCVTPS2PH, x86.X, sum.Vec, sum.Vec, byMXCSR)
+			s.V2(x86.VCVTPH2PS, x86.X, sum.Vec, sum.Vec)
+		}
 	}
 	if s.body.exact() && !s.masked && s.body.max <= maxUnrolled {
 		for i := range s.body.max {
@@ -92,6 +115,5 @@ func (s step) sumInOrder() vec {
 	} else {
 		s.eachLane(func() { add(lane(home, sew)) })
 	}
-	s.n = chunkSize / 2 >> s.e
 	return s.canonical(sum)
 }

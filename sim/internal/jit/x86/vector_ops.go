@@ -168,6 +168,7 @@ const (
 	VPSRLQ  Op = 2*digit | v0F | 0x73
 	VPSRAW  Op = 4*digit | v0F | 0x71
 	VPSRAD  Op = 4*digit | v0F | 0x72
+	VPSLLDQ Op = 7*digit | v0F | 0x73
 	VPSRLDQ Op = 3*digit | v0F | 0x73
 )
 
@@ -199,4 +200,5 @@ const (
 	NotEqualQuiet       = 0x04
 	LessQuiet           = 0x11
 	LessEqualQuiet      = 0x12
+	NotLessQuiet        = 0x15
 )
