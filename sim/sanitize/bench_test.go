@@ -39,6 +39,26 @@ func BenchmarkShadow(b *testing.B) {
 	}
 }
 
+// BenchmarkUnspecified does the same for loops that handle unspecified bits in every iteration.
+func BenchmarkUnspecified(b *testing.B) {
+	const full, short = "vsetvli t0, zero, e8, m1, ta, ma;", "vsetivli zero, 13, e8, m1, ta, ma;"
+	for name, body := range map[string]string{
+		"masked":   full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vadd.vi v9, v8, 1, v0.t; vsll.vi v9, v9, 1, v0.t; vse8.v v9, (a1), v0.t",
+		"merged":   full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vadd.vi v9, v8, 1, v0.t; vmerge.vvm v9, v8, v9, v0; vse8.v v9, (a1)",
+		"compress": full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vcompress.vm v9, v8, v0; vse8.v v9, (a1); vcpop.m t1, v0; lbu t2, (a1)",
+		"spill":    short + "vle8.v v8, (a0); vs1r.v v8, (a1); vadd.vv v8, v8, v8; vl1r.v v9, (a1); vadd.vv v8, v8, v9",
+		"mask-bits": short + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vsetivli zero, 1, e16, m1, ta, ma; vmv.x.s t1, v0;" +
+			"slli t1, t1, 51; srli t1, t1, 51; add t2, t2, t1",
+		"tail": short + "vle8.v v8, (a0);" + full + "vadd.vv v9, v8, v8; vxor.vv v9, v9, v8; vmul.vv v9, v9, v8; vredsum.vs v9, v9, v8",
+	} {
+		b.Run(name, func(b *testing.B) {
+			p := loop(b, body)
+			took := race(b, func() runner { return start(b, p).Run }, func() runner { return Attach(start(b, p)).Run })
+			b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-interpreter")
+		})
+	}
+}
+
 type runner = func(context.Context, uint64) (sim.Result, error)
 
 // race takes machines of each kind through the same short stretches, and returns the time of each

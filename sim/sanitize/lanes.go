@@ -112,7 +112,12 @@ func (t *Tracker) permute(p *plan, i int) taint {
 
 func (t *Tracker) reduce(p *plan) taint {
 	acc := t.lane(p, &p.b, 0)
-	for i := range int(t.v.VL) {
+	scrubs := p.Stem == "vredand" || p.Stem == "vredor"
+	first := 0
+	if lane, _, ok := t.vectors.tail(p.a.group); ok && !p.Masked && !scrubs && acc.bits == 0 {
+		first = lane
+	}
+	for i := first; i < int(t.v.VL) && (scrubs || ^acc.bits&low(p.Fields[0].EEW.Bits()) != 0); i++ {
 		if p.Masked {
 			m := t.maskBit(p, i)
 			if acc.taint = either(acc.taint, all(m.taint)); m.value == 0 {

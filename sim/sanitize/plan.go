@@ -29,6 +29,7 @@ type plan struct {
 	data           []vstate.Group // the fields of a load or a store
 	a, b, old      input          // vs2; vs1, a scalar or an immediate; vd if it is read
 	rule           rule
+	words          combination
 	constant       bool // the sources cancel
 	tail, inactive label
 	lanes          int // of the destination, with its tail
@@ -69,6 +70,7 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 		p.old = p.input(isa.SlotRd)
 	}
 	p.constant = p.a.vector && p.b.vector && p.Rs1 == p.Rs2 && cancels(p.Stem)
+	p.words = p.combination()
 	p.direct = p.Lanes == isa.Elementwise && !p.Masked
 	for _, in := range []input{p.a, p.b, p.old, {group: v0, vector: p.ReadsV0()}} {
 		if in.vector {

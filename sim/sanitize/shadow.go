@@ -89,6 +89,12 @@ func (r *registers) detail(reg uint8) shadow {
 	return s
 }
 
+// replace returns the shadow of a group, all of which the caller is to write.
+func (r *registers) replace(g vstate.Group) shadow {
+	fill(r.outlines[g.Reg:][:g.Regs()], outline{body: detailed})
+	return r.slice(int(g.Reg)*r.vlen/8, (int(g.Reg)+g.Regs())*r.vlen/8)
+}
+
 // lanes returns the bytes that hold lanes lo to hi of a group.
 func (r *registers) lanes(g vstate.Group, lo, hi int) shadow {
 	lo, hi = width(g, lo), width(g, hi)
@@ -142,6 +148,21 @@ func (r *registers) cleanBits(reg uint8, n int) bool {
 		}
 	}
 	return true
+}
+
+// tail returns the first lane of a group that is unspecified, if the outlines say that all of it
+// and of the later ones is.
+func (r *registers) tail(g vstate.Group) (lane int, from label, ok bool) {
+	body := 0
+	for i, o := range r.outlines[g.Reg:][:g.Regs()] {
+		if o.body == detailed || o.body > 0 && body < i*r.vlen {
+			return 0, 0, false
+		} else if body == i*r.vlen {
+			body, from = body+o.body, o.tail
+		}
+	}
+	lane = body >> (3 + g.EEW&3)
+	return lane, from, width(g, lane) == body
 }
 
 // define makes the first n lanes of a group specified. The others come from tail, or if that is

@@ -38,6 +38,10 @@ func (t *Tracker) useLanes(p *plan, g vstate.Group, body vstate.Body, what strin
 }
 
 func (t *Tracker) load(p *plan, body vstate.Body) {
+	if p.Lanes == isa.WholeMemory && body.Start == 0 && !t.cleanMemory(p, body) {
+		t.memory.load(t.m.X(p.Rs1), t.vectors.replace(p.data[0]))
+		return
+	}
 	if t.define(p, body); t.cleanMemory(p, body) {
 		return
 	}
@@ -105,9 +109,13 @@ func (t *Tracker) cleanMemory(p *plan, body vstate.Body) bool {
 
 // eachRun calls f with each run of active lanes that are adjacent in memory too.
 func (t *Tracker) eachRun(p *plan, body vstate.Body, f func(addr uint64, g vstate.Group, lo, hi int)) {
-	base := t.m.X(p.Rs1)
+	base, adjacent := t.m.X(p.Rs1), p.Lanes != isa.Strided && p.Lanes != isa.Indexed && len(p.data) == 1
+	if adjacent && body.Mask == nil && body.Start == 0 {
+		f(base, p.data[0], 0, body.End)
+		return
+	}
 	for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
-		if p.Lanes != isa.Strided && p.Lanes != isa.Indexed && len(p.data) == 1 {
+		if adjacent {
 			f(base+t.offset(p, lo), p.data[0], lo, hi)
 			continue
 		}

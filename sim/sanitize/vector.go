@@ -46,7 +46,7 @@ func (t *Tracker) vector(pc uint64, in *isa.Inst) {
 		t.transfer(p, body)
 	case t.cleanInputs(p):
 		t.define(p, body)
-	default:
+	case !t.writeOutline(p, body) && !t.writeWords(p, body):
 		t.write(p, body)
 	}
 }
@@ -81,6 +81,27 @@ func (t *Tracker) define(p *plan, body vstate.Body) {
 		t.noteOrigin(p.tail)
 	}
 	t.noteOrigin(p.inactive)
+}
+
+// writeOutline is a quicker write for an instruction that runs on into the tails of its sources.
+func (t *Tracker) writeOutline(p *plan, body vstate.Body) bool {
+	if !p.direct || p.words != absorbing || p.ReadsV0() || body.Start > 0 || t.dirty>>(p.Rs1&31)&1 != 0 {
+		return false
+	}
+	first, from := body.End, label(0)
+	for _, g := range p.sources {
+		lane, tail, ok := t.vectors.tail(g)
+		if !ok {
+			return false
+		} else if lane < first {
+			first, from = lane, tail
+		}
+	}
+	if t.define(p, body); from != 0 {
+		from = t.read(p.pc, first, taint{1, from}).from
+	}
+	t.vectors.mark(p.Fields[0], first, body.End, from)
+	return true
 }
 
 // write gives a destination the taint of its new value.

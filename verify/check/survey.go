@@ -36,7 +36,10 @@ var (
 
 // effort says how many machines a survey tries. A round takes the next style of each point, and the
 // later ones draw lots. Blind rounds fill all lanes, not only those of suspects.
-type effort struct{ rounds, blindRounds int }
+type effort struct {
+	rounds, blindRounds int
+	needsSuspect        bool // or else it tries none
+}
 
 // effort spares a long program most of the choices, as they are interpreted. i is the survey's place.
 func (s *survey) effort(i int) effort {
@@ -47,12 +50,12 @@ func (s *survey) effort(i int) effort {
 		return effort{}
 	case length*(vlen/vstate.MinVLEN) <= short:
 		return effort{rounds: 8, blindRounds: 3}
-	case i < 2 || vlen == widestSilicon || len(s.VLENs) <= 4:
+	case i == 0 || len(s.VLENs) <= 4:
 		return effort{rounds: 3, blindRounds: 3}
-	case length <= short && weighted <= 8*short:
+	case i == 1 || vlen == widestSilicon || length <= short && weighted <= 8*short:
 		return effort{rounds: 3, blindRounds: 1}
 	case length <= long:
-		return effort{rounds: 1}
+		return effort{rounds: 1, needsSuspect: true}
 	}
 	return effort{}
 }
@@ -66,7 +69,9 @@ func (s *survey) vary(i int) {
 	if e.rounds == 0 {
 		return
 	}
-	s.track()
+	if s.track(); e.needsSuspect && len(s.suspects) == 0 {
+		return
+	}
 	for round := range e.rounds {
 		taken, blamed := s.tryRound(s.round(round, true))
 		for blamed {
