@@ -16,7 +16,7 @@ import (
 	"github.com/rvsim/rvsim/vsetvli"
 )
 
-func ExampleCompiler_Build() {
+func ExampleError() {
 	var cc compiler.Compiler
 	_, err := cc.Build([]compiler.Source{{Name: "sum.c", Text: []byte(`#include <riscv_vector.h>
 vint32m1_t twice(vint32m1_t v, size_t vl) {

@@ -130,14 +130,5 @@ func (j *ccJob) write(c *cli.Context, out compiler.Source) error {
 			return fmt.Errorf("the output would overwrite the input %s", input)
 		}
 	}
-	if err == nil && !old.Mode().IsRegular() {
-		return os.WriteFile(out.Name, out.Text, mode) // such as /dev/null
-	}
-	// A new file takes the mode, and a failed write leaves the old one whole.
-	partial := fmt.Sprintf("%s.%d.tmp", out.Name, os.Getpid())
-	defer os.Remove(partial)
-	if err := os.WriteFile(partial, out.Text, mode); err != nil {
-		return fmt.Errorf("cannot write %s: %w", out.Name, cmp.Or(errors.Unwrap(err), err))
-	}
-	return os.Rename(partial, out.Name)
+	return writeFile(out.Name, out.Text, mode)
 }

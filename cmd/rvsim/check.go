@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -111,7 +110,7 @@ func writeCheckReport(c *cli.Context, report *check.Report) error {
 		if err := report.WriteSARIF(&text); err != nil {
 			return err
 		}
-		if err := os.WriteFile(c.String("sarif"), []byte(text.String()), 0o666); err != nil {
+		if err := writeFile(c.String("sarif"), []byte(text.String()), 0o666); err != nil {
 			return fmt.Errorf("--sarif: %w", err)
 		}
 	}

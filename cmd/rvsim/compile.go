@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -15,9 +14,6 @@ import (
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/vsetvli"
 )
-
-// maxInput bounds what is read of a source, an object or an archive.
-const maxInput = 256 << 20
 
 // buildFlags are what every command that compiles C takes. buildOptions reads them.
 func buildFlags() []cli.Flag {
@@ -106,24 +102,6 @@ func readSources(names []string) (sources []compiler.Source, err error) {
 		sources = append(sources, src)
 	}
 	return sources, nil
-}
-
-// readInput is os.ReadFile with a limit, since a device may never end.
-func readInput(name string) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return readLimited(name, f)
-}
-
-func readLimited(name string, r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxInput+1))
-	if len(text) > maxInput {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxInput>>20)
-	}
-	return text, err
 }
 
 // isSourceError reports whether a build failed on what it was given, in words fit to print as they are.

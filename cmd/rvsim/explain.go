@@ -78,7 +78,7 @@ func writeHandout(path string, recording *steps.Recording) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, html, 0o666); err != nil {
+	if err := writeFile(path, html, 0o666); err != nil {
 		return fmt.Errorf("--html: %w", err)
 	}
 	return nil

@@ -78,7 +78,7 @@ func runCampaign(c *cli.Context) (*fuzz.Report, error) {
 		if err := os.MkdirAll(c.String("out"), 0o777); err != nil {
 			return fmt.Errorf("--out: %w", err)
 		}
-		return os.WriteFile(filepath.Join(c.String("out"), f.Name), []byte(f.Program), 0o666)
+		return writeFile(filepath.Join(c.String("out"), f.Name), []byte(f.Program), 0o666)
 	}
 	defer interruptible(c)()
 	defer every(5*time.Second, func(elapsed time.Duration) {

@@ -42,6 +42,7 @@ func commands() []*cli.Command {
 		ccCommand(),
 		disasmCommand(),
 		programsCommand(),
+		completionCommand(),
 	}
 }
 

@@ -21,7 +21,7 @@ func reduceCommand() *cli.Command {
 		ArgsUsage: "FILE",
 		Description: "FILE is a .c or .vmir program. The smaller one, which fails the same way, goes to standard output,\n" +
 			"and its report to standard error. Ctrl-C gives the smallest so far.\n\n" +
-			"Example: rvsim reduce --inject drop-undisturbed i_reduce",
+			"Example: rvsim reduce --inject ignore-zero-vl ignore_zero_vl",
 		Flags: slices.Concat(checkerFlags(), matrixFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "o", Usage: "write the program to `FILE`"},
 		}, buildFlags()),
@@ -81,7 +81,7 @@ func reduce(c *cli.Context) error {
 	smaller, failure := checker.Reduce(c.Context, sources[0], failure)
 	fmt.Fprint(c.App.ErrWriter, failure.Report)
 	if c.IsSet("o") {
-		return os.WriteFile(c.String("o"), smaller.Text, 0o666)
+		return writeFile(c.String("o"), smaller.Text, 0o666)
 	}
 	_, err = c.App.Writer.Write(smaller.Text)
 	return err

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -131,7 +130,7 @@ func writeOutput(c *cli.Context, flag string, write func(io.Writer) error) error
 	var b bytes.Buffer
 	err := write(&b)
 	if err == nil {
-		err = os.WriteFile(c.String(flag), b.Bytes(), 0o666)
+		err = writeFile(c.String(flag), b.Bytes(), 0o666)
 	}
 	if err != nil {
 		return fmt.Errorf("--%s: %w", flag, err)

@@ -170,7 +170,7 @@ func writeReports(c *cli.Context, reports []*verify.Report) error {
 		if err := verify.WriteJUnit(&text, reports); err != nil {
 			return err
 		}
-		if err := os.WriteFile(c.String("junit"), text.Bytes(), 0o666); err != nil {
+		if err := writeFile(c.String("junit"), text.Bytes(), 0o666); err != nil {
 			return fmt.Errorf("--junit: %w", err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
+// everything is format 1 as it was released, so it may be added to but not changed.
 func everything(t testing.TB) string {
 	text, err := os.ReadFile("testdata/everything.vmir")
 	require.NoError(t, err)
