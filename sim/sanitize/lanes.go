@@ -57,13 +57,7 @@ func (t *Tracker) computeLane(p *plan, i int) taint {
 	case p.Lanes == isa.SlideUp || p.Lanes == isa.SlideDown || p.Lanes == isa.Gather:
 		return t.permute(p, i)
 	case p.Lanes == isa.ElementGroups:
-		var x taint
-		for j := i - i%p.GroupSize; j < min(i-i%p.GroupSize+p.GroupSize, int(t.v.VL)); j++ {
-			for _, in := range [...]*input{&p.a, &p.b, &p.old} {
-				x = either(x, t.lane(p, in, j).taint)
-			}
-		}
-		return all(x)
+		return t.elementGroup(p, i-i%p.GroupSize)
 	case p.constant:
 		return taint{}
 	case p.Stem == "vmerge" || p.Stem == "vfmerge":
@@ -85,6 +79,19 @@ func (t *Tracker) computeLane(p *plan, i int) taint {
 		x = either(x, all(t.maskBit(p, i).taint))
 	}
 	return x
+}
+
+// elementGroup returns the taint of the group that starts at a lane.
+func (t *Tracker) elementGroup(p *plan, first int) (x taint) {
+	for i := first; i < min(first+p.GroupSize, int(t.v.VL)); i++ {
+		x = either(either(x, t.lane(p, &p.b, i).taint), t.lane(p, &p.old, i).taint)
+		if p.a.Shape == isa.Element0 { // one key serves every group
+			x = either(x, t.lane(p, &p.a, i-first).taint)
+		} else {
+			x = either(x, t.lane(p, &p.a, i).taint)
+		}
+	}
+	return all(x)
 }
 
 // permute takes only the taint of the lane that is selected.
@@ -113,14 +120,14 @@ func (t *Tracker) permute(p *plan, i int) taint {
 func (t *Tracker) reduce(p *plan) taint {
 	acc := t.lane(p, &p.b, 0)
 	scrubs := p.Stem == "vredand" || p.Stem == "vredor"
-	first := 0
+	first, unsure := 0, taint{} // the latter is of which lanes count
 	if lane, _, ok := t.vectors.tail(p.a.group); ok && !p.Masked && !scrubs && acc.bits == 0 {
 		first = lane
 	}
 	for i := first; i < int(t.v.VL) && (scrubs || ^acc.bits&low(p.Fields[0].EEW.Bits()) != 0); i++ {
 		if p.Masked {
 			m := t.maskBit(p, i)
-			if acc.taint = either(acc.taint, all(m.taint)); m.value == 0 {
+			if unsure = either(unsure, all(m.taint)); m.value == 0 {
 				continue
 			}
 		}
@@ -137,7 +144,7 @@ func (t *Tracker) reduce(p *plan) taint {
 			acc.taint = opaque(acc, x, 0)
 		}
 	}
-	return acc.taint
+	return either(unsure, acc.taint)
 }
 
 func (t *Tracker) compress(p *plan, d []taint) {

@@ -120,6 +120,18 @@ func (t *Tracker) write(p *plan, body vstate.Body) {
 			t.vectors.setLane(d, i, t.results[i])
 		}
 	}
+	if p.Lanes == isa.Compress && !t.vectors.clean(p.b.group, int(t.v.VL)) {
+		t.spoilUnpacked(p, body.End)
+	}
+}
+
+// spoilUnpacked marks the lanes that a vcompress would fill if its mask, which is unspecified, chose more.
+func (t *Tracker) spoilUnpacked(p *plan, packed int) {
+	var x taint
+	for i := 0; x.bits == 0; i++ {
+		x = t.lane(p, &p.b, i).taint
+	}
+	t.vectors.mark(p.Fields[0], packed, int(t.v.VL), x.from)
 }
 
 // cleanInputs reports whether all that an instruction could read is specified.
@@ -137,7 +149,7 @@ func (t *Tracker) cleanInputs(p *plan) bool {
 			}
 			continue
 		case in.Shape == isa.Element0:
-			read = vstate.Body{End: 1}
+			read = vstate.Body{End: max(p.GroupSize, 1)}
 		case in == &p.a && p.Unit == isa.VectorPermute:
 			read = vstate.Body{End: t.permuted(p)}
 		}
