@@ -24,6 +24,9 @@ var mayImport = map[string][]string{
 	"verify":   {"compiler", "sim", "vsetvli", "isa", "vstate"},
 }
 
+// anyMayImport lists the helpers that import nothing of ours.
+var anyMayImport = []string{module + "internal/enum", module + "internal/lazy"}
+
 func TestImportsFlowOneWay(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../...").Output()
 	require.NoError(t, err)
@@ -34,7 +37,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 		allowed, constrained := mayImport[top(paths[0])]
 		constrained = constrained && !slices.Contains(paths, "testing") // a helper of tests may reach further
 		for _, path := range paths[1:] {
-			if constrained && strings.HasPrefix(path, module) && path != module+"internal/lazy" && top(path) != top(paths[0]) {
+			if constrained && strings.HasPrefix(path, module) && !slices.Contains(anyMayImport, path) && top(path) != top(paths[0]) {
 				assert.Contains(t, allowed, top(path), "%s imports %s", paths[0], path)
 				checked++
 			}

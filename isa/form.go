@@ -2,6 +2,8 @@ package isa
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"sync"
 )
 
@@ -124,13 +126,7 @@ var formsByName = sync.OnceValue(func() map[string][]*Form {
 func Forms(name string) []*Form { return formsByName()[name] }
 
 // Mnemonics yields every name that Forms knows, in no order.
-func Mnemonics(yield func(string) bool) {
-	for name := range formsByName() {
-		if !yield(name) {
-			return
-		}
-	}
-}
+func Mnemonics() iter.Seq[string] { return maps.Keys(formsByName()) }
 
 func byOp(forms []Form) map[Op][]*Form {
 	m := map[Op][]*Form{}

@@ -32,9 +32,9 @@ type Info struct {
 	Lanes       Lanes
 	Rules       Rule
 	Width       vstate.SEW // of a scalar memory access, or the format of a scalar floating-point operation
-	SEWs        uint8      // if not zero, bit s is set for each SEW s at which the instruction exists
 	GroupSize   int        // elements in an element group
 
+	sews    uint8  // if not zero, bit s is set for each SEW s at which the instruction exists
 	ignored uint32 // bits that are neither matched nor operands
 }
 

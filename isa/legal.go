@@ -15,6 +15,16 @@ func (in *Inst) Group(o *Operand, t vstate.VType) vstate.Group {
 	return o.Group(uint8(in.Get(o.Slot)), t)
 }
 
+// Groups returns the registers of each field of a vector operand. Only a segment has several.
+func (in *Inst) Groups(o *Operand, t vstate.VType) []vstate.Group {
+	groups, g := make([]vstate.Group, max(o.Fields, 1)), in.Group(o, t)
+	for i := range groups {
+		groups[i] = g
+		g.Reg += uint8(g.Regs())
+	}
+	return groups
+}
+
 // Check names the rule that the instruction breaks under t, if any. The rules that depend on
 // vstart, vl or frm are left to execution.
 func (in *Inst) Check(t vstate.VType) error {
@@ -25,7 +35,7 @@ func (in *Inst) Check(t vstate.VType) error {
 	if t.Ill() && r.NeedsVType() {
 		return ErrVill
 	}
-	if r.SEWs != 0 && r.SEWs>>t.SEW()&1 == 0 {
+	if r.sews != 0 && r.sews>>t.SEW()&1 == 0 {
 		return fmt.Errorf("%s does not exist at SEW=%d", r.Name, t.SEW().Bits())
 	}
 	for i := range r.Operands {

@@ -96,7 +96,7 @@ func TestEveryFormEncodesAsLLVMDoes(t *testing.T) {
 	for _, short := range []bool{false, true} {
 		var lines, names []string
 		var want []uint32
-		for name := range Mnemonics {
+		for name := range Mnemonics() {
 			for _, f := range Forms(name) {
 				for range 16 {
 					values := randomValues(rng, f)

@@ -985,7 +985,4 @@ const (
 	VSM4R_VS
 	VSM3ME_VV
 	VSM3C_VI
-
-	// NumOps is one more than the last Op.
-	NumOps
 )

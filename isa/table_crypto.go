@@ -2,7 +2,7 @@ package isa
 
 import "github.com/rvsim/rvsim/vstate"
 
-// onlyAt returns the set of the given element widths, for Info.SEWs.
+// onlyAt returns the set of the given element widths, for Info.sews.
 func onlyAt(sews ...vstate.SEW) (set uint8) {
 	for _, sew := range sews {
 		set |= 1 << sew
@@ -24,7 +24,7 @@ func carrylessRows() []Info {
 		{name: "vclmulh", ext: Zvbc, funct6: 0b001101, forms: mv, signature: same(Unsigned)},
 	})
 	for i := range rows {
-		rows[i].SEWs = onlyAt(vstate.E64)
+		rows[i].sews = onlyAt(vstate.E64)
 	}
 	return rows
 }
@@ -65,10 +65,10 @@ func elementGroupRows() []Info {
 	for i := range rows {
 		r := &rows[i]
 		r.Match |= 0x77 // they have a major opcode of their own
-		r.SEWs, r.GroupSize = onlyAt(vstate.E32), 4
+		r.sews, r.GroupSize = onlyAt(vstate.E32), 4
 		switch r.Ext {
 		case Zvknha:
-			r.SEWs = onlyAt(vstate.E32, vstate.E64)
+			r.sews = onlyAt(vstate.E32, vstate.E64)
 		case Zvksh:
 			r.GroupSize = 8
 		}

@@ -34,12 +34,12 @@ func bareSource(t *testing.T, code string) string {
 }
 
 func TestMachineMode(t *testing.T) {
-	for _, engine := range []sim.Engine{sim.Interpreter, sim.Auto} {
+	onEachEngine(t, func(t *testing.T, engine sim.Engine) {
 		var out strings.Builder
 		result := finishBare(t, startBare(t, "testdata/machine.S", sim.Options{Engine: engine, Stdout: &out}))
 		assert.Equal(t, sim.Result{Outcome: sim.Exited}, result)
 		assert.Equal(t, ">ok\n", out.String())
-	}
+	})
 }
 
 func TestSemihosting(t *testing.T) {

@@ -1,6 +1,8 @@
 package sim_test
 
 import (
+	"fmt"
+	"io/fs"
 	"strings"
 	"testing"
 
@@ -20,11 +22,27 @@ var machines = []vstate.Config{
 	{VLEN: 1024, Agnostic: vstate.FillRandom, VLPolicy: vstate.VLRandom},
 }
 
-func assertOutput(t *testing.T, executable, want string, args ...string) {
+// buildAll compiles programs with clang into one executable, since a link takes as long as a
+// compilation. Its first argument names the program to run.
+func buildAll(t *testing.T, optimisation string, paths []string) string {
+	var declarations, calls strings.Builder
+	var objects []string
+	for i, path := range paths {
+		object, main := oracle.Build(t, "-c", "-Qunused-arguments", optimisation, "../programs/"+path), fmt.Sprint("main", i)
+		oracle.Output(t, "riscv64-linux-gnu-objcopy", "--redefine-sym", "main="+main, "--keep-global-symbol", main, object)
+		fmt.Fprintf(&declarations, "int %s(int, char **);\n", main)
+		fmt.Fprintf(&calls, "if (!__builtin_strcmp(argv[1], %q)) return %s(argc - 1, argv + 1);\n", path, main)
+		objects = append(objects, object)
+	}
+	chooser := fmt.Appendf(nil, "%sint main(int argc, char **argv) {\n%sreturn 1; }\n", &declarations, &calls)
+	return oracle.Build(t, append(objects, oracle.File(t, "main.c", chooser), "-lm")...)
+}
+
+func assertOutput(t *testing.T, executable string, configs []vstate.Config, want string, args ...string) {
 	p, err := sim.Open(executable)
 	require.NoError(t, err)
 	onEachEngine(t, func(t *testing.T, engine sim.Engine) {
-		for _, config := range machines {
+		for _, config := range configs {
 			var out strings.Builder
 			m := start(t, p, sim.Options{Args: append([]string{"a.out"}, args...), Engine: engine, Vector: config, Stdout: &out})
 			assert.Equal(t, sim.Result{Outcome: sim.Exited}, run(t, m, sim.NoLimit), config)
@@ -34,26 +52,36 @@ func assertOutput(t *testing.T, executable, want string, args ...string) {
 }
 
 func TestClangBuildsOfTheCorpus(t *testing.T) {
+	t.Parallel()
 	table, err := programs.FS.ReadFile("corpus/expected.tsv")
 	require.NoError(t, err)
+	var paths, outputs []string
 	for _, row := range strings.Split(strings.TrimSpace(string(table)), "\n")[1:] {
 		columns := strings.Split(row, "\t")
-		t.Run(columns[0], func(t *testing.T) {
-			t.Parallel()
-			assertOutput(t, oracle.Build(t, "../programs/corpus/"+columns[0]), columns[1]+"\n")
-		})
+		paths, outputs = append(paths, "corpus/"+columns[0]), append(outputs, columns[1]+"\n")
+	}
+	executable := buildAll(t, "-O2", paths)
+	for i, path := range paths {
+		t.Run(path, func(t *testing.T) { assertOutput(t, executable, machines, outputs[i], path) })
 	}
 }
 
 // The recorded checksums are for runs of seconds, so QEMU supplies those of short ones.
 func TestClangBuildsOfTheBenchmarks(t *testing.T) {
-	for _, p := range programs.All() {
-		if strings.HasPrefix(p.Path, "bench/") {
-			t.Run(p.Name, func(t *testing.T) {
-				t.Parallel()
-				executable := oracle.Build(t, "-O3", "../programs/"+p.Path, "-lm")
-				assertOutput(t, executable, oracle.Emulate(t, 256, executable, "1").Stdout, "1")
-			})
-		}
+	t.Parallel()
+	paths, err := fs.Glob(programs.FS, "bench/*.c")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	executable := buildAll(t, "-O3", paths)
+	for _, path := range paths {
+		t.Run(path, func(t *testing.T) {
+			configs := machines
+			if isScalar := strings.HasPrefix(path, "bench/s_"); isScalar {
+				configs = machines[:1]
+			}
+			want := oracle.Emulate(t, 256, executable, path, "1").Stdout
+			require.NotEmpty(t, want)
+			assertOutput(t, executable, configs, want, path, "1")
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"github.com/rvsim/rvsim/internal/enum"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
@@ -20,8 +21,10 @@ const (
 
 var engineNames = []string{"auto", "interp", "jit"}
 
+func (e Engine) String() string { return enum.Name(engineNames, e) }
+
 // UnmarshalText reads a name that --engine takes.
-func (e *Engine) UnmarshalText(text []byte) error { return parseName(e, text, engineNames) }
+func (e *Engine) UnmarshalText(text []byte) error { return enum.Parse(engineNames, text, e) }
 
 // engine runs one address space. It hands over to the interpreter whenever the machine must see
 // or count single instructions.

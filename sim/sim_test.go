@@ -3,7 +3,6 @@ package sim_test
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -190,26 +189,4 @@ func TestTraceAndDisassembly(t *testing.T) {
 	require.NoError(t, sim.Disassemble(&listed, "t", p.ELF(), "_start"))
 	assert.Regexp(t, `; t.s:3\n +\w+:  5208a0d7  vid.v v1\n; t.s:4\n.*bnez a0, \w+ <done>\n; t.s:5\n.*nop\n$`, listed.String())
 	assert.EqualError(t, sim.Disassemble(&listed, "t", p.ELF(), "nope"), `t: no function is named "nope"`)
-}
-
-func ExampleMachine() {
-	source := compiler.Source{Name: "lanes.c", Text: []byte(`
-		#include <riscv_vector.h>
-		int main(void) { return __riscv_vsetvlmax_e32m2(); }`)}
-	elf, err := new(compiler.Compiler).Build([]compiler.Source{source}, compiler.Options{})
-	if err != nil {
-		panic(err)
-	}
-	program, err := sim.Parse("lanes", elf)
-	if err != nil {
-		panic(err)
-	}
-	m, err := sim.New(program, sim.Options{Vector: vstate.Config{VLEN: 512}})
-	if err != nil {
-		panic(err)
-	}
-	defer m.Close()
-	result, _ := m.Run(context.Background(), sim.NoLimit)
-	fmt.Println(result.Status)
-	// Output: 32
 }

@@ -2,11 +2,9 @@ package sim
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/rvsim/rvsim/internal/enum"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/bare"
 	"github.com/rvsim/rvsim/sim/internal/hart"
@@ -27,18 +25,10 @@ const (
 
 var systemNames = []string{"auto", "linux", "bare"}
 
-// UnmarshalText reads a name that --system takes.
-func (s *System) UnmarshalText(text []byte) error { return parseName(s, text, systemNames) }
+func (s System) String() string { return enum.Name(systemNames, s) }
 
-// parseName sets into to the place of text among names.
-func parseName[T ~uint8](into *T, text []byte, names []string) error {
-	i := slices.Index(names, strings.ToLower(string(text)))
-	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
-	}
-	*into = T(i)
-	return nil
-}
+// UnmarshalText reads a name that --system takes.
+func (s *System) UnmarshalText(text []byte) error { return enum.Parse(systemNames, text, s) }
 
 // system is what lies between the hart and the host: Linux, or a bare machine.
 type system interface {

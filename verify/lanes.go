@@ -56,23 +56,13 @@ func (c *comparison) expected() *vstate.State {
 	return &c.replay
 }
 
-// groups returns the registers of each field of a vector operand, under the request.
-func (c *comparison) groups(o *isa.Operand) (fields []vstate.Group) {
-	g := c.in.Group(o, c.request.VType)
-	for range o.Fields {
-		fields = append(fields, g)
-		g.Reg += uint8(g.Regs())
-	}
-	return fields
-}
-
 // data returns the register groups that the request writes or stores, and its lanes in them.
 func (c *comparison) data() (fields []vstate.Group, body vstate.Body) {
 	o := &c.in.Op.Info().Operands[0]
 	if o.Kind != isa.VReg {
 		return nil, body
 	}
-	fields = c.groups(o)
+	fields = c.in.Groups(o, c.request.VType)
 	body = c.in.Written(&c.request, c.optimised.inputs[0])
 	if c.in.Op.Info().Has(isa.FirstFault) {
 		body.End = int(c.expected().VL)

@@ -171,7 +171,7 @@ func (l *lockstep) operandsRightlyDiffer() bool {
 	}
 	for i := range r.Operands {
 		if o := &r.Operands[i]; o.Read && (o.Kind == isa.VReg || o.Kind == isa.V0) {
-			groups = append(groups, c.groups(o)...)
+			groups = append(groups, c.in.Groups(o, c.request.VType)...)
 		}
 	}
 	for _, g := range groups {

@@ -3,8 +3,8 @@ package vstate
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/rvsim/rvsim/internal/enum"
 )
 
 // The range of VLEN under V. Its Zve subsets go down to ELEN.
@@ -93,13 +93,13 @@ const (
 
 var fillNames = []string{"ones", "undisturbed", "random"}
 
-func (f Fill) String() string { return name(fillNames, f) }
+func (f Fill) String() string { return enum.Name(fillNames, f) }
 
 // MarshalText returns the name that --agnostic takes.
 func (f Fill) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
 
 // UnmarshalText reads a name that --agnostic takes.
-func (f *Fill) UnmarshalText(text []byte) error { return parse(fillNames, string(text), f) }
+func (f *Fill) UnmarshalText(text []byte) error { return enum.Parse(fillNames, text, f) }
 
 // VLPolicy says which vl is granted when VLMAX < AVL < 2*VLMAX.
 type VLPolicy uint8
@@ -113,26 +113,10 @@ const (
 
 var policyNames = []string{"max", "half", "random"}
 
-func (p VLPolicy) String() string { return name(policyNames, p) }
+func (p VLPolicy) String() string { return enum.Name(policyNames, p) }
 
 // MarshalText returns the name that --vl-policy takes.
 func (p VLPolicy) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // UnmarshalText reads a name that --vl-policy takes.
-func (p *VLPolicy) UnmarshalText(text []byte) error { return parse(policyNames, string(text), p) }
-
-func name[T ~uint8](names []string, v T) string {
-	if int(v) >= len(names) {
-		return fmt.Sprint(uint8(v))
-	}
-	return names[v]
-}
-
-func parse[T ~uint8](names []string, text string, v *T) error {
-	i := slices.Index(names, strings.ToLower(text))
-	if i < 0 {
-		return fmt.Errorf("%q is not one of %s", text, strings.Join(names, ", "))
-	}
-	*v = T(i)
-	return nil
-}
+func (p *VLPolicy) UnmarshalText(text []byte) error { return enum.Parse(policyNames, text, p) }

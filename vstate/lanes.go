@@ -1,6 +1,10 @@
 package vstate
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/rvsim/rvsim/internal/enum"
+)
 
 // Role is what an instruction does with one lane of its destination.
 type Role uint8
@@ -13,7 +17,9 @@ const (
 	Tail                 // at or past vl: kept, or agnostic under vta
 )
 
-func (r Role) String() string { return name([]string{"prestart", "active", "inactive", "tail"}, r) }
+func (r Role) String() string {
+	return enum.Name([]string{"prestart", "active", "inactive", "tail"}, r)
+}
 
 // Mask is a mask register, 64 lanes to a word. A nil Mask enables every lane.
 type Mask []uint64

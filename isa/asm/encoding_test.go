@@ -79,7 +79,7 @@ func randomOperand(o *isa.Operand, rng *rand.Rand) int64 {
 func TestEveryFormEncodesAsInLLVM(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	var lines []string
-	for _, name := range slices.Sorted(isa.Mnemonics) {
+	for _, name := range slices.Sorted(isa.Mnemonics()) {
 		for _, f := range isa.Forms(name) {
 			for range 6 {
 				if line := spell(f, rng); !strings.HasPrefix(line, "c.lui sp") { // that encoding is c.addi16sp

@@ -65,7 +65,7 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 		p.b = p.input(isa.SlotImm)
 	}
 	if p.Unit == isa.VectorLoad || p.Unit == isa.VectorStore {
-		p.data = unspecified.Fields(in, &p.Operands[0], vtype)
+		p.data = in.Groups(&p.Operands[0], vtype)
 	} else if p.Operands[0].Read {
 		p.old = p.input(isa.SlotRd)
 	}

@@ -133,7 +133,7 @@ func wholeBytes(a, _ operand, _ int) (x taint) {
 }
 
 // rules holds each instruction's rule: that of its mnemonic or its stem, or else opaque.
-var rules = func() (table [isa.NumOps]rule) {
+var rules = func() []rule {
 	m := map[string]rule{}
 	for names, r := range map[string]rule{
 		"and andi vand vmand vmnand": and,
@@ -164,8 +164,9 @@ var rules = func() (table [isa.NumOps]rule) {
 			m[name] = r
 		}
 	}
+	table := []rule{isa.Invalid: nil}
 	for op := range isa.Ops() {
-		table[op] = opaque
+		table = append(table, opaque)
 		for _, name := range []string{op.Info().Stem, op.Info().Name} {
 			if m[name] != nil {
 				table[op] = m[name]

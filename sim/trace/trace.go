@@ -49,10 +49,9 @@ func effect(m *sim.Machine, in *isa.Inst) string {
 		case isa.Whole:
 			n = v.Lanes(g)
 		}
-		fields := make([]string, dst.Fields)
-		for f := range fields {
-			fields[f] = lanes(v, g, n)
-			g.Reg += uint8(g.Regs())
+		var fields []string
+		for _, g := range in.Groups(dst, v.VType) {
+			fields = append(fields, lanes(v, g, n))
 		}
 		return strings.Join(fields, " ")
 	}

@@ -24,6 +24,6 @@ func source() []byte {
 	for op := range isa.Ops() {
 		fmt.Fprintf(&b, "\t%s\n", strings.ToUpper(strings.ReplaceAll(op.String(), ".", "_")))
 	}
-	b.WriteString("\n\t// NumOps is one more than the last Op.\n\tNumOps\n)\n")
+	b.WriteString(")\n")
 	return b.Bytes()
 }

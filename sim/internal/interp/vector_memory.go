@@ -77,6 +77,7 @@ func (p *plan) permission() mem.Perm { return pick(p.Unit == isa.VectorLoad, mem
 //
 //go:noinline
 func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) driver {
+	loaded := pick(p.Unit == isa.VectorLoad, p.Groups(&p.Operands[0], p.vtype), nil)
 	return func(c *core) *hart.Stop {
 		body := c.V.Body(p.Masked)
 		switch p.Lanes {
@@ -92,7 +93,9 @@ func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) dri
 			}
 			body.End = lane
 			if lane == 0 || !p.Has(isa.FirstFault) {
-				p.eachLoadedField(func(g vstate.Group) { c.V.SettleInactive(g, body) })
+				for _, g := range loaded {
+					c.V.SettleInactive(g, body)
+				}
 				c.V.VStart = uint64(lane)
 				return stop
 			}
@@ -104,19 +107,10 @@ func transferring(p *plan, move func(c *core, lo, hi int) (int, *hart.Stop)) dri
 		if p.Lanes == isa.MaskMemory && !body.Empty() {
 			body = vstate.Body{End: 8 * body.End}
 		}
-		p.eachLoadedField(func(g vstate.Group) { c.V.Settle(g, body) })
+		for _, g := range loaded {
+			c.V.Settle(g, body)
+		}
 		return nil
-	}
-}
-
-func (p *plan) eachLoadedField(f func(vstate.Group)) {
-	if p.Unit == isa.VectorStore {
-		return
-	}
-	g := p.d
-	for range p.Operands[0].Fields {
-		f(g)
-		g.Reg += uint8(g.Regs())
 	}
 }
 

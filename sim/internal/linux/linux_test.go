@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"io/fs"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +28,20 @@ import (
 
 const crossGXX = "riscv64-linux-gnu-g++"
 
-func compile(t *testing.T, source string, flags ...string) string {
+// built holds what the tests have compiled, since several share a source.
+var built string
+
+func TestMain(m *testing.M) {
+	var err error
+	if built, err = os.MkdirTemp("", "rvsim-linux"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(built)
+	m.Run()
+}
+
+// compile returns an executable or library, given the flags to link it with. The caller must not change it.
+func compile(t *testing.T, source string, linking ...string) string {
 	if !nativeHost {
 		t.Skip("the programs use what only a Linux host provides")
 	}
@@ -35,9 +49,17 @@ func compile(t *testing.T, source string, flags ...string) string {
 	if filepath.Ext(source) == ".cc" {
 		compiler = crossGXX
 	}
-	out := filepath.Join(t.TempDir(), "a.out")
-	oracle.Output(t, compiler, append([]string{"-march=rv64gcv", "-w", "-o", out, filepath.Join("testdata", source), "-lm"}, flags...)...)
-	return out
+	once := func(name string, args ...string) string {
+		out := filepath.Join(built, name)
+		if _, err := os.Stat(out); err != nil {
+			oracle.Output(t, compiler, append(args, "-march=rv64gcv", "-o", out)...)
+		}
+		return out
+	}
+	object := once(source+".o", "-c", "-w", "-g", "-fPIC", "-fnon-call-exceptions", filepath.Join("testdata", source))
+	folder := source + strings.Join(linking, "") + ".d"
+	require.NoError(t, os.MkdirAll(filepath.Join(built, folder), 0o700))
+	return once(filepath.Join(folder, "a.out"), append([]string{object, "-lm"}, linking...)...)
 }
 
 func everything() Host { return Host{Files: HostFiles{}, Clock: true, Processes: true, Network: true} }
@@ -89,7 +111,7 @@ func TestProgramsBehaveAsUnderQEMU(t *testing.T) {
 	for _, source := range []string{"files.c", "polling.c", "memory.c", "threads.c", "signals.c", "processes.c", "exceptions.cc"} {
 		for _, linking := range []string{"-static", "-pie"} {
 			t.Run(source+linking, func(t *testing.T) {
-				besideQEMU(t, compile(t, source, linking, "-fnon-call-exceptions"))
+				besideQEMU(t, compile(t, source, linking))
 			})
 		}
 	}
@@ -115,7 +137,7 @@ func TestVectorStateNeedNotFitTheSignalStack(t *testing.T) {
 }
 
 func TestLibraries(t *testing.T) {
-	program, plugin := compile(t, "dlopen.c"), compile(t, "plugin.c", "-shared", "-fPIC", "-g")
+	program, plugin := compile(t, "dlopen.c"), compile(t, "plugin.c", "-shared")
 	t.Run("load and unload", func(t *testing.T) { besideQEMU(t, program, plugin, "answer") })
 	t.Run("are symbolized", func(t *testing.T) {
 		m := start(t, Options{Host: everything(), Sysroot: oracle.Sysroot}, program, plugin, "crash")

@@ -22,22 +22,13 @@ func DestinationOf(in *isa.Inst, t vstate.VType) (d Destination) {
 	if o.Kind != isa.VReg || !o.Write {
 		return d
 	}
-	d.Fields = Fields(in, o, t)
+	d.Fields = in.Groups(o, t)
 	if o.Shape != isa.Whole {
 		forced := overlapsAnotherWidth(in, d.Fields[0], t)
 		d.Tail = t.TailAgnostic() || forced || d.Fields[0].Mask
 		d.Inactive = in.Masked && (t.MaskAgnostic() || forced) && r.Lanes != isa.Reduction
 	}
 	return d
-}
-
-// Fields returns the groups of a vector operand, of which only a segment has several.
-func Fields(in *isa.Inst, o *isa.Operand, t vstate.VType) []vstate.Group {
-	groups := []vstate.Group{in.Group(o, t)}
-	for g := groups[0]; len(groups) < o.Fields; groups = append(groups, g) {
-		g.Reg += uint8(g.Regs())
-	}
-	return groups
 }
 
 // overlapsAnotherWidth reports the case that is agnostic whatever vtype says.

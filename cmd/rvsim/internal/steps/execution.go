@@ -57,8 +57,7 @@ func (e *execution) offset() uint64 {
 
 // field returns the registers of one field of a vector operand.
 func (e *execution) field(o *isa.Operand, n int) vstate.Group {
-	g := e.in.Group(o, e.old.VType)
-	g.Reg += uint8(n * g.Regs())
+	g := e.in.Groups(o, e.old.VType)[n]
 	if e.copied != nil {
 		g.EEW = e.copied.width
 	}

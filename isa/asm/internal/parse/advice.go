@@ -80,7 +80,7 @@ func unknownMnemonic(name string) string {
 	if advice := modernize(strings.TrimPrefix(name, "th.")); advice != "" {
 		return fmt.Sprintf("%s is from RVV 0.7; in RVV 1.0 %s", name, advice)
 	}
-	return fmt.Sprintf("unknown instruction %.60s%s", name, suggest(name, isa.Mnemonics, maps.Keys(pseudos)))
+	return fmt.Sprintf("unknown instruction %.60s%s", name, suggest(name, isa.Mnemonics(), maps.Keys(pseudos)))
 }
 
 func suggestDirective(name string) string {

@@ -15,9 +15,8 @@ func (c *compiler) isLoad() bool { return c.info.Unit == isa.VectorLoad }
 func (c *compiler) fields() int { return c.info.Operands[0].Fields }
 
 // fieldGroup returns the registers of one field of a segment.
-func fieldGroup(first vstate.Group, f int) vstate.Group {
-	first.Reg += uint8(f * first.Regs())
-	return first
+func (c *compiler) fieldGroup(f int) vstate.Group {
+	return c.in.Groups(&c.info.Operands[0], c.shape.VType)[f]
 }
 
 func (c *compiler) wholeRegisters() bool {
@@ -145,7 +144,7 @@ func (s step) loadSegments(d vstate.Group) {
 	fields := s.fields()
 	place := s.access(s.in.Rs1, 0, fields*ceilTo16(s.body.max<<d.EEW), false)
 	for f := range fields {
-		s.write(fieldGroup(d, f), func(s step) vec {
+		s.write(s.fieldGroup(f), func(s step) vec {
 			return s.shuffleTogether(func(i int) (int, int) {
 				return s.interleaved(f, i) / block, s.interleaved(f, i) % block
 			}, func(j int) vec {
@@ -175,7 +174,7 @@ func (s step) storeSegments(d vstate.Group) {
 			v := s.shuffleTogether(func(i int) (int, int) {
 				element := (j*block + i) >> s.e
 				return element % fields, element/fields<<s.e + i%s.e.Bytes()
-			}, func(f int) vec { return s.chunk(s.homeOfV(fieldGroup(d, f).Reg)) })
+			}, func(f int) vec { return s.chunk(s.homeOfV(s.fieldGroup(f).Reg)) })
 			at := start + j*block
 			s.storeLow(min(size-at, block), place.Plus(at), v)
 			if at += fields * block; at < size {
@@ -220,7 +219,7 @@ func (s step) laneByLane(d vstate.Group) {
 		}
 	})
 	for f := 0; s.isLoad() && f < s.fields(); f++ {
-		s.writeStaged(fieldGroup(d, f), s.staging()+f*apart)
+		s.writeStaged(s.fieldGroup(f), s.staging()+f*apart)
 	}
 }
 
