@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/sim/timing/internal/model"
@@ -38,7 +39,7 @@ func (t *Timer) WriteSummary(w io.Writer) error {
 		misses = append(misses, fmt.Sprintf("%s %d of %d", c.Name, c.Misses, c.Accesses))
 	}
 	b := bufio.NewWriter(w)
-	fmt.Fprintf(b, "%s: %d cycles (%v), %d instructions, IPC %.2f\n", t.profile.Name, t.Cycles(), t.elapsed(), total.Count, ipc(&total))
+	fmt.Fprintf(b, "%s: %d cycles (%v), %d instructions, IPC %.2f\n", t.profile.Name, t.Cycles(), t.elapsed().Round(time.Microsecond), total.Count, ipc(&total))
 	fmt.Fprintf(b, "  stalls  %s\n", cmp.Or(shares(stalls(&total), int(model.Causes), &total), "none"))
 	fmt.Fprintf(b, "  pipes   %s\n", cmp.Or(shares(t.pipes(&total), len(t.profile.Pipes), &total), "idle"))
 	fmt.Fprintf(b, "  misses  %s, branches %d\n", strings.Join(misses, ", "), total.Mispredicts)

@@ -151,9 +151,7 @@ func (m *Model) Step(e *Event, a *Account) {
 	m.Last.Pipes = 0
 	if len(c.pipes) > 0 {
 		pipe := m.earliest(c.pipes)
-		start = start.after(m.free[pipe], PipeBusy)
-		m.free[pipe], m.Last.Pipes = start.at()+c.cycles, 1<<pipe
-		a.Busy[pipe] += c.cycles
+		start, m.Last.Pipes = m.takePipe(pipe, start, c.cycles, a), 1<<pipe
 	}
 	m.Last.Start, m.Last.End = start.at(), start.at()+max(m.slot, c.cycles)
 	m.takeSlot(start, a)
@@ -172,22 +170,36 @@ func (m *Model) Step(e *Event, a *Account) {
 	m.ready[0] = 0
 }
 
-// Plain is an instruction that needs only its operands and an issue slot, as most do.
+// Plain is an instruction that needs only its operands, an issue slot and at most one pipe, as
+// most do.
 type Plain struct {
 	registers
-	latency int32 // in ticks, and short, so that it is quick to fetch
+	hasPipe         bool
+	pipe            uint8
+	cycles, latency int32 // in ticks, and short, so that they are quick to fetch
 }
 
 // Plain returns an instruction in that form, if it has one.
 func (m *Model) Plain(op *Op) (p Plain, ok bool) {
 	c := &m.classes[op.class]
-	return Plain{op.registers, int32(c.latency)}, op.unit == isa.IntALU && len(c.pipes) == 0
+	p = Plain{registers: op.registers, cycles: int32(c.cycles), latency: int32(c.latency)}
+	if p.hasPipe = len(c.pipes) > 0; p.hasPipe {
+		p.pipe = c.pipes[0]
+	}
+	switch op.unit {
+	case isa.IntALU, isa.IntMul, isa.IntDiv, isa.FloatALU, isa.FloatAdd, isa.FloatMul, isa.FloatDiv:
+		return p, len(c.pipes) <= 1
+	}
+	return p, false
 }
 
 // StepPlain is a quicker Step, which leaves Last alone.
 func (m *Model) StepPlain(p *Plain, a *Account) {
 	a.Count++
 	start := m.earliestIssue(&p.registers)
+	if p.hasPipe {
+		start = m.takePipe(p.pipe, start, Ticks(p.cycles), a)
+	}
 	m.takeSlot(start, a)
 	m.ready[p.writes] = until(start.at()+Ticks(p.latency), Dependency)
 	m.ready[0] = 0
@@ -195,6 +207,14 @@ func (m *Model) StepPlain(p *Plain, a *Account) {
 
 func (m *Model) earliestIssue(r *registers) bound {
 	return max(m.issue, m.ready[r.reads[0]], m.ready[r.reads[1]], m.ready[r.reads[2]], m.ready[r.writes])
+}
+
+// takePipe holds a pipe for a scalar instruction, and returns when that starts.
+func (m *Model) takePipe(pipe uint8, start bound, length Ticks, a *Account) bound {
+	start = start.after(m.free[pipe], PipeBusy)
+	m.free[pipe] = start.at() + length
+	a.Busy[pipe] += length
+	return start
 }
 
 // takeSlot issues a scalar instruction, and charges the wait and the slot.
@@ -226,7 +246,7 @@ func (m *Model) earliest(pipes []uint8) uint8 {
 			best = p
 		}
 	}
-	return best % profile.MaxPipes // which spares the callers their bounds checks
+	return best
 }
 
 // access delays the result of a load that misses, and all that follows a store that does.
