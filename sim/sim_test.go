@@ -168,6 +168,15 @@ func TestPauseFollowsTheInstructionAtHand(t *testing.T) {
 	}
 }
 
+func TestELENBoundsWideOperandsWhateverTheISA(t *testing.T) {
+	for _, wide := range []string{"vwredsum.vs v1, v2, v3", "vle64.v v2, (sp)", "vfwadd.vv v2, v4, v5"} {
+		p := assemble(t, "vsetivli zero, 1, e32, m1, ta, ma; "+wide)
+		result := run(t, start(t, p, sim.Options{Vector: vstate.Config{VLEN: 32, Embedded: 32}}), sim.NoLimit)
+		require.NotNil(t, result.Trap, wide)
+		assert.Contains(t, result.Trap.Reason, "ELEN is 32")
+	}
+}
+
 func TestTryLeavesTheMachineAlone(t *testing.T) {
 	m := start(t, assemble(t, "vsetivli zero, 2, e8, m1, ta, ma; vmset.m v0"), sim.Options{})
 	run(t, m, 2)

@@ -34,7 +34,7 @@ type core struct {
 	observer *Observer
 }
 
-const recentBlocks = 1024
+const recentBlocks = 4096
 
 // New returns an interpreter for the code in m.
 func New(m *mem.Memory, opts Options) *Engine {

@@ -37,6 +37,9 @@ func (c *core) ready(p *plan) bool {
 	return p.vtype == c.V.VType && c.V.VStart == 0 && c.FP.Rounding <= softfloat.RMM
 }
 
+// needsELEN64 holds what isa.Inst.Needs asks for 64-bit elements.
+const needsELEN64 = isa.Zve64x | isa.Zve64d | isa.V | isa.Zvknhb
+
 func vector(c *core, in *Inst) *hart.Stop {
 	p := in.recall(c.V.VType)
 	if p == nil {
@@ -45,6 +48,9 @@ func vector(c *core, in *Inst) *hart.Stop {
 		}
 		if stop := c.need(&in.Inst, in.Needs(c.V.VType)); stop != nil {
 			return stop
+		}
+		if c.V.Config.Embedded == 32 && in.Needs(c.V.VType)&needsELEN64 != 0 {
+			return illegal(fmt.Sprintf("%v has 64-bit elements here, and ELEN is 32", in.Op))
 		}
 		p = newPlan(in.Inst, &c.V)
 		c.scratch.fit(p.vlenb)

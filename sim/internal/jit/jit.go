@@ -32,6 +32,8 @@ const (
 	defaultCacheSize = 64 << 20
 	// quantum is how many instructions run before a return to Go, which cannot preempt them.
 	quantum = 1 << 16
+	// recentSites is the size of the table that spares look-ups in the map.
+	recentSites = 4096
 )
 
 // ErrUnavailable is the only error of New.
@@ -61,7 +63,7 @@ type engine struct {
 
 	// What is known of the code, and the state for which it holds.
 	sites       map[uint64]*site
-	last        *site
+	recent      [recentSites]*site
 	cache       *codegen.Cache // nil until some code is hot
 	codeVersion uint64
 	guest       region.Guest
@@ -89,8 +91,6 @@ type site struct {
 	prepared *interp.Inst
 	word     uint32
 	byBlock  bool
-
-	next *site // what followed last time, to spare a look-up
 }
 
 // Run implements hart.Engine.
@@ -125,8 +125,12 @@ func (e *engine) step(limit uint64) *hart.Stop {
 	}
 	s := e.site()
 	if s.entry == 0 && !s.untranslatable {
-		s.Observe(&e.hart.V)
-		if s.Visits++; s.Visits >= e.opts.Threshold {
+		s.Visits++
+		hot := s.Visits >= e.opts.Threshold
+		if hot || !e.hart.V.VType.Ill() { // most cold code never sets vtype, and need not pay for this
+			s.Observe(&e.hart.V)
+		}
+		if hot {
 			e.translate(s)
 		}
 	}
@@ -152,19 +156,16 @@ func (e *engine) step(limit uint64) *hart.Stop {
 // site returns the site at the PC.
 func (e *engine) site() *site {
 	pc := e.hart.PC
-	if e.last != nil && e.last.next != nil && e.last.next.pc == pc {
-		e.last = e.last.next
-		return e.last
+	recent := &e.recent[pc>>1%recentSites]
+	if s := *recent; s != nil && s.pc == pc {
+		return s
 	}
 	s := e.sites[pc]
 	if s == nil {
 		s = &site{pc: pc}
 		e.sites[pc] = s
 	}
-	if e.last != nil {
-		e.last.next = s
-	}
-	e.last = s
+	*recent = s
 	return s
 }
 
@@ -239,7 +240,7 @@ func (e *engine) unload() {
 func (e *engine) flush() {
 	e.unload()
 	clear(e.sites)
-	e.last = nil
+	clear(e.recent[:])
 	if e.cache != nil {
 		e.addCounts(e.flushedCounts)
 		e.cache.Close()
