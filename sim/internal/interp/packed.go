@@ -110,6 +110,7 @@ func (c *core) packs(p *plan) bool { return p.packed != notPacked && c.V.VL<<(p.
 func (c *core) executePacked(insts []Inst) int {
 	vtype := c.V.VType
 	k, n := &packings[vtype.SEW()&3], int(c.V.VL<<(vtype.SEW()&3)>>3)
+	hasTail := c.V.VL < insts[0].plans.filled
 	for i := range insts {
 		p := insts[i].plans
 		if p == nil || p.packed == notPacked || p.vtype != vtype || i > 0 && insts[i].before != nil {
@@ -147,7 +148,9 @@ func (c *core) executePacked(insts []Inst) int {
 			by, kept := k.shift(c.scalarOrImmediate(p))
 			each(d, a, func(x uint64) uint64 { return x >> (by & 63) & kept })
 		}
-		c.settlePlain(p)
+		if hasTail {
+			c.fillTail(p)
+		}
 	}
 	return len(insts)
 }

@@ -132,12 +132,11 @@ func elementAccess[T elem](p *plan) driver {
 			addrs := vstate.View[uint64](c.scratch.a)
 			addrs = addrs[:min(hi-lo, len(addrs))]
 			address(c, addrs, lo)
+			if fields == 1 {
+				n := scattered(c.mem, regs[lo:], addrs, perm)
+				lo, addrs = lo+n, addrs[n:]
+			}
 			for _, addr := range addrs {
-				if lane := (*T)(c.mem.InPage(addr, size, perm)); lane != nil && fields == 1 && perm == mem.Read {
-					regs[lo] = *lane
-					lo++
-					continue
-				}
 				var segment []T
 				var stop *hart.Stop
 				if start := c.mem.InPage(addr, size, perm); start != nil {
@@ -179,6 +178,21 @@ func spaced[T elem](lanes []T, memory []byte, stride int, perm mem.Perm) {
 	for i, x := range lanes {
 		*(*T)(unsafe.Add(start, i*stride)) = x
 	}
+}
+
+// scattered transfers lanes for as long as each lies in a page that permits it, and returns how many.
+func scattered[T elem](m *mem.Memory, lanes []T, addrs []uint64, perm mem.Perm) int {
+	for i, addr := range addrs {
+		switch element := (*T)(m.InPage(addr, uint64(width[T]()/8), perm)); {
+		case element == nil:
+			return i
+		case perm == mem.Read:
+			lanes[i] = *element
+		default:
+			*element = lanes[i]
+		}
+	}
+	return len(addrs)
 }
 
 func (c *core) stride(p *plan) uint64 {
