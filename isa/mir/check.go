@@ -18,20 +18,6 @@ func Check(f *Func) error {
 	return checkSSA(f, Analyze(f))
 }
 
-// CheckAllocated is CheckForm, and also that no register of the given banks is virtual.
-func CheckAllocated(f *Func, banks ...Bank) error {
-	for _, b := range f.Blocks {
-		for _, in := range b.Insts {
-			for r := range in.Regs() {
-				if r.IsVirtual() && slices.Contains(banks, r.Bank()) {
-					return f.fault(b, in, fmt.Errorf("%s has no register", f.RegName(*r)))
-				}
-			}
-		}
-	}
-	return CheckForm(f)
-}
-
 // CheckForm checks what holds in SSA and out of it: the shape of the graph and of each instruction.
 func CheckForm(f *Func) error {
 	if len(f.Blocks) == 0 {
@@ -128,6 +114,10 @@ func checkVirtual(f *Func) error {
 	firstVector := NoReg
 	for _, b := range f.Blocks {
 		for _, in := range b.Insts {
+			// Passes take any other result to be a value that can be read back.
+			if i := slices.Index(in.Defs, Zero); i > 0 || i == 0 && in.Kind != Machine {
+				return f.fault(b, in, errors.New("zero cannot take this result; name it or leave it out"))
+			}
 			for r := range in.Regs() {
 				switch {
 				case r.Bank() != BankV && !r.IsVirtual() && *r != Zero:
@@ -173,7 +163,7 @@ func checkSSA(f *Func, flow *Flow) error {
 				if n++; !r.IsVirtual() || !flow.Reachable(use.block) {
 					continue
 				}
-				if def.block == nil || !flow.Dominates(def.block, use.block) || def.block == use.block && def.index >= use.index {
+				if def.block == nil || !flow.dominates(def.block, use.block) || def.block == use.block && def.index >= use.index {
 					return f.fault(b, in, fmt.Errorf("%s is not defined on every path to here", f.RegName(*r)))
 				}
 			}

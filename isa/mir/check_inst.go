@@ -45,8 +45,8 @@ func (in *Inst) mnemonic() string {
 
 func checkInst(b *Block, in *Inst) error {
 	for r := range in.Regs() {
-		if r.Size() > 8 || !r.IsVirtual() && (r.Number()%r.Class().Align() != 0 || r.Number()+r.Size() > bankSize) {
-			return fmt.Errorf("%v cannot hold a value of class %v", *r, r.Class())
+		if err := checkReg(*r); err != nil {
+			return err
 		}
 	}
 	if err := checkRequest(in); err != nil {
@@ -62,6 +62,13 @@ func checkInst(b *Block, in *Inst) error {
 		return err
 	}
 	return checkPseudo(b, in)
+}
+
+func checkReg(r Reg) error {
+	if r.Size() > 8 || !r.IsVirtual() && (r.Number()%r.Class().Align() != 0 || r.Number()+r.Size() > bankSize) {
+		return fmt.Errorf("%v cannot hold a value of class %v", r, r.Class())
+	}
+	return nil
 }
 
 // match checks n operands against a form's letters.
@@ -169,10 +176,15 @@ func checkAsm(in *Inst) error {
 		switch {
 		case o.Fixed != "" && (o.Reg() == NoReg || ParseReg(o.Fixed).Bank() != o.Reg().Bank()):
 			return fmt.Errorf("the operand cannot be in register %q", o.Fixed)
+		case o.In && o.FixedReg() == SP:
+			return errors.New("an input cannot be put in sp; name sp in the text to read it")
 		case o.In && o.Out && !fits(o.Arg.Reg, o.Def.Class()):
 			return errors.New("an operand that is read and written must keep its class")
 		case o.Memory && (o.Out || o.Arg.Reg.Bank() != BankX):
 			return errors.New("a memory operand must be an address in a register")
+		}
+		if err := checkReg(o.FixedReg()); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -215,6 +227,8 @@ func checkMachine(in *Inst) error {
 		return errors.New("use setvl")
 	case row.Unit == isa.Jump || in.Op == isa.AUIPC || in.Op == isa.ECALL:
 		return errors.New("use call, jump, address or asm")
+	case slices.ContainsFunc(row.Operands, func(o isa.Operand) bool { return o.Kind == isa.Ordering }):
+		return errors.New("use asm for an atomic instruction")
 	}
 	if err := checkCounts(in); err != nil {
 		return err
@@ -222,12 +236,12 @@ func checkMachine(in *Inst) error {
 	if err := checkLegality(in); err != nil {
 		return err
 	}
-	if o := in.rowDef(); o != nil {
+	if o := in.tableDef(); o != nil {
 		if err := checkClass(in, o, in.Def()); err != nil {
 			return err
 		}
 	}
-	for o, arg := range in.rowArgs() {
+	for o, arg := range in.TableArgs() {
 		if err := checkArg(in, o, *arg); err != nil {
 			return err
 		}

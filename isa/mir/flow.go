@@ -1,9 +1,6 @@
 package mir
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Flow holds the order, dominators and loops of a function's reachable blocks. It is out of date
 // once an edge changes.
@@ -23,8 +20,8 @@ type flowNode struct {
 // Loop is a natural loop. An irreducible cycle is not one.
 type Loop struct {
 	Blocks []*Block // a stretch of Flow.Order: the header first, inner loops included
-	Parent *Loop
-	Depth  int // 1 for an outermost loop
+	Parent *Loop    // the loop just around it, or nil
+	Depth  int      // 1 for an outermost loop
 }
 
 // Header returns the block through which l is entered.
@@ -44,14 +41,14 @@ func Analyze(f *Func) *Flow {
 // Reachable reports whether a path leads from the entry to b.
 func (g *Flow) Reachable(b *Block) bool { return g.nodes[b.ID].rank > 0 }
 
-// Index returns the position of b in Order.
+// Index returns the position of b in Order, or -1 if it cannot be reached.
 func (g *Flow) Index(b *Block) int { return g.nodes[b.ID].rank - 1 }
 
 // Idom returns the immediate dominator of b, or nil for the entry.
 func (g *Flow) Idom(b *Block) *Block { return g.nodes[b.ID].idom }
 
-// Dominates reports whether every path to b goes through a. A block dominates itself.
-func (g *Flow) Dominates(a, b *Block) bool {
+// dominates reports whether every path to b goes through a. A block dominates itself.
+func (g *Flow) dominates(a, b *Block) bool {
 	n := &g.nodes[a.ID]
 	return uint(g.nodes[b.ID].first-n.first) < uint(n.size)
 }
@@ -72,15 +69,6 @@ func (g *Flow) Outermost(b *Block, within *Loop) *Loop {
 		l = l.Parent
 	}
 	return l
-}
-
-// Frequency guesses how many times b runs in one call.
-func (g *Flow) Frequency(b *Block) float64 {
-	const logTrips, deepest = 3, 12
-	if l := g.Loop(b); l != nil {
-		return math.Ldexp(1, logTrips*min(l.Depth, deepest))
-	}
-	return 1
 }
 
 func (g *Flow) setOrder(order []*Block) {
@@ -161,7 +149,7 @@ func (g *Flow) findLoops() {
 	for _, header := range slices.Backward(g.Order) {
 		var work []*Block
 		for _, p := range header.Preds {
-			if g.Reachable(p) && g.Dominates(header, p) {
+			if g.Reachable(p) && g.dominates(header, p) {
 				work = append(work, p)
 			}
 		}

@@ -1,4 +1,4 @@
-package mir_test
+package mir
 
 import (
 	"math/rand/v2"
@@ -6,22 +6,20 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/rvsim/rvsim/isa/mir"
 )
 
 // reaches reports whether a path leads from one block to another and stays out of a third.
-func reaches(from, to, avoid *mir.Block, seen map[*mir.Block]bool) bool {
+func reaches(from, to, avoid *Block, seen map[*Block]bool) bool {
 	if from == avoid || seen[from] {
 		return false
 	}
 	seen[from] = true
-	return from == to || slices.ContainsFunc(from.Succs, func(s *mir.Block) bool { return reaches(s, to, avoid, seen) })
+	return from == to || slices.ContainsFunc(from.Succs, func(s *Block) bool { return reaches(s, to, avoid, seen) })
 }
 
 func TestFlowAgainstDefinitions(t *testing.T) {
 	for seed := range uint64(300) {
-		rng, f := rand.New(rand.NewPCG(seed, 0)), new(mir.Func)
+		rng, f := rand.New(rand.NewPCG(seed, 0)), new(Func)
 		for range 2 + rng.IntN(9) {
 			f.NewBlock()
 		}
@@ -30,14 +28,14 @@ func TestFlowAgainstDefinitions(t *testing.T) {
 				b.AddEdge(f.Blocks[i+1])
 			}
 		}
-		flow := mir.Analyze(f)
-		path := func(from, to, avoid *mir.Block) bool { return reaches(from, to, avoid, map[*mir.Block]bool{}) }
+		flow := Analyze(f)
+		path := func(from, to, avoid *Block) bool { return reaches(from, to, avoid, map[*Block]bool{}) }
 		for _, a := range flow.Order {
 			for _, b := range flow.Order {
-				require.Equal(t, !path(f.Entry(), b, a), flow.Dominates(a, b), "seed %d: %v dominates %v", seed, a, b)
+				require.Equal(t, !path(f.Entry(), b, a), flow.dominates(a, b), "seed %d: %v dominates %v", seed, a, b)
 				// The loop of header a holds what reaches one of its latches without passing a.
-				want := slices.ContainsFunc(a.Preds, func(latch *mir.Block) bool {
-					return flow.Reachable(latch) && flow.Dominates(a, latch) && (a == b || path(b, latch, a))
+				want := slices.ContainsFunc(a.Preds, func(latch *Block) bool {
+					return flow.Reachable(latch) && flow.dominates(a, latch) && (a == b || path(b, latch, a))
 				})
 				l := flow.Loop(a)
 				require.Equal(t, want, l != nil && l.Header() == a && flow.Contains(l, b), "seed %d: %v in the loop of %v", seed, b, a)

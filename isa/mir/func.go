@@ -83,14 +83,6 @@ func (f *Func) NewVectorSlot(regs int) *Slot {
 	return s
 }
 
-// NewSlotFor adds a slot that holds a register of r's class.
-func (f *Func) NewSlotFor(r Reg) *Slot {
-	if r.Bank() == BankV {
-		return f.NewVectorSlot(r.Size())
-	}
-	return f.NewSlot(8, 8)
-}
-
 // Insts yields every instruction of f, block by block.
 func (f *Func) Insts() iter.Seq[*Inst] {
 	return func(yield func(*Inst) bool) {

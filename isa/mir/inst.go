@@ -139,23 +139,6 @@ type Request struct {
 	RoundingMode uint8
 }
 
-// Asm is an extended asm statement. It leaves vl and vtype unknown.
-type Asm struct {
-	Template string // with %0, %z1 and the like numbering Operands, and %% for a percent sign
-	Operands []AsmOperand
-	Clobbers []string // register names; others, such as "vl", are ignored
-}
-
-// AsmOperand is one operand of an asm statement. Each that is In takes the next of Args, and each
-// that is Out the next of Defs; one that is both has one register. Outputs never share a register
-// with other inputs, as if all were early clobbers.
-type AsmOperand struct {
-	In, Out bool
-	Memory  bool   // the argument is an address, written as 0(reg)
-	NotV0   bool   // the constraint vd
-	Fixed   string // the name of the register that it must be in, such as "a0" or "v0", or ""
-}
-
 // New returns a machine instruction. Its destination may be NoReg.
 func New(op isa.Op, def Reg, args ...Operand) *Inst {
 	in := Pseudo(Machine, def, args...)
@@ -185,6 +168,12 @@ func (in *Inst) Def() Reg {
 	}
 	return in.Defs[0]
 }
+
+// IsBranch reports whether in is a conditional branch.
+func (in *Inst) IsBranch() bool { return in.Kind == Machine && in.Op.Info().Unit == isa.Branch }
+
+// IsTerminator reports whether in ends its block.
+func (in *Inst) IsTerminator() bool { return in.Kind >= Jump || in.IsBranch() }
 
 // Uses yields each register that in reads, its AVL, pass-through and mask too, so that it can be
 // replaced.

@@ -1,6 +1,10 @@
 // Package mir is the compiler's machine IR: RISC-V instructions over virtual registers, in static
 // single assignment, in which each vector instruction states the vl and vtype that it wants
 // instead of relying on a vsetvli. Its text form, .vmir, is described in docs/vmir.md.
+//
+// [Parse] reads that form and [Module.String] writes it. A function can also be built with
+// [Func.NewBlock], [Func.NewReg], [New] and [Pseudo]; [Check] then says whether it is well formed,
+// which all else here assumes.
 package mir
 
 import (
@@ -51,7 +55,7 @@ type Reloc struct {
 	Addend int64
 }
 
-// Chunk is a stretch of data: bytes, zeros, or an address.
+// Chunk is a stretch of data: bytes, zeros, or an address. Just one of its fields is set.
 type Chunk struct {
 	Bytes []byte
 	Zeros int64
@@ -92,6 +96,7 @@ type Pos struct {
 	Line, Column int
 }
 
+// String returns file:line:column.
 func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
 
 // Error is a fault in a module or in its text.
@@ -100,6 +105,7 @@ type Error struct {
 	Message string
 }
 
+// Error returns the message, after the place if that is known.
 func (e *Error) Error() string {
 	if e.Pos.Line == 0 {
 		return e.Message

@@ -181,12 +181,12 @@ func (p *funcParser) inferClasses(in *Inst) {
 			*r = UnitReg(class, r.Unit())
 		}
 	}
-	for o, arg := range in.rowArgs() {
+	for o, arg := range in.TableArgs() {
 		if o.Kind == isa.VReg {
 			infer(&arg.Reg, in.classOf(o))
 		}
 	}
-	o := in.rowDef()
+	o := in.tableDef()
 	if o == nil || len(in.Defs) == 0 {
 		return
 	}

@@ -2,12 +2,14 @@ package mir_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -128,11 +130,28 @@ func TestErrors(t *testing.T) {
 		{body("next:"), `4:1: block entry does not end; write "jump next" to fall through`},
 		{body("jump next\nnext:\n%a = phi next %p"), "6:1: the phi has no value for the edge from entry"},
 		{body("beq %p, %p, next, next\nnext:"), "4:1: in f, block entry: both ways lead to next; use a jump"},
+		{body("%a = amoadd.w 0, %p, (%p)"), "4:1: in f, block entry: amoadd.w: use asm for an atomic instruction"},
+		{body("zero = undef"), "4:1: in f, block entry: undef: zero cannot take this result; name it or leave it out"},
+		{body("zero = setvl [%p, e8, m1]"), "4:1: in f, block entry: setvl: zero cannot take this result; name it or leave it out"},
+		{body("%a, zero = vle8ff.v (%p) [4, e8, m1]"), "4:1: in f, block entry: vle8ff.v: zero cannot take this result; name it or leave it out"},
+		{body(`asm "", in fixed v3 %v`), "4:1: in f, block entry: asm: v3 cannot hold a value of class m2"},
+		{body(`asm "", in fixed sp %p`), "4:1: in f, block entry: asm: an input cannot be put in sp; name sp in the text to read it"},
+		{body("%a = address @0"), "4:15: a symbol needs a name that does not start with a digit"},
 		{body("%a = ld $gone"), `4:9: there is no such slot; declare it first, as in "slot $name size 8"`},
 	} {
 		_, err := mir.Parse("t.vmir", []byte(c.text))
 		assert.ErrorAs(t, err, new(*mir.Error))
 		assert.EqualError(t, err, "t.vmir:"+c.want)
+	}
+}
+
+// A result that came later in a row would be taken for none, and be encoded as zero.
+func TestOnlyInstructionsWhoseResultComesFirstAreTaken(t *testing.T) {
+	for op := range isa.Ops() {
+		if slices.IndexFunc(op.Info().Operands, func(o isa.Operand) bool { return o.Write }) > 0 {
+			_, err := mir.Parse("t.vmir", []byte("vmir 1\nfunc @f {\n"+op.String()+"\nreturn\n}"))
+			assert.ErrorContains(t, err, "use asm", op)
+		}
 	}
 }
 

@@ -69,6 +69,7 @@ func when(condition bool, text string) string {
 	return ""
 }
 
+// String returns d in the text form.
 func (d *Data) String() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "data %s%s {\n", d.header(), when(d.ReadOnly, " readonly"))
@@ -97,6 +98,7 @@ func isText(data []byte) bool {
 
 func offsetText(offset int64) string { return when(offset != 0, fmt.Sprintf("%+d", offset)) }
 
+// String returns f in the text form.
 func (f *Func) String() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "func %s%s%s%s {%s\n", f.header(),
@@ -175,7 +177,7 @@ func (f *Func) operandText(in *Inst, arg Operand) string {
 func (f *Func) argTexts(b *Block, in *Inst) (texts []string) {
 	switch in.Kind {
 	case Machine:
-		for o, arg := range in.rowArgs() {
+		for o, arg := range in.TableArgs() {
 			texts = append(texts, f.machineArgText(in, o, *arg))
 		}
 		return texts

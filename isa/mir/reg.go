@@ -46,9 +46,6 @@ func Tuple(lmul vstate.LMUL, fields int) Class {
 	return Class(BankV) | Class(max(lmul, 0))<<sizeShift | Class(fields-1)<<fieldsShift
 }
 
-// GroupOf returns the class of a group of 1, 2, 4 or 8 vector registers.
-func GroupOf(regs int) Class { return Group(vstate.LMUL(bits.TrailingZeros(uint(regs)))) }
-
 // Bank returns the register file that c belongs to.
 func (c Class) Bank() Bank { return Bank(c & 3) }
 
@@ -66,6 +63,7 @@ func (c Class) Fields() int { return int(c>>fieldsShift&7) + 1 }
 // Size returns the number of registers that c takes.
 func (c Class) Size() int { return c.Align() * c.Fields() }
 
+// String returns the name of c in the text form, such as f32 or m2x3.
 func (c Class) String() string {
 	switch c {
 	case Int:
@@ -169,6 +167,7 @@ func ParseReg(name string) Reg {
 
 func bankOf(kind isa.Kind) Bank { return BankX + Bank(kind-isa.XReg) }
 
+// String returns a physical register's ABI name, or a virtual one's number. See also [Func.RegName].
 func (r Reg) String() string {
 	switch {
 	case r == NoReg:

@@ -185,12 +185,14 @@ func (s *scanner) symbol() string {
 	if !s.accept("@") {
 		s.expected("a symbol, such as @main")
 	}
-	if !s.startsWith(`"`) {
-		return s.word("a symbol's name")
+	var name string
+	if s.startsWith(`"`) {
+		name = s.string()
+	} else {
+		name = s.word("a symbol's name")
 	}
-	name := s.string()
-	if name == "" {
-		s.fail("a symbol needs a name")
+	if name == "" || '0' <= name[0] && name[0] <= '9' { // the assembler would see a local label
+		s.fail("a symbol needs a name that does not start with a digit")
 	}
 	return name
 }

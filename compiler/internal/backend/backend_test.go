@@ -182,6 +182,9 @@ func TestRefusals(t *testing.T) {
 	for body, want := range map[string]string{
 		`asm "add %1", in 1`:                               `invalid "%1" in asm, which has 1 operands; write %% for a percent sign`,
 		"%p = alloca zero\n" + `asm "", clobber "s0"`:      "asm cannot change s0 here",
+		"%p = alloca zero\n" + `asm "", in fixed s0 %p`:    "asm cannot change s0 here",
+		"%a:m8, %b:m8, %c:m1 = call @g":                    "a function's vector results must fit in v8 to v23",
+		"%a:m8 = undef\nreturn %a, %a, %a\nnext:":          "a function's vector results must fit in v8 to v23",
 		"%a, %b, %c = call @g":                             "a function returns at most 2 integers and 2 floats",
 		"v9 = vid.v [1, e8, m1]\ncall @g, v9":              "the calling convention does not put that vector in v9",
 		"v8 = vid.v [1, e8, m2]\nv1:m1 = extract v8:m2, 1": "this needs virtual vector registers, not v8",

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
@@ -41,7 +42,7 @@ func (c builder) copy(to, from mir.Reg) { c.add(mir.Pseudo(mir.Copy, to, mir.R(f
 func (c builder) offset(to, from mir.Reg, n int64, temp mir.Reg) {
 	switch {
 	case n == 0 && to == from:
-	case mir.FitsImm12(n):
+	case machine.FitsImm12(n):
 		c.set(isa.ADDI, to, mir.R(from), mir.Imm(n))
 	default:
 		c.add(mir.Pseudo(mir.Const, temp, mir.Imm(n)))
@@ -54,17 +55,17 @@ func (c builder) readCSR(to mir.Reg, csr isa.CSR) {
 }
 
 // store appends what puts all of a register in a slot.
-func (c builder) store(r mir.Reg, slot *mir.Slot) { c.transfer(mir.Store, r, slot) }
+func (c builder) store(r mir.Reg, slot *mir.Slot) { c.transfer(machine.Store, r, slot) }
 
 // load appends what takes all of a register from a slot.
-func (c builder) load(r mir.Reg, slot *mir.Slot) { c.transfer(mir.Load, r, slot) }
+func (c builder) load(r mir.Reg, slot *mir.Slot) { c.transfer(machine.Load, r, slot) }
 
 func (c builder) transfer(access func(mir.Reg, mir.Operand) *mir.Inst, r mir.Reg, slot *mir.Slot) {
 	if !slot.Vector {
 		c.add(access(r, mir.InSlot(slot, 0)))
 		return
 	}
-	field := mir.GroupOf(r.Class().Align())
+	field := machine.GroupOf(r.Class().Align())
 	for n := 0; n < r.Size(); n += field.Size() {
 		c.add(access(r.Part(n, field), mir.Mem(c.address(mir.InSlot(slot, int64(n))), 0)))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -88,7 +89,7 @@ func findTravellers(f *mir.Func, file live.File) []*traveller {
 }
 
 func (t *traveller) usedIn(flow *mir.Flow, b *mir.Block) {
-	t.gain += flow.Frequency(b)
+	t.gain += machine.Frequency(flow, b)
 	t.last = max(t.last, flow.Index(b))
 	for l := flow.Loop(b); l != nil && !flow.Contains(l, flow.Order[t.first]); l = l.Parent {
 		t.last = max(t.last, flow.Index(l.Header())+len(l.Blocks))
@@ -105,7 +106,7 @@ func (d demotion) rewrite() {
 	d.f.Rewrite(func(b *mir.Block, in *mir.Inst) {
 		if c := (builder{d.f, b, in.Pos}); in.Kind != mir.Phi {
 			for _, r := range defined {
-				if t := d.values[r]; t != nil && !t.def.IsRecomputable() {
+				if t := d.values[r]; t != nil && !machine.IsRecomputable(t.def) {
 					c.store(r, d.slotOf(t))
 				}
 			}
@@ -134,7 +135,7 @@ func (d demotion) rewrite() {
 
 func (d demotion) slotOf(t *traveller) *mir.Slot {
 	if t.slot == nil {
-		t.slot = d.f.NewSlotFor(t.reg)
+		t.slot = machine.NewSlotFor(d.f, t.reg)
 	}
 	return t.slot
 }
@@ -146,7 +147,7 @@ func (d demotion) fetch(c builder, use mir.Reg) mir.Reg {
 	}
 	t := d.values[d.f.Whole(use.Unit())]
 	fresh := d.f.NewReg(t.reg.Class())
-	if t.def.IsRecomputable() {
+	if machine.IsRecomputable(t.def) {
 		again := t.def.Clone()
 		again.Defs[0] = fresh
 		c.add(again)

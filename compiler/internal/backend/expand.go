@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
@@ -23,9 +24,9 @@ func expand(j *job) error {
 			c.set(isa.SUB, mir.SP, mir.R(mir.SP), mir.R(size))
 			c.offset(in.Def(), mir.SP, j.frame.outgoing.Size, j.NewReg(mir.Int))
 		case mir.StackSave:
-			c.add(mir.Move(in.Def(), mir.SP))
+			c.add(machine.Move(in.Def(), mir.SP))
 		case mir.StackRestore:
-			c.add(mir.Move(mir.SP, in.Args[0].Reg))
+			c.add(machine.Move(mir.SP, in.Args[0].Reg))
 		case mir.VAStart:
 			c.add(mir.Pseudo(mir.Address, in.Def(), mir.InSlot(j.frame.incoming, j.frame.firstVariadic)))
 		case mir.Switch:

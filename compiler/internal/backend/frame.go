@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
@@ -71,7 +72,7 @@ func (j *job) findSaved() {
 	for _, s := range j.Slots {
 		farthest += s.Size + s.Align
 	}
-	if !mir.FitsImm12(farthest + mostSaved) {
+	if !machine.FitsImm12(farthest + mostSaved) {
 		ints |= scratch.Set()
 	}
 	for n := range (ints & (calleeSaved | mir.RA.Set())).All() {
@@ -125,7 +126,7 @@ func buildFrame(j *job) error {
 			j.frame.epilogue(c)
 			c.add(in)
 		case mir.Copy:
-			c.add(mir.Move(in.Def(), in.Args[0].Reg))
+			c.add(machine.Move(in.Def(), in.Args[0].Reg))
 		case mir.VLenB:
 			c.readCSR(in.Def(), isa.VLENB)
 		default:
@@ -137,7 +138,7 @@ func buildFrame(j *job) error {
 
 // firstStep returns how far sp drops before registers are saved: all the way, if one addi can.
 func (fr *frame) firstStep() int64 {
-	if mir.FitsImm12(fr.size) {
+	if machine.FitsImm12(fr.size) {
 		return fr.size
 	}
 	return alignUp(fr.savedSize+fr.variadicSize(), stackAlign)
@@ -153,13 +154,13 @@ const temporary = mir.Zero + 5
 func (fr *frame) prologue(c builder) {
 	c.offset(mir.SP, mir.SP, -fr.firstStep(), mir.NoReg)
 	for i, r := range fr.saved {
-		c.add(mir.Store(r, fr.savedAt(i)))
+		c.add(machine.Store(r, fr.savedAt(i)))
 	}
 	c.offset(mir.SP, mir.SP, fr.firstStep()-fr.size, temporary)
 	if !fr.dynamic {
 		return
 	}
-	c.add(mir.Move(framePointer, mir.SP))
+	c.add(machine.Move(framePointer, mir.SP))
 	if fr.vectorCount > 0 {
 		belowBase(c, mir.SP, fr.vectorCount, temporary)
 	}
@@ -173,7 +174,7 @@ func (fr *frame) epilogue(c builder) {
 	}
 	c.offset(mir.SP, base, fr.size-fr.firstStep(), temporary)
 	for i, r := range fr.saved {
-		c.add(mir.Load(r, fr.savedAt(i)))
+		c.add(machine.Load(r, fr.savedAt(i)))
 	}
 	c.offset(mir.SP, mir.SP, fr.firstStep(), mir.NoReg)
 }
@@ -206,7 +207,7 @@ func (fr *frame) resolve(c builder, in *mir.Inst) {
 		belowBase(c, in.Def(), fr.offsets[arg.Slot.ID]-arg.Imm, in.Def())
 	case in.Kind == mir.Address:
 		c.offset(in.Def(), base, offset, in.Def())
-	case mir.FitsImm12(offset):
+	case machine.FitsImm12(offset):
 		in.Args[i] = mir.Mem(base, offset)
 		c.add(in)
 	default:

@@ -3,13 +3,14 @@ package backend
 import (
 	"slices"
 
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
 // prune drops unreachable blocks and the pseudo-instructions whose results nothing needs, and says
-// outright which pass-throughs are undefined. Machine instructions stay, used or not: whoever wrote
-// them expects them to run.
+// outright which pass-throughs are undefined. Machine instructions but lui stay, used or not: whoever
+// wrote them expects them to run.
 func prune(j *job) error {
 	dropUnreachable(j.Func)
 	defs := make([]*mir.Inst, j.NumUnits())
@@ -49,7 +50,7 @@ func prune(j *job) error {
 }
 
 func isDroppable(in *mir.Inst) bool {
-	return in.IsRecomputable() || in.Kind == mir.Phi || in.Kind == mir.Copy || in.Kind == mir.Extract || in.Kind == mir.Insert
+	return machine.IsRecomputable(in) || in.Kind == mir.Phi || in.Kind == mir.Copy || in.Kind == mir.Extract || in.Kind == mir.Insert
 }
 
 func dropUnreachable(f *mir.Func) {

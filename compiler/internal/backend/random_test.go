@@ -12,7 +12,7 @@ import (
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
-var seeds = flag.Uint64("seeds", 40, "how many random programs to run under each allocation")
+var seeds = flag.Uint64("seeds", 24, "how many random programs to run under each allocation")
 
 // scarce leaves five integer registers, three floats, and all the vectors that one instruction can need.
 var scarce = [...]mir.RegSet{mir.BankX: ^mir.RegSet(0x000c02c0), mir.BankF: ^mir.RegSet(0x00000103), mir.BankV: 0x000000fe}

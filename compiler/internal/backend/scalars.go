@@ -1,7 +1,10 @@
 package backend
 
 import (
+	"slices"
+
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
@@ -54,7 +57,7 @@ func (j *job) passScalars(c builder, in *mir.Inst, first int) (p placer) {
 		}
 		switch to := p.scalar(r.Class(), i >= len(in.Args)-in.Variadic); {
 		case to.reg == mir.NoReg:
-			c.add(mir.Store(r, mir.InSlot(j.frame.outgoing, to.offset)))
+			c.add(machine.Store(r, mir.InSlot(j.frame.outgoing, to.offset)))
 		case to.reg.Bank() != r.Bank():
 			moves, args = append(moves, mir.New(isa.FMV_X_D, to.reg, mir.R(r))), append(args, mir.R(to.reg))
 		default:
@@ -91,7 +94,7 @@ func (j *job) receiveScalars(c builder, in *mir.Inst, variadic bool) (p placer) 
 			loads = append(loads, mir.New(floatOps[r.Class()].load, r, address))
 			continue
 		case from.reg == mir.NoReg:
-			loads = append(loads, mir.Load(r, address))
+			loads = append(loads, machine.Load(r, address))
 			continue
 		case from.reg.Bank() != r.Bank():
 			c.set(floatOps[r.Class()].move, r, mir.R(from.reg))
@@ -115,7 +118,7 @@ func (j *job) saveVariadic(c builder, params *mir.Inst, named placer) {
 	for n := named.ints; n < argRegs; n++ {
 		r := mir.Physical(mir.Int, firstArg+n)
 		params.Defs = append(params.Defs, r)
-		c.add(mir.Store(r, mir.InSlot(j.frame.incoming, int64(n-argRegs)*wordSize)))
+		c.add(machine.Store(r, mir.InSlot(j.frame.incoming, int64(n-argRegs)*wordSize)))
 	}
 }
 
@@ -125,7 +128,7 @@ func allocateScalars(j *job) error {
 	if opts.Withheld[mir.BankX] |= reservedX; j.frame.dynamic {
 		opts.Withheld[mir.BankX] |= framePointer.Set()
 		for in := range j.Insts() {
-			if in.Kind == mir.InlineAsm && in.Overwrites(framePointer) {
+			if in.Kind == mir.InlineAsm && changesFramePointer(in) {
 				return mir.Errorf(in.Pos, "asm cannot change s0 here: this function's frame varies in size, and s0 points to it")
 			}
 		}
@@ -133,4 +136,12 @@ func allocateScalars(j *job) error {
 	return regalloc.Run(j.Func, live.Scalars, opts)
 }
 
-func checkAllocated(f *mir.Func) error { return mir.CheckAllocated(f, mir.BankX, mir.BankF, mir.BankV) }
+// changesFramePointer reports whether an asm statement writes s0, or has an input put there.
+func changesFramePointer(in *mir.Inst) bool {
+	return in.Clobbers[mir.BankX].Has(framePointer.Number()) ||
+		slices.Contains(in.Defs, framePointer) || slices.Contains(in.Args, mir.R(framePointer))
+}
+
+func checkAllocated(f *mir.Func) error {
+	return machine.CheckAllocated(f, mir.BankX, mir.BankF, mir.BankV)
+}

@@ -1,9 +1,11 @@
 package backend
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/compiler/internal/regalloc"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/isa/mir"
@@ -13,7 +15,7 @@ import (
 func lowerVectorCalls(j *job) error {
 	j.vectorConvention = followsVectorConvention(j.Func)
 	for in := range j.Insts() {
-		if err := checkPhysical(in); err != nil {
+		if err := cmp.Or(checkPhysical(in), checkVectorResults(in)); err != nil {
 			return err
 		}
 	}
@@ -48,11 +50,7 @@ func checkPhysical(in *mir.Inst) error {
 		return nil
 	}
 	crosses := in.Kind == mir.Params || in.Kind == mir.Call || in.Kind == mir.Return
-	var args []mir.Reg
-	for _, arg := range in.Args {
-		args = append(args, arg.Reg)
-	}
-	for _, list := range [][]mir.Reg{args, in.Defs} {
+	for _, list := range [][]mir.Reg{argRegisters(in), in.Defs} {
 		var p placer
 		for _, r := range list {
 			switch {
@@ -65,6 +63,31 @@ func checkPhysical(in *mir.Inst) error {
 		}
 	}
 	return nil
+}
+
+// checkVectorResults refuses results that would go by reference, to a frame that is gone.
+func checkVectorResults(in *mir.Inst) error {
+	var results []mir.Reg
+	switch in.Kind {
+	case mir.Call:
+		results = in.Defs
+	case mir.Return:
+		results = argRegisters(in)
+	}
+	var p placer
+	for _, r := range results {
+		if r.Bank() == mir.BankV && p.vector(r.Class()) == mir.NoReg {
+			return mir.Errorf(in.Pos, "a function's vector results must fit in v%d to v%d", firstVectorArg, endVectorArgs-1)
+		}
+	}
+	return nil
+}
+
+func argRegisters(in *mir.Inst) (regs []mir.Reg) {
+	for _, arg := range in.Args {
+		regs = append(regs, arg.Reg)
+	}
+	return regs
 }
 
 func (c builder) passVectors(in *mir.Inst) {
@@ -81,7 +104,7 @@ func (c builder) passVectors(in *mir.Inst) {
 				continue
 			}
 		}
-		slot := c.f.NewSlotFor(*r)
+		slot := machine.NewSlotFor(c.f, *r)
 		c.store(*r, slot)
 		*r = c.address(mir.InSlot(slot, 0))
 	}
@@ -100,13 +123,13 @@ func (c builder) receiveVectors(in *mir.Inst) {
 			continue
 		}
 		in.Defs[i] = c.f.NewReg(mir.Int)
-		address, field := in.Defs[i], mir.GroupOf(r.Class().Align())
+		address, field := in.Defs[i], machine.GroupOf(r.Class().Align())
 		for n := 0; n < r.Size(); n += field.Size() {
 			if n > 0 {
 				bytes := c.op(isa.MUL, mir.R(c.pseudo(mir.VLenB)), mir.R(c.constant(int64(field.Size()))))
 				address = c.op(isa.ADD, mir.R(address), mir.R(bytes))
 			}
-			c.add(mir.Load(r.Part(n, field), mir.Mem(address, 0)))
+			c.add(machine.Load(r.Part(n, field), mir.Mem(address, 0)))
 		}
 	}
 }
@@ -122,7 +145,7 @@ func allocateVectors(j *job) error {
 	var written mir.RegSet
 	for in := range j.Insts() {
 		if in.Kind == mir.Copy && in.Def().Bank() == mir.BankV {
-			*in = *mir.Move(in.Def(), in.Args[0].Reg).At(in.Pos)
+			*in = *machine.Move(in.Def(), in.Args[0].Reg).At(in.Pos)
 		}
 		written |= writtenBy(in, mir.BankV)
 	}
@@ -145,7 +168,7 @@ func writtenBy(in *mir.Inst, bank mir.Bank) mir.RegSet {
 func saveVectors(f *mir.Func, set mir.RegSet) {
 	for size := 8; size > 0; size /= 2 {
 		for n := 0; n < 32; n += size {
-			if r := mir.Physical(mir.GroupOf(size), n); set&r.Set() == r.Set() {
+			if r := mir.Physical(machine.GroupOf(size), n); set&r.Set() == r.Set() {
 				saveGroup(f, r)
 				set &^= r.Set()
 			}
@@ -154,7 +177,7 @@ func saveVectors(f *mir.Func, set mir.RegSet) {
 }
 
 func saveGroup(f *mir.Func, r mir.Reg) {
-	slot := f.NewSlotFor(r)
+	slot := machine.NewSlotFor(f, r)
 	code := func(access func(mir.Reg, mir.Operand) *mir.Inst, pos mir.Pos) []*mir.Inst {
 		c := builder{f, new(mir.Block), pos}
 		c.transfer(access, r, slot)
@@ -164,12 +187,12 @@ func saveGroup(f *mir.Func, r mir.Reg) {
 	if entry.Insts[0].Kind == mir.Params {
 		start = 1
 	}
-	entry.Insts = slices.Insert(entry.Insts, start, code(mir.Store, f.Pos)...)
+	entry.Insts = slices.Insert(entry.Insts, start, code(machine.Store, f.Pos)...)
 	for _, b := range f.Blocks {
 		if b.Term().Kind == mir.Return {
-			b.InsertBeforeTerm(code(mir.Load, b.Term().Pos)...)
+			b.InsertBeforeTerm(code(machine.Load, b.Term().Pos)...)
 		}
 	}
 }
 
-func checkVectorsAllocated(f *mir.Func) error { return mir.CheckAllocated(f, mir.BankV) }
+func checkVectorsAllocated(f *mir.Func) error { return machine.CheckAllocated(f, mir.BankV) }

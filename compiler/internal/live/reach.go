@@ -3,6 +3,7 @@ package live
 import (
 	"sort"
 
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -85,7 +86,7 @@ func (info *Info) step(in *mir.Inst, read Point, current []holdID) {
 			continue
 		}
 		// A source that the destination must not overlap stays live while that is written.
-		late := first + in.Shareable(r)
+		late := first + machine.Shareable(in, r)
 		for u := first; u < end; u++ {
 			h := &info.holds[current[u]]
 			h.To = max(h.To, read+1)

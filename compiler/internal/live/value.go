@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -50,7 +51,7 @@ func (info *Info) separateWidths() {
 	for _, b := range info.Flow.Order {
 		for i, in := range b.Insts {
 			at := info.ReadPoint(b, i)
-			for r, s := range in.MixedWidths() {
+			for r, s := range machine.MixedWidths(in) {
 				for u, end := info.units(*r); u < end; u++ {
 					if h := &info.holds[info.holdAt(u, at)]; info.holdsValue(*s, at, h.value) {
 						h.value = fresh

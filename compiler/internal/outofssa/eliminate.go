@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -22,7 +23,7 @@ func eliminate(info *live.Info) (changed bool) {
 		kept := b.Insts[:0]
 		for i, in := range b.Insts {
 			at := info.ReadPoint(b, i)
-			if info.File.Has(in.Def()) && (in.Kind == mir.Copy || in.IsRecomputable()) {
+			if info.File.Has(in.Def()) && (in.Kind == mir.Copy || machine.IsRecomputable(in)) {
 				if !info.ReachesUse(in.Def(), at) {
 					changed = true
 					continue
@@ -30,7 +31,7 @@ func eliminate(info *live.Info) (changed bool) {
 				changed = forward(info, in, at) || changed
 			}
 			if in.Kind == mir.Copy && info.File.Has(in.Def()) && in.Def().IsVirtual() && in.Args[0].Reg.IsVirtual() {
-				moves = append(moves, move{in.Def(), in.Args[0].Reg, info.Flow.Frequency(b)})
+				moves = append(moves, move{in.Def(), in.Args[0].Reg, machine.Frequency(info.Flow, b)})
 			}
 			kept = append(kept, in)
 		}
@@ -45,7 +46,7 @@ func forward(info *live.Info, in *mir.Inst, at live.Point) bool {
 		return false
 	}
 	def := info.SoleDefinition(in.Args[0].Reg, at)
-	if def == nil || def.Kind != mir.Undef && (def.Kind != mir.Const || !mir.FitsImm12(def.Args[0].Imm)) {
+	if def == nil || def.Kind != mir.Undef && (def.Kind != mir.Const || !machine.FitsImm12(def.Args[0].Imm)) {
 		return false
 	}
 	in.Kind, in.Args = def.Kind, slices.Clone(def.Args)
@@ -120,7 +121,7 @@ func (m *merger) rename() {
 			for r := range in.Regs() {
 				*r = mir.UnitReg(r.Class(), m.find(r.Unit()))
 			}
-			return in.IsIdleCopy()
+			return in.Kind == mir.Copy && in.Def().Unit() == in.Args[0].Reg.Unit()
 		})
 	}
 }

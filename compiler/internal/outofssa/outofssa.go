@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -76,7 +77,7 @@ func copyOf(to, from mir.Reg, at *mir.Inst) *mir.Inst {
 // copyParts appends copies of the units of from that lie in [first, end) to the same place in to,
 // a group of at most align registers at a time.
 func copyParts(b *mir.Block, to, from mir.Reg, first, end, align int, at *mir.Inst) {
-	for part := mir.GroupOf(align); first < end; first += align {
+	for part := machine.GroupOf(align); first < end; first += align {
 		b.Append(copyOf(to.Part(first, part), from.Part(first, part), at))
 	}
 }
@@ -117,7 +118,7 @@ func tieRequest(f *mir.Func, b *mir.Block, in *mir.Inst) {
 	if in.Vec.Mask != mir.NoReg {
 		move(&in.Vec.Mask, mir.V0)
 	}
-	for r, s := range in.MixedWidths() {
+	for r, s := range machine.MixedWidths(in) {
 		if r.Overlaps(*s) {
 			move(r, f.NewReg(r.Class()))
 		}

@@ -1,9 +1,11 @@
 package regalloc
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -61,7 +63,7 @@ func findNeeds(info *live.Info) *needs {
 			}
 			for r := range in.Uses() {
 				span := live.Span{From: at, To: at + 1}
-				if in.Shareable(r) < r.Size() {
+				if machine.Shareable(in, r) < r.Size() {
 					span.To++
 				}
 				record(*r, access{Span: span, reads: true})
@@ -104,9 +106,22 @@ func (n *needs) addClobbers(clobbers []live.Range, in *mir.Inst, at live.Point, 
 	if in.Kind == mir.Call {
 		n.calls = append(n.calls, at)
 	}
-	for r := range in.Clobbered() {
+	for r := range destroyedBy(in) {
 		if file.Has(r) {
 			clobbers[r.Unit()] = append(clobbers[r.Unit()], live.Segment{Span: live.Span{From: at + 1, To: at + 2}, Value: clobbered})
+		}
+	}
+}
+
+// destroyedBy yields each register of in.Clobbers.
+func destroyedBy(in *mir.Inst) iter.Seq[mir.Reg] {
+	return func(yield func(mir.Reg) bool) {
+		for bank, set := range in.Clobbers {
+			for n := range set.All() {
+				if !yield(mir.Physical(mir.Class(bank), n)) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -129,7 +144,7 @@ func (v *value) findRecipe() {
 		if !a.writes {
 			continue
 		}
-		if v.recipe != nil || !a.inst.IsRecomputable() || !samePlace(a.part, v.reg) {
+		if v.recipe != nil || !machine.IsRecomputable(a.inst) || !samePlace(a.part, v.reg) {
 			v.recipe = nil
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -53,9 +54,9 @@ func (a *allocator) newPiece(p piece) *piece {
 	for i := range p.accesses {
 		acc := &p.accesses[i]
 		a.holders[acc.id] = &p
-		p.weight += a.info.Flow.Frequency(acc.block)
+		p.weight += machine.Frequency(a.info.Flow, acc.block)
 		if acc.reads && acc.writes {
-			p.weight += a.info.Flow.Frequency(acc.block)
+			p.weight += machine.Frequency(a.info.Flow, acc.block)
 		}
 		other := partner(acc)
 		p.pinned = p.pinned || a.info.File.Has(other) && !other.IsVirtual()
@@ -83,7 +84,7 @@ func recomputeCost(recipe *mir.Inst) float64 {
 	switch arg := recipe.Args[0]; {
 	case arg.Slot != nil && arg.Slot.Vector, arg.Imm != int64(int32(arg.Imm)):
 		return 4 * perInstruction
-	case recipe.Kind != mir.Machine && (arg.Sym != "" || !mir.FitsImm12(arg.Imm)):
+	case recipe.Kind != mir.Machine && (arg.Sym != "" || !machine.FitsImm12(arg.Imm)):
 		return 2 * perInstruction
 	}
 	return perInstruction

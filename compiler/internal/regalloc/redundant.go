@@ -79,7 +79,7 @@ func (t *tracker) isRedundant(in *mir.Inst, held *contents) bool {
 			}
 		}
 	}
-	for r := range in.Clobbered() {
+	for r := range destroyedBy(in) {
 		held[r.Unit()] = t.fresh()
 	}
 	return false

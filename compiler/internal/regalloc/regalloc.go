@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -163,7 +164,7 @@ func (a *allocator) hints(p *piece) []mir.Reg {
 		if gain[number] == 0 {
 			hints = append(hints, hint)
 		}
-		gain[number] += a.info.Flow.Frequency(acc.block)
+		gain[number] += machine.Frequency(a.info.Flow, acc.block)
 	}
 	slices.SortStableFunc(hints, func(r, s mir.Reg) int { return cmp.Compare(gain[s.Number()], gain[r.Number()]) })
 	return hints

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/compiler/internal/outofssa"
 	"github.com/rvsim/rvsim/isa/mir"
 )
@@ -103,7 +104,7 @@ func slotAccesses(f *mir.Func) map[string]int {
 func TestWhatTheLoopDoesNotUseIsSpilled(t *testing.T) {
 	f := leaveSSA(t, gemv, live.Vectors)
 	require.NoError(t, Run(f, live.Vectors, Options{Withheld: scarce}))
-	require.NoError(t, mir.CheckAllocated(f, mir.BankV))
+	require.NoError(t, machine.CheckAllocated(f, mir.BankV))
 	assert.Equal(t, map[string]int{"entry": 1, "done": 1}, slotAccesses(f), "%v", f)
 }
 

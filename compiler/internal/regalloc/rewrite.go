@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/compiler/internal/machine"
 	"github.com/rvsim/rvsim/isa/mir"
 )
 
@@ -123,7 +124,7 @@ func (w *rewriter) load(p *piece, units unitSet, b *mir.Block, at live.Point) {
 	}
 	for _, part := range groups(p.part, units) {
 		address, code := w.address(p.value, part, b)
-		w.before[at] = append(append(w.before[at], code...), mir.Load(p.place(part), address))
+		w.before[at] = append(append(w.before[at], code...), machine.Load(p.place(part), address))
 	}
 }
 
@@ -134,7 +135,7 @@ func (w *rewriter) store(p *piece, units unitSet, b *mir.Block, at live.Point) {
 	}
 	for _, part := range groups(p.part, units) {
 		address, code := w.address(p.value, part, b)
-		w.after[at] = append(append(w.after[at], code...), mir.Store(p.place(part), address))
+		w.after[at] = append(append(w.after[at], code...), machine.Store(p.place(part), address))
 	}
 }
 
@@ -145,7 +146,7 @@ func groups(r mir.Reg, units unitSet) (parts []mir.Reg) {
 	}
 	for size := r.Class().Align(); size > 0; size /= 2 {
 		for offset := 0; offset < r.Size(); offset += size {
-			part := r.Part(offset, mir.GroupOf(size))
+			part := r.Part(offset, machine.GroupOf(size))
 			if set := allUnits(part) << offset; units&set == set {
 				parts, units = append(parts, part), units&^set
 			}
@@ -158,7 +159,7 @@ func groups(r mir.Reg, units unitSet) (parts []mir.Reg) {
 func (w *rewriter) address(v *value, part mir.Reg, b *mir.Block) (mir.Operand, []*mir.Inst) {
 	f, vector := w.info.Func, v.reg.Bank() == mir.BankV
 	if w.slots[v] == nil {
-		w.slots[v] = f.NewSlotFor(v.reg)
+		w.slots[v] = machine.NewSlotFor(f, v.reg)
 	}
 	key := hoisted{w.info.Flow.Outermost(b, nil), mir.InSlot(w.slots[v], int64(part.Unit()-v.reg.Unit()))}
 	if !vector {
