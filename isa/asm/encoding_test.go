@@ -142,8 +142,14 @@ func TestLoadImmediateLoadsItsValue(t *testing.T) {
 			values = append(values, int64(rng.Uint64())>>n<<rng.IntN(n+1), int64(rng.Uint64()>>n))
 		}
 	}
-	for _, v := range values {
-		got, count := runConstant(t, code(t, fmt.Sprint("li a0, ", v)))
+	var text strings.Builder
+	for i, v := range values {
+		fmt.Fprintf(&text, "l%d: li a0, %d\n", i, v)
+	}
+	object := assemble(t, fmt.Sprintf("%sl%d:", &text, len(values))).Bytes()
+	b, at := content(t, object, ".text"), symbols(t, object)
+	for i, v := range values {
+		got, count := runConstant(t, b[at[fmt.Sprint("l", i)].Value:at[fmt.Sprint("l", i+1)].Value])
 		require.Equal(t, v, got)
 		require.LessOrEqual(t, count, 8)
 	}

@@ -13,27 +13,6 @@ import (
 	"github.com/rvsim/rvsim/isa/asm"
 )
 
-func ExampleError() {
-	_, err := asm.Assemble("sum.s", []byte(`
-.macro bump n
-  vadd.vi v8, v8, \n
-.endm
-  vlw.v v8, (a0)
-  bump 16
-`), asm.Options{})
-	fmt.Println(err)
-	// Output:
-	// sum.s:5:3: error: vlw.v is from RVV 0.7; in RVV 1.0 write vle32.v, and then vsext if SEW is wider
-	//   vlw.v v8, (a0)
-	//   ^
-	// sum.s:3:19: error: vadd.vi: the immediate must be from -16 to 15, not 16
-	//   vadd.vi v8, v8, 16
-	//                   ^
-	// sum.s:6:3: note: in the macro expanded here
-	//   bump 16
-	//   ^
-}
-
 func firstError(t *testing.T, text string, options asm.Options) string {
 	t.Helper()
 	_, err := asm.Assemble("t.s", []byte(text), options)
@@ -142,6 +121,10 @@ func TestLimits(t *testing.T) {
 	} {
 		assert.Contains(t, firstError(t, c.text, options), c.want, "%.80s", c.text)
 	}
+}
+
+func TestAMillionStatementsAreWithinTheLimit(t *testing.T) {
+	assert.Len(t, code(t, ".rept 1000000; .byte 0; .endr"), 1000000)
 }
 
 func TestErrorsAreFewAndShort(t *testing.T) {

@@ -177,5 +177,8 @@ func (s *Section) Defer(at source.Pos, e Expr, encode Encoder) {
 }
 
 func (s *Section) addChunk(at source.Pos, c content) {
+	if len(s.chunks) == cap(s.chunks) {
+		s.chunks = slices.Grow(s.chunks, len(s.chunks)) // append's small steps would copy each chunk four times
+	}
 	s.chunks = append(s.chunks, chunk{offset: s.size, pos: at, content: c})
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,7 +14,7 @@ const (
 	MaxNesting   = 256      // macros, repeats and includes inside one another
 
 	// Empty statements and files take time too, so each is charged a minimum.
-	statementCost = 16
+	statementCost = 32
 	fileCost      = 4 << 10
 )
 
@@ -224,15 +225,16 @@ func (r *Reader) Capture(at Pos, closer string, openers ...string) (Body, *Error
 		line := s.Pos(s.Mark())
 		line.Text = line.Text[:s.end]
 		directive, m := s.Directive()
-		for _, opener := range openers {
-			if directive == opener {
-				depth++
-			}
+		if slices.Contains(openers, directive) {
+			depth++
 		}
 		if directive == closer {
 			if depth--; depth < 0 {
-				line.Text = line.Text[:m] // its labels belong to the body
-				return append(body, line), nil
+				// Its labels belong to the body, which is never empty.
+				if line.Text = line.Text[:m]; int(m) >= line.Column || body == nil {
+					body = append(body, line)
+				}
+				return body, nil
 			}
 		}
 		body = append(body, line)
