@@ -16,6 +16,29 @@ func mustParse(text string) *mir.Func {
 	return m.Funcs[0]
 }
 
+// The load encodes its own width and needs only the SEW/LMUL ratio, so one setting serves both.
+func ExampleRun() {
+	f := mustParse(`vmir 1
+func @f {
+  %p, %n = params
+  v8 = vle16.v (%p) [%n, e16, m1]
+  v10 = vid.v [%n, e32, m2]
+  return
+}`)
+	if err := vsetvli.Run(f, vsetvli.Options{}); err != nil {
+		log.Fatal(err)
+	}
+	for _, in := range f.Entry().Insts {
+		fmt.Println(f.Format(f.Entry(), in))
+	}
+	// Output:
+	// %p, %n = params
+	// setvl [%n, e32, m2, ta, ma]
+	// v8 = vle16.v (%p) [%n, e16, m1, ta, ma]
+	// v10 = vid.v [%n, e32, m2, ta, ma]
+	// return
+}
+
 func ExampleRemark() {
 	f := mustParse(`vmir 1
 func @widen {
@@ -31,9 +54,9 @@ func @widen {
 	}
 	// Output:
 	// f.vmir:4:3: remark: no vsetvli here: whatever uses its result can use its AVL instead
-	// f.vmir:5:3: remark: vsetvli in block entry, forced by the vl and vtype of vle16.v: (unknown) becomes (vl=grant(%n, VLEN/16), e16,m1, ta, ma)
-	// f.vmir:6:3: remark: no vsetvli before vwmul.vv: it needs (vl=grant(%n, VLEN/16), e16,m1), and (vl=grant(%n, VLEN/16), e16,m1, ta, ma) is in force
-	// f.vmir:7:3: remark: vsetvli in block entry, forced by the SEW of vadd.vi: (vl=grant(%n, VLEN/16), e16,m1, ta, ma) becomes (vl=grant(%n, VLEN/16), e32,m2, ta, ma)
+	// f.vmir:5:3: remark: vsetvli in block entry, forced by the vl and vtype of vle16.v: (unknown) becomes (vl=grant(%n, VLEN/16), e16, m1, ta, ma)
+	// f.vmir:6:3: remark: no vsetvli before vwmul.vv: it needs (vl=grant(%n, VLEN/16), e16, m1), and (vl=grant(%n, VLEN/16), e16, m1, ta, ma) is in force
+	// f.vmir:7:3: remark: vsetvli in block entry, forced by the SEW of vadd.vi: (vl=grant(%n, VLEN/16), e16, m1, ta, ma) becomes (vl=grant(%n, VLEN/16), e32, m2, ta, ma)
 }
 
 func ExampleStrictError() {
@@ -61,8 +84,8 @@ done:
 	// Output:
 	// strict assert failed after insertion: in function kernel, block patch: its exit state is not the one that dataflow predicted
 	//   instruction  %vl = setvl [%n, e16, m1, ta, ma]  (f.vmir:7:3)
-	//   expected     vl=grant(%n, VLEN/16), e32,m2, tu, ma
-	//   found        vl=grant(%n, VLEN/16), e16,m1, ta, ma
+	//   expected     vl=grant(%n, VLEN/16), e32, m2, tu, ma
+	//   found        vl=grant(%n, VLEN/16), e16, m1, ta, ma
 	//   path         entry -> patch
 	// with halves above patch: <nil>
 }

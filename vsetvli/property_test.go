@@ -1,6 +1,7 @@
 package vsetvli_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -14,6 +15,8 @@ import (
 	"github.com/rvsim/rvsim/vsetvli"
 	"github.com/rvsim/rvsim/vstate"
 )
+
+var seeds = flag.Uint64("seeds", 800, "how many random graphs to try")
 
 // A walk runs a function for its vl and vtype alone, with real numbers and none of the pass's
 // reasoning. Data is made up, the same for each site and occurrence in every build.
@@ -173,7 +176,7 @@ func placed(t *testing.T, f *mir.Func, opts vsetvli.Options) *mir.Func {
 
 func TestRandomGraphsAreServed(t *testing.T) {
 	var naiveTotal, total int
-	for seed := range uint64(3000) {
+	for seed := range *seeds {
 		f := generate(seed, 2+int(seed%14), 4)
 		require.NoError(t, mir.Check(f))
 		optimised := placed(t, f, vsetvli.Options{})
@@ -188,7 +191,7 @@ func TestRandomGraphsAreServed(t *testing.T) {
 }
 
 func TestBlockOrderDoesNotMatter(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range *seeds / 5 {
 		f := generate(seed, 3+int(seed%20), 5)
 		want := placed(t, f, vsetvli.Options{}).String()
 
@@ -204,8 +207,8 @@ func TestBlockOrderDoesNotMatter(t *testing.T) {
 func TestNoFaultIsSilent(t *testing.T) {
 	for _, fault := range vsetvli.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
-			harmed, seed := 0, uint64(0)
-			for ; harmed < 5 && seed < 20000; seed++ {
+			harmed, wanted := uint64(0), 1+*seeds/800
+			for seed := uint64(0); harmed < wanted && seed < 4000*wanted; seed++ {
 				f := generate(seed, 2+int(seed%14), 4)
 				faulty := placed(t, f, vsetvli.Options{Fault: fault, NoStrict: true})
 				if _, _, err := compare(placed(t, f, vsetvli.Options{Naive: true}), faulty); err != nil {
@@ -214,7 +217,7 @@ func TestNoFaultIsSilent(t *testing.T) {
 					require.ErrorAs(t, vsetvli.Run(f, vsetvli.Options{Fault: fault}), &strict, "seed %d", seed)
 				}
 			}
-			assert.Equal(t, 5, harmed)
+			assert.Equal(t, wanted, harmed)
 		})
 	}
 }

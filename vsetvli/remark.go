@@ -17,6 +17,7 @@ type Remark struct {
 	Message string
 }
 
+// String formats r as a compiler's diagnostic.
 func (r Remark) String() string {
 	if r.Pos.Line == 0 {
 		return fmt.Sprintf("%s: remark: %s", r.Func, r.Message)

@@ -15,14 +15,15 @@ import (
 // StrictError is the failure of a strict assert: the pass has gone wrong.
 type StrictError struct {
 	Func, Block string
-	Phase       string // after which the assert ran
-	Problem     string
-	Inst        string // the instruction that is not served, or that left the wrong state
-	Pos         mir.Pos
+	Phase       string   // after which the assert ran
+	Problem     string   // which assert failed, in words
+	Inst        string   // the instruction that is not served, or that left the wrong state
+	Pos         mir.Pos  // of Inst
 	Want, Got   string   // the two states
 	Path        []string // blocks from the entry to Block, along which Got arrives
 }
 
+// Error gives the whole failure, on five lines.
 func (e *StrictError) Error() string {
 	inst := e.Inst
 	if e.Pos.Line != 0 {

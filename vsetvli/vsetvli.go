@@ -47,8 +47,8 @@ type pass struct {
 	added map[*mir.Inst]plan.Setting
 }
 
-// Run gives every vector instruction of f a vl and vtype that serve its request. Vector registers
-// must have been allocated, and scalars must still be in SSA form.
+// Run gives every vector instruction of f a vl and vtype that serve its request. f must pass
+// [mir.Check], with its vector registers allocated.
 //
 // If a strict assert fails, the error is a [*StrictError] and f is left as the assert saw it.
 func Run(f *mir.Func, opts Options) error {

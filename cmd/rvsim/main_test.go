@@ -135,7 +135,7 @@ func TestVerifyCommand(t *testing.T) {
 
 	r = rvsim(t, "verify", "--inject", "cross-block-mutate", "cross_block_mutate")
 	assert.Equal(t, statusFound, r.Status)
-	assert.Regexp(t, `(?s)strict-assert: .*block \w+.*e32,m2.*e16,m1`, r.Stdout)
+	assert.Regexp(t, `(?s)strict-assert: .*block \w+.*e32, m2.*e16, m1`, r.Stdout)
 
 	r = rvsim(t, "verify", "--inject", "forward-avl", "--no-strict", "--json", "forward_avl")
 	assert.Equal(t, statusFound, r.Status)

@@ -34,14 +34,19 @@ func writeTable(out io.Writer, rows []row) error {
 	fmt.Fprintln(w, "\tvsetvlis\t\t\t\tinstructions\t\t\t")
 	fmt.Fprintln(w, "program\tnaive\tours\tclang\tours/clang\tours\tclang\tours/clang\t")
 	for _, r := range append(rows, total(rows)) {
-		fmt.Fprintf(w, "%s\t%d\t%d\t%d\t%.2f\t%d\t%d\t%.2f\t\n", r.name,
+		fmt.Fprintf(w, "%s\t%d\t%d\t%d\t%s\t%d\t%d\t%s\t\n", r.name,
 			r.naive.Vsetvli, r.ours.Vsetvli, r.clang.Vsetvli, ratio(r.ours.Vsetvli, r.clang.Vsetvli),
 			r.ours.Instructions, r.clang.Instructions, ratio(r.ours.Instructions, r.clang.Instructions))
 	}
 	return w.Flush()
 }
 
-func ratio(a, b uint64) float64 { return float64(a) / float64(b) }
+func ratio(a, b uint64) string {
+	if b == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.2f", float64(a)/float64(b))
+}
 
 func total(rows []row) row {
 	sum := row{name: "total"}

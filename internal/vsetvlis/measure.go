@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -107,7 +108,7 @@ func recorded(file string) (r run, ok bool) {
 func buildWithClang(src compiler.Source) ([]byte, error) {
 	cmd := exec.Command("clang-22", "--target=riscv64-linux-gnu", "-march=rv64gcv", "-O2", "-static", "-fuse-ld=lld",
 		"-fno-vectorize", "-fno-slp-vectorize", "-I", filepath.Dir(src.Name), "-x", "c", "-", "-lm", "-o", "-")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(string(src.Text)), os.Stderr
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(src.Text), os.Stderr
 	return cmd.Output()
 }
 

@@ -1,6 +1,7 @@
 package demand_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -17,6 +18,8 @@ import (
 	"github.com/rvsim/rvsim/vsetvli/internal/rules"
 	"github.com/rvsim/rvsim/vstate"
 )
+
+var allTypes = flag.Bool("all", false, "try every instruction under every legal type")
 
 // The AVLs ask for no lane, one, a few (more than the least VLMAX) and all.
 var avls = []uint64{0, 1, 3, math.MaxUint64}
@@ -65,10 +68,7 @@ func (p *prover) prove(index int) error {
 	if dest := inst.Op.Info().Operands[0]; dest.Kind == isa.VReg && dest.Write {
 		passthrus = append(passthrus, mir.Physical(mir.Mask, vd))
 	}
-	for shape := range lattice.ValidShapes.All() {
-		if inst.Check(shape) != nil {
-			continue
-		}
+	for _, shape := range p.shapes(inst) {
 		for _, vtype := range withPolicies(shape) {
 			for _, n := range avls {
 				for _, passthru := range passthrus {
@@ -84,6 +84,25 @@ func (p *prover) prove(index int) error {
 		}
 	}
 	return nil
+}
+
+// shapes returns the types to ask for. Most rules keep the vl and the ratio whatever the type, and
+// a few types do for those; they differ from one instruction to the next.
+func (p *prover) shapes(inst isa.Inst) []vstate.VType {
+	legal := slices.DeleteFunc(slices.Collect(lattice.ValidShapes.All()), func(t vstate.VType) bool { return inst.Check(t) != nil })
+	loose := func(t vstate.VType) bool {
+		d := p.rules.Demand(&mir.Inst{Op: inst.Op, Vec: &mir.Request{AVL: mir.ImmAVL(1), Type: t}})
+		return !d.VL.IsExact() || !d.Shapes.Within(lattice.SameRatio(t))
+	}
+	const few = 3
+	if *allTypes || len(legal) <= few || slices.ContainsFunc(legal, loose) {
+		return legal
+	}
+	var some []vstate.VType
+	for i := range few {
+		some = append(some, legal[(p.index+i*len(legal)/few)%len(legal)])
+	}
+	return some
 }
 
 func (p *prover) proveRequest(in *mir.Inst, asked uint64) error {

@@ -32,7 +32,7 @@ func All(r rules.Rules) []Fault {
 		{"state-across-call", "vl and vtype are trusted after a call", stateAcrossCall{r}},
 		{"ignore-first-fault", "a fault-only-first load is taken to leave vl alone", ignoreFirstFault{r}},
 		{"ignore-self-loop", "a block that is its own predecessor misses its own exit state", ignoreSelfLoop{r}},
-		{"fuse-illegal-type", "fusing to the larger SEW keeps LMUL, giving a type such as e64,mf4", fuseIllegalType{r}},
+		{"fuse-illegal-type", "fusing to the larger SEW keeps LMUL, giving a type such as e64, mf4", fuseIllegalType{r}},
 		{"drop-undisturbed", "tu or mu is lost when two demands are fused", dropUndisturbed{r}},
 	}
 }

@@ -109,7 +109,9 @@ func (s Shapes) String() string {
 		return "vill possible"
 	case s == ValidShapes:
 		return "any valid vtype"
-	case len(all) < 2:
+	case len(all) == 0:
+	case len(all) == 1:
+		return all[0].SEW().String() + ", " + all[0].LMUL().String()
 	case s == SameRatio(all[0]):
 		return "SEW/LMUL=" + strconv.Itoa(all[0].Ratio())
 	case s == SameSEW(all[0]):
@@ -119,7 +121,7 @@ func (s Shapes) String() string {
 	}
 	names := make([]string, len(all))
 	for i, t := range all {
-		names[i] = t.SEW().String() + "," + t.LMUL().String()
+		names[i] = t.SEW().String() + "," + t.LMUL().String() // tight, so that the list reads as one field
 	}
 	return strings.Join(names, "|")
 }
