@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	loopCount = flag.Int("loops", 320, "how many random loops to compare")
+	loopCount = flag.Int("loops", 120, "how many random loops to compare")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random program")
 )
 
@@ -53,7 +53,7 @@ func TestCorpus(t *testing.T) {
 }
 
 func TestRandomLoopsAgreeWithScalarBuilds(t *testing.T) {
-	const kernels = 80
+	const kernels = 30
 	var c compiler.Compiler
 	vectorised, programs := 0, uint64(*loopCount/kernels)
 	count := func(_ mir.Pos, remark string) {

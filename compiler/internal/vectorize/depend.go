@@ -163,9 +163,9 @@ func (p *plan) orderByDistance(distance *scev.Expr, stride, earlierSize, laterSi
 		p.require(beyondStrip{gap, stride, earlierSize + laterSize - 2*stride - 1})
 		return nil
 	}
-	k := max(distance.Int-laterSize, 0)/stride + 1
+	k := max(distance.Int-earlierSize, 0)/stride + 1 // the least that meets the upper bound
 	switch {
-	case distance.Int <= k*stride-laterSize || distance.Int >= k*stride+earlierSize:
+	case distance.Int <= k*stride-laterSize:
 	case k < minDistance:
 		return fmt.Errorf("an iteration depends on memory that is accessed %d before it", k)
 	case p.maxVL == 0 || k < p.maxVL:

@@ -86,11 +86,11 @@ func (r *reduction) findOperation() bool {
 // isObserved reports whether anything but r's own result sees the accumulator.
 func (p *plan) isObserved(r *reduction) bool {
 	partial := func(v *ssa.Value) bool { return v != r.next && r.inChain(v) }
-	return slices.ContainsFunc(p.liveOut, partial) ||
-		slices.ContainsFunc(p.values(), func(v *ssa.Value) bool { return p.isFinalStore(v) && partial(v.Args[1]) }) ||
-		slices.ContainsFunc(p.loop.Header.Phis(), func(phi *ssa.Value) bool {
-			return phi != r.phi && slices.ContainsFunc(phi.Args, r.inChain)
-		})
+	storesPartial := func(v *ssa.Value) bool { return p.isFinalStore(v) && partial(v.Args[1]) }
+	carries := func(phi *ssa.Value) bool { return phi != r.phi && slices.ContainsFunc(phi.Args, r.inChain) }
+	switchesOn := func(b *ssa.Block) bool { return slices.ContainsFunc(b.Term.Args, r.inChain) }
+	return slices.ContainsFunc(p.liveOut, partial) || slices.ContainsFunc(p.values(), storesPartial) ||
+		slices.ContainsFunc(p.loop.Header.Phis(), carries) || slices.ContainsFunc(p.loop.Blocks, switchesOn)
 }
 
 // accumulation returns the kind of reduction of which v could be a step, or OpInvalid.

@@ -67,19 +67,22 @@ func TestLoopsThatAreVectorised(t *testing.T) {
 }
 
 func TestLoopsThatStayScalar(t *testing.T) {
+	const carried = "a value is carried from one iteration to the next, and is no counter or reduction"
 	var c compiler.Compiler
 	for body, why := range map[string]string{
-		"a[i] = g(i);":                "it calls a function",
-		"if (a[i]) break; b[i] = 1;":  "it can be left, or repeated, from the middle",
-		"a[i] = 0; i += b[i];":        "the number of iterations is not known on entry",
-		"m = m * 31 + a[i];":          "a value is carried from one iteration to the next, and is no counter or reduction",
-		"m += a[i]; b[i] = m;":        "a value is carried from one iteration to the next, and is no counter or reduction",
-		"sum += x[i]; sum += b[i];":   "it adds to a floating-point sum more than once; -ffast-math would allow reordering",
-		"a[i + 3] = a[i];":            "an iteration depends on memory that is accessed 3 before it",
-		"a[c[i]]++;":                  "an indexed access may depend on another iteration",
-		"p[1] += p[i];":               "each iteration stores to the same place",
-		"if (b[i]) *p = i;":           "each iteration stores to the same place",
-		"((volatile int *)a)[i] = 1;": "it has a volatile access",
+		"a[i] = g(i);":                                   "it calls a function",
+		"if (a[i]) break; b[i] = 1;":                     "it can be left, or repeated, from the middle",
+		"a[i] = 0; i += b[i];":                           "the number of iterations is not known on entry",
+		"m = m * 31 + a[i];":                             carried,
+		"m += a[i]; b[i] = m;":                           carried,
+		"switch (m += b[i]) { case 1: case 2: a[i]++; }": carried,
+		"((char *)a)[4 * i + 5] = a[i];":                 "an iteration depends on memory that is accessed 1 before it",
+		"sum += x[i]; sum += b[i];":                      "it adds to a floating-point sum more than once; -ffast-math would allow reordering",
+		"a[i + 3] = a[i];":                               "an iteration depends on memory that is accessed 3 before it",
+		"a[c[i]]++;":                                     "an indexed access may depend on another iteration",
+		"p[1] += p[i];":                                  "each iteration stores to the same place",
+		"if (b[i]) *p = i;":                              "each iteration stores to the same place",
+		"((volatile int *)a)[i] = 1;":                    "it has a volatile access",
 	} {
 		assembly, remarks := compile(t, &c, fmt.Sprintf(kernel, body), compiler.Options{})
 		assert.Equal(t, []string{"5: loop not vectorised: " + why}, remarks, body)
