@@ -49,6 +49,8 @@ func Compile(cfg Config, name string, text []byte) (*ssa.Module, error) {
 	syntax, err := parse.Parse(cfg.parser(), name, text)
 	if e, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, adviseOnType(e)
+	} else if err != nil {
+		return nil, err
 	}
 	unit, err := check.Unit(syntax.Items, check.Config{Builtin: builtin, Advice: advice})
 	if err != nil {

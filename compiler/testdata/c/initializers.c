@@ -41,6 +41,8 @@ int main(void) {
   CASE(struct shape, , {"sq", 1, 2, 3, 4, 5});
   CASE(struct shape, , {.corner[0].y = 1, 2, 3, .u.c = {4, 5}, .name[1] = 'x'});
   CASE(struct shape, , {.corner[1].x = 9, .corner[1] = {.y = 2}});
+  CASE(struct shape, , {.u.i = -1, .u.c[1] = 4, .u.c[3] = 5});
+  CASE(union { short s[2]; char c; }, [2], {[1].s = {-1, -1}, [0].c = 1, [1].c = 2, [0].s[1] = 3});
   CASE(struct point, [], {[1].y = 1, (struct point){2, 3}, 4});
   for (int i = 0; i < 2; i++) printf("%d %s %d %ld\n", *links[i].p, links[i].s, links[i].f(4), links[i].n);
   printf("%d %d %zu\n", links[0].q->y, flexible.rest[2], sizeof tentative);

@@ -31,6 +31,7 @@ int main(void) {
 
   FILL(bits, b, b.x = 5, b.y = -1, b.z = -2, b.b = 4, b.w = 1, b.w++);
   printf("%d %d %ld %d %d %d\n", b.x, b.y - 0x40000000 < 0, (long)b.z, b.b, b.w, b.x = 12);
+  printf("%d\n", (0, b.y) - 0x40000000 < 0);
   FILL(tight, t, t.c = 1, t.wide = -0x123456789abcdef, t.a = 13, t.i = 77, t.wide += t.a);
   FILL(pragma, p, p.l = 1, p.x = -1, p.y = 0x12345);
   static struct tight constant = {1, 2, -3, 4};

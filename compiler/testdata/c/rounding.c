@@ -1,4 +1,5 @@
 /* The rounding functions are done in line, in scalar and in vector code. */
+#include <fenv.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -18,4 +19,8 @@ double doubles[N] = VALUES(0x1.fffffffffffffp-2, 0x1p52), double_results[N];
 int main(void) {
   TRY(floor) TRY(ceil) TRY(trunc) TRY(round) TRY(rint) TRY(nearbyint)
   for (int i = 0; i < 15; i++) printf("%ld %ld %ld %lld\n", lroundf(singles[i]), lround(doubles[i]), lrintf(singles[i]), llrint(doubles[i]));
+  fesetround(FE_DOWNWARD);
+  TRY(round) TRY(rint)
+  fesetround(FE_UPWARD);
+  TRY(round)
 }

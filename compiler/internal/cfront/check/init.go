@@ -49,6 +49,14 @@ type initializer struct {
 	*checker
 	items []tree.InitItem
 	end   int64 // of the last part that was filled
+	// active is the member of each union that the items so far have filled.
+	active map[unionAt]int64
+}
+
+// unionAt is a union within the object.
+type unionAt struct {
+	record *types.Record
+	offset int64
 }
 
 // initialize returns the items for v and their extent, and completes v's type if it is an array.
@@ -56,7 +64,7 @@ func (c *checker) initialize(v *tree.Var, init syntax.Expr) ([]tree.InitItem, in
 	if v.Type.Kind != types.Array {
 		needComplete(v)
 	}
-	in := &initializer{checker: c}
+	in := &initializer{checker: c, active: map[unionAt]int64{}}
 	in.fill(part{typ: v.Type}, init)
 	if in.end >= maxObjectSize {
 		fail(init, "array is larger than the limit of 2 GiB")
@@ -181,16 +189,31 @@ func (in *initializer) next(path []cursor, init syntax.Expr) []cursor {
 			}
 			path[len(path)-1].advance()
 			continue
-		case x == nil:
-			in.fill(m, init)
-		case m.typ.IsAggregate() && !in.fits(m.typ, x):
+		case x != nil && m.typ.IsAggregate() && !in.fits(m.typ, x):
 			path = append(path, cursor{part: m})
 			continue
-		default:
+		}
+		if in.activate(path); x == nil {
+			in.fill(m, init)
+		} else {
 			in.single(m, x)
 		}
 		top.advance()
 		return path
+	}
+}
+
+// activate clears each union on the path that had another member filled: only the last counts.
+func (in *initializer) activate(path []cursor) {
+	for _, c := range path {
+		if c.typ.Kind != types.Union {
+			continue
+		}
+		key := unionAt{c.typ.Record, c.offset}
+		if index, ok := in.active[key]; ok && index != c.index {
+			in.add(c.part, nil)
+		}
+		in.active[key] = c.index
 	}
 }
 

@@ -12,7 +12,10 @@ func (c *checker) binary(at syntax.Node, op string, x, y tree.Expr) tree.Expr {
 	var z tree.Expr
 	switch op {
 	case ",":
-		return &tree.Seq{Typed: typed(y, t.Unqualified()), First: x, X: y}
+		if tree.BitField(y) != nil {
+			y = promote(y) // while its width is still known
+		}
+		return &tree.Seq{Typed: typed(y, y.Type().Unqualified()), First: x, X: y}
 	case "&&", "||":
 		if s.IsScalar() && t.IsScalar() {
 			return logical(at, op == "&&", x, y)

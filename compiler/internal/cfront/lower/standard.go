@@ -72,8 +72,8 @@ func (f *function) whole(how string, x *ssa.Value) *ssa.Value {
 		y = f.Select(f.Binary(ssa.OpFLt, y, x), f.Binary(ssa.OpFAdd, y, number(1)), y)
 	case "trunc":
 		y = truncated(x)
-	case "round": // adding a full half would carry the number just below it up to 1
-		y = truncated(f.Binary(ssa.OpFAdd, x, f.Binary(ssa.OpCopySign, f.Const(t, number(0.5).Int-1), x)))
+	case "round": // doubling the fraction is exact, so unlike adding a half it is right in any rounding mode
+		y = truncated(f.Binary(ssa.OpFAdd, x, f.Binary(ssa.OpFSub, x, truncated(x))))
 	default: // the sum has no bits for a fraction
 		shift := f.Binary(ssa.OpCopySign, large, x)
 		y = f.Binary(ssa.OpFSub, f.Binary(ssa.OpFAdd, x, shift), shift)
