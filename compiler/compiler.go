@@ -24,12 +24,20 @@ type Compiler struct {
 	library sync.Map // from a symbol to its member
 }
 
-// Source is an input file. Its name's extension gives its language: .c, .s, .S (assembly that is
-// preprocessed), .vmir (machine IR), .o or .a.
+// Source is an input file. Its name's extension gives its language:
+//
+//	.c .i .h   C
+//	.s .asm    assembly
+//	.S .sx     assembly that is preprocessed
+//	.vmir      machine IR
+//	.o .a      an ELF object, or an archive of them
 type Source struct {
-	Name string
+	Name string // as errors show it; a quoted #include looks beside it
 	Text []byte
 }
+
+// IsSource reports whether a file name has an extension that a [Source] may have.
+func IsSource(name string) bool { return language(name) != "" }
 
 // Options steer a build. The zero Options is -O2 with optimised vsetvli placement.
 type Options struct {
@@ -46,12 +54,16 @@ type Options struct {
 
 	// ReadFile reads what a source includes, as os.ReadFile would. If it is nil, only the bundled
 	// headers can be included.
-	ReadFile    func(name string) ([]byte, error)
+	ReadFile func(name string) ([]byte, error)
+	// IncludeDirs are searched in order, before the bundled headers, as after -I.
 	IncludeDirs []string
 	// Defines are NAME or NAME=VALUE, as after -D, or -NAME to undefine; they apply in order.
 	Defines []string
 	// Includes are headers to read before each source, as after -include.
 	Includes []string
+
+	// The hooks below see the sources alone, not the C library. Their wording, and the names of
+	// passes, may change between releases.
 
 	// Remark, if set, is told why each innermost loop was or was not vectorised.
 	Remark func(pos mir.Pos, message string)
@@ -72,14 +84,15 @@ type Stage int
 
 // The stages, in order.
 const (
-	Preprocessed Stage = iota + 1
-	SSA                // after optimisation; for reading only
-	VMIR               // machine IR before register allocation, which reads back as .vmir
-	Assembly
-	Object
+	Preprocessed Stage = iota + 1 // C or assembly after the preprocessor
+	SSA                           // after optimisation; for reading only, in a form that may change
+	VMIR                          // machine IR before register allocation, which reads back as .vmir
+	Assembly                      // in GNU syntax
+	Object                        // a relocatable ELF file
 )
 
-// Emit translates one source as far as a stage.
+// Emit translates one source as far as a stage. It is an error to ask for one that the source does
+// not pass through, such as the SSA of assembly.
 func (c *Compiler) Emit(src Source, stage Stage, opts Options) (out []byte, err error) {
 	defer recoverInternal(&err)
 	u := &unit{Source: src, compiler: c, opts: opts}
@@ -99,7 +112,8 @@ func (c *Compiler) Emit(src Source, stage Stage, opts Options) (out []byte, err 
 	return nil, fmt.Errorf("%s: a file of this kind does not pass through that stage", src.Name)
 }
 
-// Build compiles sources and links them into a static ELF executable for Linux.
+// Build compiles sources and links them into a static ELF executable for Linux. It reports the
+// errors of all the sources, each as an [*Error].
 func (c *Compiler) Build(sources []Source, opts Options) (elf []byte, err error) {
 	defer recoverInternal(&err)
 	units, err := c.units(sources, Object, opts)

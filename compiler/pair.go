@@ -25,11 +25,7 @@ type Site struct {
 	Naive, Optimised uint64 // its address in each
 }
 
-// SiteTablePrefix starts the names of the arrays in which a pair's executables keep their
-// sites' addresses. Like any pointers to code, these differ between the two.
-const SiteTablePrefix = "__rvsim_sites_"
-
-// BuildPair builds sources twice. opts.Vsetvli steers the optimised build.
+// BuildPair is [Compiler.Build] for both builds of a [Pair]. opts.Vsetvli steers the optimised one.
 func (c *Compiler) BuildPair(sources []Source, opts Options) (pair *Pair, err error) {
 	defer recoverInternal(&err)
 	naive, err := c.units(sources, VMIR, opts)
@@ -49,10 +45,14 @@ func (c *Compiler) BuildPair(sources []Source, opts Options) (pair *Pair, err er
 	if pair.Optimised, err = c.link(optimised, opts); err != nil {
 		return nil, err
 	}
-	return pair, pair.locate(sites)
+	if err := pair.locate(sites); err != nil {
+		return nil, err
+	}
+	return pair, nil
 }
 
-func siteTable(unit int) string { return fmt.Sprint(SiteTablePrefix, unit) }
+// siteTable names the array in which each executable keeps the addresses of a unit's sites.
+func siteTable(unit int) string { return fmt.Sprint("__rvsim_sites_", unit) }
 
 // fork finishes u with naive placement, and returns its optimised twin.
 func (u *unit) fork(table string) (twin *unit, sites []mir.Site, err error) {

@@ -4,8 +4,9 @@ import (
 	"flag"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,66 +14,43 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/compiler/internal/runtest"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/programs"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata's .out files with what clang and QEMU give")
+var (
+	update = flag.Bool("update", false, "rewrite testdata's .out files with what clang and QEMU give")
+	full   = flag.Bool("full", false, "have clang assemble every program's assembly, not a few")
+)
 
 // clangFlags make clang's target ours.
 var clangFlags = []string{"--target=riscv64-linux-gnu", "-march=rv64gcv_zfh_zvfh_zvbb", "-w"}
 
-// expectation is a row of a bundled folder's expected.tsv.
-type expectation struct {
-	file, stdout string
-	clangInsts   int // executed in the kernels, for the corpus
-}
-
-func expectations(t *testing.T, folder string) (rows []expectation) {
-	table, err := fs.ReadFile(programs.FS, folder+"/expected.tsv")
-	require.NoError(t, err)
-	for _, line := range strings.Split(strings.TrimSpace(strings.ReplaceAll(string(table), "\r", "")), "\n")[1:] {
-		cells := strings.Split(line, "\t")
-		insts, _ := strconv.Atoi(cells[len(cells)-1])
-		rows = append(rows, expectation{cells[0], cells[1] + "\n", insts})
-	}
-	return rows
-}
-
-func TestCorpus(t *testing.T) {
-	for _, row := range expectations(t, "corpus") {
-		t.Run(row.file, func(t *testing.T) {
-			t.Parallel()
-			src := bundled(t, row.file)
-			assert.Equal(t, row.stdout, output(t, build(t, levels["O0"], src)))
-
-			stdout, _, stats := execute(t, build(t, levels["O2"], src))
-			assert.Equal(t, row.stdout, stdout)
-			var insts uint64
-			for name, counts := range stats.Functions {
-				if strings.HasPrefix(name, "kernel") {
-					insts += counts.Instructions
-				}
-			}
-			if require.NotZero(t, insts); strings.HasPrefix(row.file, "i_") {
-				assert.LessOrEqual(t, float64(insts), 1.15*float64(row.clangInsts), "instructions in the kernels, beside clang's")
-			}
-		})
+// The tests of the optimiser and the vectoriser run the corpus at -O2.
+func TestCorpusUnoptimised(t *testing.T) {
+	for _, p := range runtest.Corpus(t, "") {
+		assert.Equal(t, p.Clang.Stdout, output(t, build(t, levels["O0"], source(p.Name, p.Source))), p.Name)
 	}
 }
 
+// The published results need seconds of repeats, so these are of one repeat.
 func TestBenchmarkPrograms(t *testing.T) {
-	for _, row := range expectations(t, "bench") {
-		t.Run(row.file, func(t *testing.T) {
-			t.Parallel()
-			// The published line needs seconds of repeats, so clang's build gives that of a short run.
-			src := bundled(t, row.file)
-			want := oracle.Emulate(t, 128, oracle.Build(t, "-O1", oracle.File(t, src.Name, src.Text), "-lm"), "1").Stdout
-			require.NotEmpty(t, want)
-			for level, opts := range levels {
-				assert.Equal(t, want, output(t, build(t, opts, src), "1"), level)
-			}
+	names, err := fs.Glob(programs.FS, "bench/*.c")
+	require.NoError(t, err)
+	each := func(run func(compiler.Source) string) (lines string) {
+		for _, name := range names {
+			lines += run(bundled(t, path.Base(name)))
+		}
+		return lines
+	}
+	want := golden(t, "testdata/bench.out", func() string {
+		return each(func(src compiler.Source) string {
+			return oracle.Emulate(t, 128, oracle.Build(t, "-O1", oracle.File(t, src.Name, src.Text), "-lm"), "1").Stdout
 		})
+	})
+	for level, opts := range levels {
+		assert.Equal(t, want, each(func(src compiler.Source) string { return output(t, build(t, opts, src), "1") }), level)
 	}
 }
 
@@ -82,15 +60,21 @@ func readSource(t *testing.T, name string) compiler.Source {
 	return compiler.Source{Name: name, Text: text}
 }
 
+// golden returns a file that holds what the oracles said. With -update it asks them again first.
+func golden(t *testing.T, name string, ask func() string) string {
+	if *update {
+		require.NoError(t, os.WriteFile(name, []byte(ask()), 0o666))
+	}
+	return strings.ReplaceAll(string(readSource(t, name).Text), "\r\n", "\n")
+}
+
 // expected returns what a test program prints when clang builds it and QEMU runs it.
 func expected(t *testing.T, files ...string) string {
-	golden := strings.TrimSuffix(files[0], ".c") + ".out"
-	if *update {
-		result := oracle.Emulate(t, 128, oracle.Build(t, append(append(files, "-O0", "-lm"), clangFlags...)...))
+	return golden(t, strings.TrimSuffix(files[0], ".c")+".out", func() string {
+		result := oracle.Emulate(t, 128, oracle.Build(t, slices.Concat(files, []string{"-O0", "-lm"}, clangFlags)...))
 		require.Zero(t, result.Status)
-		require.NoError(t, os.WriteFile(golden, []byte(result.Stdout), 0o666))
-	}
-	return strings.ReplaceAll(string(readSource(t, golden).Text), "\r\n", "\n")
+		return result.Stdout
+	})
 }
 
 func conformancePrograms(t *testing.T) []string {
@@ -114,15 +98,19 @@ func TestConformance(t *testing.T) {
 }
 
 func TestClangAssemblesOurOutputForGlibc(t *testing.T) {
+	few := []string{"i_spill_m8.c", "initializers.c", "inline_asm.c", "loops.c", "vectors.c"}
 	check := func(src compiler.Source, want string) {
+		if !*full && !slices.Contains(few, filepath.Base(src.Name)) {
+			return
+		}
 		t.Run(filepath.Base(src.Name), func(t *testing.T) {
 			t.Parallel()
 			assembly := oracle.File(t, "t.s", emit(t, src, compiler.Assembly, compiler.Options{Debug: true}))
 			assert.Equal(t, want, oracle.Emulate(t, 256, oracle.Build(t, assembly, "-lm")).Stdout)
 		})
 	}
-	for _, row := range expectations(t, "corpus") {
-		check(bundled(t, row.file), row.stdout)
+	for _, p := range runtest.Corpus(t, "") {
+		check(source(p.Name, p.Source), p.Clang.Stdout)
 	}
 	for _, name := range conformancePrograms(t) {
 		check(readSource(t, name), expected(t, name))

@@ -36,9 +36,6 @@ type unit struct {
 	archive      asm.Library
 }
 
-// IsSource reports whether a file name has an extension that a [Source] may have.
-func IsSource(name string) bool { return language(name) != "" }
-
 // language returns the canonical extension of a source, or "".
 func language(name string) string {
 	switch ext := filepath.Ext(name); strings.ToLower(ext) {

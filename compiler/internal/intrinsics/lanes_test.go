@@ -14,8 +14,8 @@ import (
 
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/compiler/internal/intrinsics"
+	"github.com/rvsim/rvsim/compiler/internal/runtest"
 	"github.com/rvsim/rvsim/internal/oracle"
-	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -65,24 +65,10 @@ func TestDefinedLanesMatchClang(t *testing.T) {
 		want := strings.Split(oracle.Emulate(t, vlen, reference).Stdout, "\n")
 		require.Len(t, want, len(groups)+1)
 		for level, opts := range map[string]compiler.Options{"-O0": {NoOptimize: true}, "-O2": {}} {
-			elf, err := cc.Build([]compiler.Source{{Name: "lanes.c", Text: source}}, opts)
-			require.NoError(t, err, "seed %d at %s", seed, level)
-			for i, line := range strings.Split(simulate(t, elf), "\n") {
+			got := runtest.Run(t, runtest.Build(t, &cc, string(source), opts), vstate.Config{VLEN: vlen})
+			for i, line := range strings.Split(got.Stdout, "\n") {
 				assert.Equal(t, want[i], line, "seed %d at %s", seed, level)
 			}
 		}
 	}
-}
-
-func simulate(t *testing.T, elf []byte) string {
-	p, err := sim.Parse("lanes", elf)
-	require.NoError(t, err)
-	var out strings.Builder
-	m, err := sim.New(p, sim.Options{Stdout: &out, Vector: vstate.Config{VLEN: vlen}})
-	require.NoError(t, err)
-	defer m.Close()
-	result, err := m.Run(t.Context(), 1e9)
-	require.NoError(t, err)
-	assert.Equal(t, sim.Exited, result.Outcome, "%+v", result)
-	return out.String()
 }

@@ -1,4 +1,4 @@
-// Package runtest builds and runs programs for the tests of the compiler's passes.
+// Package runtest builds and runs programs for the tests of the compiler and its parts.
 package runtest
 
 import (
@@ -82,7 +82,8 @@ func Corpus(t testing.TB, prefix string) []Program {
 		return n
 	}
 	var corpus []Program
-	for line := range strings.Lines(read("expected.tsv")) {
+	_, rows, _ := strings.Cut(read("expected.tsv"), "\n")
+	for line := range strings.Lines(rows) {
 		if row := strings.Fields(line); strings.HasPrefix(line, prefix) {
 			clang := Result{row[1] + "\n", sim.Counts{Vsetvli: number(row[3]), Instructions: number(row[4])}}
 			corpus = append(corpus, Program{row[0], read(row[0]), clang})
