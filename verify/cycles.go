@@ -12,7 +12,7 @@ import (
 
 // Cycles is how long each build would take on a core.
 type Cycles struct {
-	Core string `json:"core"`
+	Core string `json:"core"` // its name
 	Counts
 }
 
@@ -30,7 +30,8 @@ func (p *pair) cycles(ctx context.Context, opts Options) (*Cycles, error) {
 
 // cycles returns zero if the program does not exit.
 func (b *build) cycles(ctx context.Context, opts Options) (uint64, error) {
-	m, err := sim.New(b.program, sim.Options{Vector: vstate.Config{VLEN: opts.Core.VLEN()}, MaxMemory: outcome.MaxMemory})
+	guest := sim.Options{Vector: vstate.Config{VLEN: opts.Core.VLEN()}, MaxMemory: opts.MaxMemory}
+	m, err := new(outcome.Ending).Start(b.program, guest, nil)
 	if err != nil {
 		return 0, err
 	}

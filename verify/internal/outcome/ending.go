@@ -17,12 +17,12 @@ type Ending struct {
 	Stdout, Stderr Transcript
 }
 
-// MaxMemory bounds each guest that has no bound of its own, since many run at once.
-const MaxMemory = 4 << 30
+// maxMemory bounds each guest that has no bound of its own, since many run at once.
+const maxMemory = 4 << 30
 
 // Start loads a program whose output goes to e. The input may be nil.
 func (e *Ending) Start(p *sim.Program, guest sim.Options, input *Recording) (*sim.Machine, error) {
-	guest.Stdout, guest.Stderr, guest.MaxMemory = &e.Stdout, &e.Stderr, cmp.Or(guest.MaxMemory, MaxMemory)
+	guest.Stdout, guest.Stderr, guest.MaxMemory = &e.Stdout, &e.Stderr, cmp.Or(guest.MaxMemory, maxMemory)
 	if input != nil {
 		guest.Stdin = input.replay()
 	}
@@ -97,7 +97,11 @@ func (t *Transcript) Difference(other *Transcript) string {
 	const context = 60
 	from := max(bytes.LastIndexByte(t.start[:at], '\n')+1, at-context)
 	excerpt := func(text []byte) []byte {
-		line, _, _ := bytes.Cut(text[from:min(len(text), at+context)], []byte("\n"))
+		near := text[from:min(len(text), at+context)]
+		if at == min(len(t.start), len(other.start)) && bytes.HasPrefix(text[at:], []byte("\n")) {
+			return near[:at+1-from] // the other ends here, so the line end is all that differs
+		}
+		line, _, _ := bytes.Cut(near, []byte("\n"))
 		return line
 	}
 	return fmt.Sprintf("at line %d: %q against %q", 1+bytes.Count(t.start[:at], []byte("\n")), excerpt(t.start), excerpt(other.start))
