@@ -104,11 +104,11 @@ func (in *Inst) checkOverlaps(r *Info, dst *Operand, t vstate.VType) error {
 		switch {
 		case r.Has(NoOverlap) && !o.mayOverlap:
 			rule = r.Name + " allows no overlap"
-		case elementBits(d) < elementBits(s) && d.Reg != s.Reg:
+		case d.LaneBits() < s.LaneBits() && d.Reg != s.Reg:
 			rule = "a narrower destination may overlap only the start of its source"
-		case elementBits(d) > elementBits(s) && s.EMUL < vstate.M1:
+		case d.LaneBits() > s.LaneBits() && s.EMUL < vstate.M1:
 			rule = "a wider destination may not overlap a source of fractional EMUL"
-		case elementBits(d) > elementBits(s) && dEnd != sEnd:
+		case d.LaneBits() > s.LaneBits() && dEnd != sEnd:
 			rule = "a wider destination may overlap its source only at its own end"
 		default:
 			continue
@@ -116,13 +116,6 @@ func (in *Inst) checkOverlaps(r *Info, dst *Operand, t vstate.VType) error {
 		return fmt.Errorf("the destination %s overlaps the source %s: %s", regRange(d.Reg, dEnd), regRange(s.Reg, sEnd), rule)
 	}
 	return nil
-}
-
-func elementBits(g vstate.Group) int {
-	if g.Mask {
-		return 1
-	}
-	return g.EEW.Bits()
 }
 
 func regRange(first uint8, end int) string {

@@ -60,9 +60,9 @@ func TestTrapsNameTheBrokenRule(t *testing.T) {
 	}{
 		{e32 + "vadd.vv v4, v3, v8", 132, "illegal instruction: v3 is not aligned to LMUL=4\n" +
 			"  at ADDR in _start+0x4 (t.s:3)\n     vadd.vv v4, v3, v8\n     with vl=4, e32, m4, ta, ma (VLEN=128)"},
-		{"vsetivli zero, 1, e64, mf2, ta, ma;vid.v v1", 132, "illegal instruction: vill was set at ADDR because e64,mf2 needs SEW <= LMUL*ELEN\n"},
+		{"vsetivli zero, 1, e64, mf2, ta, ma;vid.v v1", 132, "illegal instruction: vill was set at ADDR because e64, mf2 needs SEW <= LMUL*ELEN\n"},
 		{"vmv1r.v v1, v2", 132, "illegal instruction: vill is set because no vsetvli has run yet\n"},
-		{e32 + "vsetvli zero, zero, e8, m4, ta, ma;vid.v v4", 132, "must keep VLMAX, and going from e32,m4 to e8,m4 changes it\n"},
+		{e32 + "vsetvli zero, zero, e8, m4, ta, ma;vid.v v4", 132, "must keep VLMAX, and going from e32, m4 to e8, m4 changes it\n"},
 		{e32 + "csrwi vstart, 1;vredsum.vs v4, v4, v4", 132, "vredsum.vs needs vstart to be 0, and it is 1\n"},
 		{"fsrmi 5;fadd.s fa0, fa0, fa0", 132, "frm holds 5, which is a reserved rounding mode\n"},
 		{"csrw vl, a0", 132, "the CSR vl is read-only\n"},

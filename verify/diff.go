@@ -22,20 +22,20 @@ type DiffOptions struct {
 	Workers  int    // runs at once; 0 is one for each processor
 
 	// What every run is given. Stdin is read once, and only as far as some run reads it.
-	Args, Env []string
+	Args, Env []string // Args is without the program's name
 	Stdin     io.Reader
-	Sysroot   string
+	Sysroot   string // as in sim.Options
 	// Files shows the host's files. What a run writes stays private to it.
 	Files bool
 }
 
 // DiffReport is the result of comparing two executables.
 type DiffReport struct {
-	A        string  `json:"a"`
+	A        string  `json:"a"` // the programs' names
 	B        string  `json:"b"`
 	Verdict  Verdict `json:"verdict"` // Same, Differs or Limit
 	Message  string  `json:"message,omitempty"`
-	Machines int     `json:"machines"`
+	Machines int     `json:"machines"` // how many were tried
 	// Differing holds the machines on which they differ. Message is about the first.
 	Differing []vstate.Config `json:"differing"`
 	// Cause names the one setting that all of those share and no other machine has, if there is one.

@@ -21,8 +21,12 @@ func ExampleSources() {
 			log.Fatal(err)
 		}
 		fmt.Printf("%s %q\n", report.Verdict, report.Message)
+		if m := report.Mismatch; m != nil {
+			fmt.Println(m.Requested, "ran under", m.InForce)
+		}
 	}
 	// Output:
 	// same ""
 	// differs "lane 2 of v8 is wrong: it is undisturbed, and has lost its old value"
+	// vl=2, e32, m1, tu, ma ran under vl=2, e32, m1, ta, ma
 }

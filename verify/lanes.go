@@ -100,7 +100,7 @@ func (c *comparison) breaksRequest(g vstate.Group, body vstate.Body, i int) bool
 	case active:
 		return got != c.expected().Lane(g, i)
 	case agnostic:
-		return got != c.request.Lane(g, i) && got != 1<<laneBits(g)-1
+		return got != c.request.Lane(g, i) && got != 1<<g.LaneBits()-1
 	case undisturbed:
 		return got != c.request.Lane(g, i)
 	}
@@ -110,13 +110,6 @@ func (c *comparison) breaksRequest(g vstate.Group, body vstate.Body, i int) bool
 // differs reports whether an active lane is not the same in both builds.
 func (c *comparison) differs(g vstate.Group, body vstate.Body, i int) bool {
 	return body.Role(i) == vstate.Active && c.optimised.after.Lane(g, i) != c.naive.after.Lane(g, i)
-}
-
-func laneBits(g vstate.Group) int {
-	if g.Mask {
-		return 1
-	}
-	return g.EEW.Bits()
 }
 
 // laneTest picks out lanes of a group.
@@ -137,7 +130,7 @@ func (c *comparison) find(g vstate.Group, body vstate.Body, wrong laneTest) (lan
 	from := max(min(first-2, n-shownLanes), 0)
 	for i := from; i < min(from+shownLanes, n); i++ {
 		lanes = append(lanes, Lane{
-			Register: isa.RegName(isa.VReg, g.Reg), Index: i, Bits: laneBits(g), Role: c.role(g, body, i), Wrong: wrong(g, body, i),
+			Register: isa.RegName(isa.VReg, g.Reg), Index: i, Bits: g.LaneBits(), Role: c.role(g, body, i), Wrong: wrong(g, body, i),
 			Old: c.request.Lane(g, i), Naive: c.naive.after.Lane(g, i), Optimised: c.optimised.after.Lane(g, i),
 		})
 	}

@@ -10,32 +10,32 @@ type Verdict string
 
 // The verdicts.
 const (
-	Same         Verdict = "same"
+	Same         Verdict = "same"          // the builds agree on every machine
 	Differs      Verdict = "differs"       // the optimised build is wrong
 	StrictAssert Verdict = "strict-assert" // the pass caught its own fault
 	// LaneDependent blames the program: its result depends on agnostic or undefined lanes.
 	LaneDependent Verdict = "lane-dependent"
-	Crashes       Verdict = "crashes" // both builds die alike
-	Limit         Verdict = "limit"   // a run ended without an answer
-	NoVectorCode  Verdict = "no-vector-code"
+	Crashes       Verdict = "crashes"        // both builds die alike
+	Limit         Verdict = "limit"          // a run ended without an answer
+	NoVectorCode  Verdict = "no-vector-code" // there was nothing to compare
 	// Unbuildable is for callers that collect reports; Sources returns an error instead.
 	Unbuildable Verdict = "unbuildable"
 )
 
 // Report is the result of verifying one program.
 type Report struct {
-	Program string  `json:"program"`
+	Program string  `json:"program"` // the name of its first source
 	Verdict Verdict `json:"verdict"`
 	Message string  `json:"message,omitempty"` // why it is not Same
 	// Config is the first machine that shows the verdict, unless that needs none.
 	Config   *vstate.Config       `json:"config,omitempty"`
-	Mismatch *Mismatch            `json:"mismatch,omitempty"`
-	Assert   *vsetvli.StrictError `json:"-"` // the one that failed
+	Mismatch *Mismatch            `json:"mismatch,omitempty"` // nil unless one instruction is to blame
+	Assert   *vsetvli.StrictError `json:"-"`                  // the one that failed, for StrictAssert
 	// Rerun is a command that shows the verdict again. The caller may set it.
 	Rerun string `json:"rerun,omitempty"`
 
-	Static Counts `json:"static_vsetvli"`
-	Runs   []Run  `json:"runs"` // those that ended
+	Static Counts `json:"static_vsetvli"` // vsetvlis in the executables
+	Runs   []Run  `json:"runs"`           // those that ended with the builds agreeing
 	// Cycles needs Options.Core. It is nil if a timed run reached the limit on instructions.
 	Cycles *Cycles `json:"cycles,omitempty"`
 	// Optimised is the executable that was checked, unless a strict assert kept it from being built.
@@ -51,7 +51,7 @@ type Counts struct {
 // Run is both builds on one machine.
 type Run struct {
 	Config       vstate.Config `json:"config"`
-	Vsetvli      Counts        `json:"executed_vsetvli"`
+	Vsetvli      Counts        `json:"executed_vsetvli"` // how many were executed
 	Instructions Counts        `json:"instructions"`
 	Compared     uint64        `json:"compared"` // vector instructions
 	Status       int           `json:"status"`   // of the naive build
@@ -62,13 +62,14 @@ type Mismatch struct {
 	Place
 	Source     string `json:"source,omitempty"` // the text of its line
 	Occurrence uint64 `json:"occurrence"`       // counted from 1
-	Requested  State  `json:"requested"`
-	InForce    State  `json:"in_force"`
+	Requested  State  `json:"requested"`        // what the instruction asked for
+	InForce    State  `json:"in_force"`         // what the optimised build ran it under
 	SetBy      *Place `json:"set_by,omitempty"` // the optimised build's latest vsetvli
 	Lanes      []Lane `json:"lanes,omitempty"`  // around the first wrong one
 }
 
-// Place is an instruction of the optimised build.
+// Place is an instruction of the optimised build. A C file has File and Line only under
+// compiler.Options.Debug.
 type Place struct {
 	PC          uint64 `json:"pc"`
 	Function    string `json:"function"`
@@ -80,7 +81,7 @@ type Place struct {
 // State is a vl and a vtype.
 type State struct {
 	VL    uint64 `json:"vl"`
-	VType string `json:"vtype"`
+	VType string `json:"vtype"` // such as "e32, m1, ta, ma"
 }
 
 // Lane is one element of an instruction's destination, or of the data that it stores.
@@ -90,7 +91,7 @@ type Lane struct {
 	Bits     int    `json:"bits"`
 	// Role is what the request makes of it: active, undisturbed, agnostic or undefined.
 	Role      string `json:"role"`
-	Old       uint64 `json:"old,string"` // in the optimised build
+	Old       uint64 `json:"old,string"` // in the optimised build, before the instruction
 	Naive     uint64 `json:"naive,string"`
 	Optimised uint64 `json:"optimised,string"`
 	Wrong     bool   `json:"wrong"`

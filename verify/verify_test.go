@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"context"
 	"encoding/xml"
 	"fmt"
 	"strings"
@@ -130,18 +129,4 @@ func TestJUnitKeepsTextAsText(t *testing.T) {
 	require.NoError(t, xml.Unmarshal([]byte(out.String()), &suite))
 	assert.Equal(t, []int{2, 1, 1}, []int{suite.Tests, suite.Failures, suite.Errors})
 	assert.Equal(t, `<a & "b">`, suite.Cases[0].Name)
-}
-
-func ExampleSources() {
-	var opts Options
-	opts.Build.Vsetvli = vsetvli.Options{Fault: "drop-undisturbed", NoStrict: true}
-	report, err := Sources(context.Background(), bundled("drop_undisturbed"), opts)
-	if err != nil {
-		panic(err)
-	}
-	fmt.Println(report.Verdict, report.Message)
-	fmt.Println(report.Mismatch.Requested, "but", report.Mismatch.InForce)
-	// Output:
-	// differs lane 2 of v8 is wrong: it is undisturbed, and has lost its old value
-	// vl=2, e32, m1, tu, ma but vl=2, e32, m1, ta, ma
 }

@@ -26,7 +26,7 @@ type Config struct {
 	TrapMisaligned bool `json:"trap_misaligned,omitempty"`
 }
 
-// String returns the flags that select this machine.
+// String returns the flags that select this machine, but for Embedded, which follows from --isa.
 func (c Config) String() string {
 	flags := fmt.Sprintf("--vlen %d --agnostic %v --vl-policy %v", cmp.Or(c.VLEN, MinVLEN), c.Agnostic, c.VLPolicy)
 	if c.Seed != 0 && (c.Agnostic == FillRandom || c.VLPolicy == VLRandom) {
@@ -58,7 +58,7 @@ func (c Config) Supports(t VType) bool {
 	return t.Supported() && (c.Embedded == 0 || max(t.SEW().Bits(), t.Ratio()) <= c.Embedded)
 }
 
-// VL returns the vl that this machine grants for avl.
+// VL returns the vl that this machine grants for avl when VLMAX is vlmax.
 func (c Config) VL(avl, vlmax uint64) uint64 {
 	if avl <= vlmax || avl >= 2*vlmax {
 		return min(avl, vlmax)

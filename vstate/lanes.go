@@ -36,8 +36,8 @@ func (m Mask) Bit(i int) bool { return m == nil || m[i>>6]>>(i&63)&1 != 0 }
 
 // Body is the range of lanes that an instruction works on, and the mask that selects among them.
 type Body struct {
-	Start, End int
-	Mask       Mask
+	Start, End int  // End is the first lane of the tail
+	Mask       Mask // nil if the instruction is unmasked
 }
 
 // Body returns the lanes from vstart to vl, under v0 if masked.
@@ -77,7 +77,8 @@ func (b Body) Word(w int) (active, inactive uint64) {
 // below returns a word whose bits under n are set.
 func below(n int) uint64 { return 1<<max(n, 0) - 1 }
 
-// NextRun returns the first run of active lanes at or after lane from; lo == hi if there is none.
+// NextRun returns the first run of active lanes at or after lane from, which must not be below
+// Start; lo == hi if there is none.
 func (b Body) NextRun(from int) (lo, hi int) {
 	if b.Mask == nil {
 		return min(from, b.End), b.End

@@ -5,8 +5,9 @@ import (
 	"unsafe"
 )
 
-// State is the vector unit of one hart.
+// State is the vector unit of one hart. Make one with New. A copy shares Regs; Clone does not.
 type State struct {
+	// The CSRs. SetVL and KeepVL keep VL and VType consistent with each other.
 	VL     uint64
 	VType  VType
 	VStart uint64
@@ -14,7 +15,8 @@ type State struct {
 	VXSat  bool
 
 	// Regs is the register file: v0 to v31 end to end, elements in little-endian order.
-	Regs   []byte
+	Regs []byte
+	// Config is the machine, with its VLEN filled in.
 	Config Config
 
 	draws uint64 // random numbers used so far by FillRandom
@@ -75,7 +77,7 @@ func (s *State) KeepVL(t VType) {
 
 // Group names the registers of one operand.
 type Group struct {
-	Reg  uint8
+	Reg  uint8 // the first
 	EEW  SEW
 	EMUL LMUL
 	Mask bool // one bit an element in a single register; EEW and EMUL are zero
@@ -84,8 +86,16 @@ type Group struct {
 // Regs returns how many registers the group occupies.
 func (g Group) Regs() int { return g.EMUL.Regs() }
 
-// Bytes returns the group's registers. Those of a fractional group include the unused part,
-// which belongs to the tail.
+// LaneBits returns the width of an element, which is 1 in a mask.
+func (g Group) LaneBits() int {
+	if g.Mask {
+		return 1
+	}
+	return g.EEW.Bits()
+}
+
+// Bytes returns the group's registers, sharing their memory. Those of a fractional group include
+// the unused part, which belongs to the tail.
 func (s *State) Bytes(g Group) []byte {
 	n := s.VLENB()
 	return s.Regs[int(g.Reg)*n:][:g.Regs()*n]

@@ -103,18 +103,18 @@ func (t VType) MaskAgnostic() bool { return t&vma != 0 }
 // Ill returns the vill bit.
 func (t VType) Ill() bool { return t&Vill != 0 }
 
-// Ratio returns SEW/LMUL. Settings of equal ratio have equal VLMAX.
+// Ratio returns SEW/LMUL, for a t that is not Reserved. Settings of equal ratio have equal VLMAX.
 func (t VType) Ratio() int { return 1 << t.logRatio() }
 
 func (t VType) logRatio() uint { return uint(3 + int(t.SEW()) - int(t.LMUL())) }
 
-// VLMax returns VLMAX on a machine with the given VLEN.
+// VLMax returns VLMAX on a machine with the given VLEN, for a t that is not Reserved.
 func (t VType) VLMax(vlen int) int { return vlen >> t.logRatio() }
 
 // EMUL returns the multiplier of a group with as many elements, each eew wide.
 func (t VType) EMUL(eew SEW) LMUL { return t.LMUL() + LMUL(eew) - LMUL(t.SEW()) }
 
-// Reserved reports whether t is an encoding with no meaning.
+// Reserved reports whether t is Vill, or an encoding with no meaning.
 func (t VType) Reserved() bool {
 	return t&^defined != 0 || t.SEW() > E64 || !t.LMUL().Valid()
 }

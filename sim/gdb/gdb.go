@@ -28,7 +28,8 @@ var ErrDisconnected = errors.New("the debugger closed the connection")
 
 // Serve lets the debugger at the other end of conn control m, and returns how the program ended.
 // If the debugger detaches, the program runs on to its end. The session ends, too, once m has retired
-// limit instructions. The caller closes conn afterwards.
+// limit instructions, which may be sim.NoLimit. The caller closes conn afterwards, which ends the
+// goroutine that reads it.
 func Serve(ctx context.Context, m *sim.Machine, conn io.ReadWriter, limit uint64) (sim.Result, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -55,6 +55,11 @@ type view struct {
 	masked bool
 }
 
+var (
+	widths = map[string]vstate.SEW{"e8": vstate.E8, "e16": vstate.E16, "e32": vstate.E32, "e64": vstate.E64}
+	sizes  = map[string]vstate.LMUL{"m1": vstate.M1, "m2": vstate.M2, "m4": vstate.M4, "m8": vstate.M8}
+)
+
 func parseView(m *sim.Machine, name string, words []string) (view, error) {
 	kind, reg, valid := isa.ParseReg(strings.TrimPrefix(name, "$"))
 	if !valid || kind != isa.VReg {
@@ -66,9 +71,9 @@ func parseView(m *sim.Machine, name string, words []string) (view, error) {
 	for _, word := range words {
 		switch word {
 		case "e8", "e16", "e32", "e64":
-			w.group.EEW = map[string]vstate.SEW{"e8": vstate.E8, "e16": vstate.E16, "e32": vstate.E32, "e64": vstate.E64}[word]
+			w.group.EEW = widths[word]
 		case "m1", "m2", "m4", "m8":
-			w.group.EMUL, sized = map[string]vstate.LMUL{"m1": vstate.M1, "m2": vstate.M2, "m4": vstate.M4, "m8": vstate.M8}[word], true
+			w.group.EMUL, sized = sizes[word], true
 		case "mask":
 			w.group.Mask = true
 		case "hex", "int", "uint", "float":

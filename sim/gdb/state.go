@@ -106,7 +106,10 @@ func describeTarget(m *sim.Machine, all []register) string {
 			}
 		}
 		// GDB restores vl before vtype, which cannot work, and the counters are read-only.
-		restored := map[bool]string{true: "yes", false: "no"}[r.feature != "csr"]
+		restored := "yes"
+		if r.feature == "csr" {
+			restored = "no"
+		}
 		fmt.Fprintf(&b, `<reg name="%s" bitsize="%d" type="%s" regnum="%d" save-restore="%s"/>`, r.name, 8*r.size, r.kind, n, restored)
 		if n == len(all)-1 || all[n+1].feature != r.feature {
 			b.WriteString("</feature>")

@@ -58,12 +58,12 @@ func (c *commit) begin(pc uint64, in *isa.Inst) {
 	if dst == nil || !dst.Write || dst.Kind != isa.VReg || in.Check(v.VType) != nil {
 		return
 	}
-	g, body := in.Group(dst, v.VType), in.Written(v, m.X(in.Rs1))
-	perRegister := v.Lanes(vstate.Group{EEW: g.EEW, Mask: g.Mask})
-	for reg := range g.Regs() {
-		if lo, hi := body.NextRun(max(body.Start, reg*perRegister)); lo < hi && lo < (reg+1)*perRegister {
-			for field := range max(dst.Fields, 1) {
-				c.vregs = append(c.vregs, g.Reg+uint8(field*g.Regs()+reg))
+	body := in.Written(v, m.X(in.Rs1))
+	for _, g := range in.Groups(dst, v.VType) {
+		perRegister := v.Config.VLEN / g.LaneBits()
+		for reg := range g.Regs() {
+			if lo, hi := body.NextRun(max(body.Start, reg*perRegister)); lo < hi && lo < (reg+1)*perRegister {
+				c.vregs = append(c.vregs, g.Reg+uint8(reg))
 			}
 		}
 	}

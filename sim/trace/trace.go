@@ -1,4 +1,5 @@
-// Package trace logs each instruction that a machine executes, with what it wrote.
+// Package trace logs each instruction that a machine executes, with what it wrote. A line is one
+// call of Write, so a file is best wrapped in a bufio.Writer; errors in writing are ignored.
 package trace
 
 import (

@@ -64,8 +64,5 @@ func MixedWidths(in *mir.Inst) iter.Seq2[*mir.Reg, *mir.Reg] {
 
 // elementBits returns the width of a vector operand's elements under in's request.
 func elementBits(in *mir.Inst, o *isa.Operand) int {
-	if g := o.Group(0, in.Vec.Type); !g.Mask {
-		return g.EEW.Bits()
-	}
-	return 1
+	return o.Group(0, in.Vec.Type).LaneBits()
 }

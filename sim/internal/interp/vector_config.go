@@ -60,12 +60,12 @@ func whyVill(config vstate.Config, before, asked vstate.VType) string {
 	case asked.Reserved():
 		return fmt.Sprintf("vtype %#x is reserved", uint64(asked))
 	case !asked.Supported():
-		return fmt.Sprintf("%v,%v needs SEW <= LMUL*ELEN", asked.SEW(), asked.LMUL())
+		return fmt.Sprintf("%v, %v needs SEW <= LMUL*ELEN", asked.SEW(), asked.LMUL())
 	case !config.Supports(asked):
-		return fmt.Sprintf("%v,%v needs more than ELEN=%d", asked.SEW(), asked.LMUL(), config.Embedded)
+		return fmt.Sprintf("%v, %v needs more than ELEN=%d", asked.SEW(), asked.LMUL(), config.Embedded)
 	case before.Ill():
 		return "vsetvli zero, zero keeps vl, and there was none to keep"
 	}
-	return fmt.Sprintf("vsetvli zero, zero must keep VLMAX, and going from %v,%v to %v,%v changes it",
+	return fmt.Sprintf("vsetvli zero, zero must keep VLMAX, and going from %v, %v to %v, %v changes it",
 		before.SEW(), before.LMUL(), asked.SEW(), asked.LMUL())
 }

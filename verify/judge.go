@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rvsim/rvsim/verify/internal/outcome"
+)
+
+// result is the comparison on one machine.
+type result struct {
+	Run
+	naive outcome.Ending
+	// fault is where the builds parted, if they did.
+	fault *fault
+	// leak is where lanes that may differ between the builds first left the vector unit.
+	leak *Mismatch
+}
+
+// fault is a difference between the builds.
+type fault struct {
+	message  string
+	mismatch *Mismatch
+	// proved says that an instruction did not do what it asked for. Otherwise the builds only
+	// came to differ, which the program itself can bring about.
+	proved bool
+}
+
+func (r *result) proved() bool { return r != nil && r.fault != nil && r.fault.proved }
+
+// judge gives the verdict that the results call for, the most certain first.
+func (r *Report) judge(results []*result) {
+	for _, res := range results {
+		if res.fault == nil && !res.naive.Unfinished() {
+			r.Runs = append(r.Runs, res.Run)
+		}
+	}
+	for _, rule := range []func(*result) (Verdict, string, *Mismatch){
+		provedWrong,
+		func(res *result) (Verdict, string, *Mismatch) { return dependsOnFill(res, results) },
+		parted,
+		ended,
+	} {
+		for _, res := range results {
+			if r.Verdict, r.Message, r.Mismatch = rule(res); r.Verdict != "" {
+				r.Config = &res.Config
+				return
+			}
+		}
+	}
+	r.Verdict = Same
+	if !slices.ContainsFunc(results, func(res *result) bool { return res.Compared > 0 }) {
+		r.Verdict, r.Message = NoVectorCode, "no vector instruction compiled from C or machine IR ran, so nothing was compared"
+	}
+}
+
+func provedWrong(res *result) (Verdict, string, *Mismatch) {
+	if !res.proved() {
+		return "", "", nil
+	}
+	return Differs, res.fault.message, res.fault.mismatch
+}
+
+// dependsOnFill compares the naive build with itself on machines that differ only in their fill.
+func dependsOnFill(res *result, all []*result) (Verdict, string, *Mismatch) {
+	for _, other := range all {
+		alike := other.Config.VLEN == res.Config.VLEN && other.Config.VLPolicy == res.Config.VLPolicy
+		if !alike || res.naive.Unfinished() || other.naive.Unfinished() {
+			continue
+		}
+		if difference := res.naive.Difference(&other.naive); difference != "" {
+			return LaneDependent, fmt.Sprintf("the program's own result depends on agnostic lanes: between --agnostic %v and %v, the naive build's %s",
+				res.Config.Agnostic, other.Config.Agnostic, difference), cmp.Or(res.leak, other.leak)
+		}
+	}
+	return "", "", nil
+}
+
+func parted(res *result) (Verdict, string, *Mismatch) {
+	switch {
+	case res.fault == nil:
+		return "", "", nil
+	case res.leak != nil:
+		return LaneDependent, "the program's own result depends on agnostic or undefined lanes, which it reads here; then " + res.fault.message, res.leak
+	}
+	return Differs, res.fault.message, res.fault.mismatch
+}
+
+func ended(res *result) (Verdict, string, *Mismatch) {
+	switch {
+	case res.naive.Unfinished():
+		return Limit, "the program " + res.naive.String(), nil
+	case res.naive.Signal != "":
+		return Crashes, "both builds end alike, but the program " + res.naive.String(), nil
+	}
+	return "", "", nil
+}
