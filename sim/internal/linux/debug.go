@@ -57,7 +57,7 @@ func (p *Process) unpark() {
 	for _, t := range p.first.threads {
 		if w := t.wait; w != nil && !w.uninterruptible && !t.resume() {
 			t.wait = nil
-			t.finish(t.interrupt(w))
+			t.finish(w.cutShort(t.interrupt(w)))
 		}
 	}
 }

@@ -186,3 +186,11 @@ func (r result) asError() error {
 	}
 	return nil
 }
+
+// onSuccess returns value unless r is an error.
+func (r result) onSuccess(value result) result {
+	if r < 0 {
+		return r
+	}
+	return value
+}

@@ -86,7 +86,7 @@ func (t *thread) readInterpreter(img *loader.Image) (*loader.Image, error) {
 		f, r = t.p.openHost(at, O_RDONLY, 0)
 	}
 	if r < 0 {
-		where := "was not found; give the folder that holds it with -L, such as -L /usr/riscv64-linux-gnu, or link with -static"
+		where := "was not found; give the folder that holds it with -L or --sysroot, such as -L /usr/riscv64-linux-gnu, or link with -static"
 		if t.p.opts.Sysroot != "" {
 			where = fmt.Sprintf("is not in %q, the folder given with -L", t.p.opts.Sysroot)
 		}

@@ -68,14 +68,6 @@ func (t *thread) loadString(a cstr, limit uint64) (string, result) {
 	return "", EFAULT
 }
 
-// onSuccess returns value unless r is an error.
-func (r result) onSuccess(value result) result {
-	if r < 0 {
-		return r
-	}
-	return value
-}
-
 // appendStruct appends the guest's encoding of v, which must have a fixed size.
 func appendStruct(b []byte, v any) []byte {
 	b, err := binary.Append(b, binary.LittleEndian, v)

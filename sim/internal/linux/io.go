@@ -29,6 +29,14 @@ func (t *thread) loadIovecs(at addr, n uint64) ([]iovec, result) {
 	return all, r
 }
 
+func (t *thread) withIovecs(at addr, n uint64, use func([]iovec) result) result {
+	vecs, r := t.loadIovecs(at, n)
+	if r < 0 {
+		return r
+	}
+	return use(vecs)
+}
+
 // buffers returns the guest's memory for a transfer, less its first skip bytes, up to the first
 // fault. It is good only until another thread runs.
 func (t *thread) buffers(vecs []iovec, skip uint64, p mem.Perm) (all [][]byte, size int, r result) {
@@ -109,11 +117,7 @@ func (t *thread) read(fd int32, buf addr, n uint64) result {
 }
 
 func (t *thread) readv(fd int32, at addr, n uint64) result {
-	vecs, r := t.loadIovecs(at, n)
-	if r < 0 {
-		return r
-	}
-	return t.readFile(fd, vecs)
+	return t.withIovecs(at, n, func(vecs []iovec) result { return t.readFile(fd, vecs) })
 }
 
 func (t *thread) readFile(fd int32, vecs []iovec) result {
@@ -121,12 +125,13 @@ func (t *thread) readFile(fd int32, vecs []iovec) result {
 	if r < 0 || !f.readable() {
 		return EBADF
 	}
-	return t.awaitInput(f, false, func() result { return t.scatter(vecs, 0, f.read) })
+	return t.awaitInput(f, false, nil, func() result { return t.scatter(vecs, 0, f.read) })
 }
 
-// awaitInput waits for as long as read returns EAGAIN.
-func (t *thread) awaitInput(f *openFile, nonblocking bool, read func() result) result {
-	return t.block(wait{deadline: f.deadline(POLLIN), expired: EAGAIN, try: whileOpen(f, func() result {
+// awaitInput waits for as long as read returns EAGAIN. One that does so after a part of its work
+// counts that in moved.
+func (t *thread) awaitInput(f *openFile, nonblocking bool, moved *result, read func() result) result {
+	return t.block(wait{deadline: f.deadline(POLLIN), expired: EAGAIN, moved: moved, try: whileOpen(f, func() result {
 		if r := read(); r != EAGAIN {
 			return r
 		}
@@ -155,11 +160,7 @@ func (t *thread) write(fd int32, buf input, n uint64) result {
 }
 
 func (t *thread) writev(fd int32, at addr, n uint64) result {
-	vecs, r := t.loadIovecs(at, n)
-	if r < 0 {
-		return r
-	}
-	return t.writeFile(fd, vecs)
+	return t.withIovecs(at, n, func(vecs []iovec) result { return t.writeFile(fd, vecs) })
 }
 
 func (t *thread) writeFile(fd int32, vecs []iovec) result {
@@ -180,30 +181,21 @@ func (t *thread) signalIfBroken(r result) result {
 // writeAll waits until everything is written. If it is cut short, it returns how much was.
 func (t *thread) writeAll(f *openFile, vecs []iovec, nonblocking bool, write func([]byte) result) result {
 	var done result
-	partial := func(r result) result {
-		if done > 0 && r != pending {
-			return done
-		}
-		return r
-	}
-	deadline := f.deadline(POLLOUT)
-	w := wait{deadline: deadline, expired: EAGAIN, try: whileOpen(f, func() result {
+	return t.block(wait{deadline: f.deadline(POLLOUT), expired: EAGAIN, moved: &done, try: whileOpen(f, func() result {
 		for {
 			r, size := t.gather(vecs, uint64(done), write)
 			switch {
 			case r == EAGAIN:
-				return partial(stalled(f, POLLOUT, nonblocking || deadline != 0 && t.p.clock.now() >= deadline))
+				return stalled(f, POLLOUT, nonblocking)
 			case r <= 0:
-				return partial(r)
+				return r
 			}
 			t.p.awaited.progress = true
 			if done += r; int(r) >= size {
 				return done
 			}
 		}
-	})}
-	w.interrupted = func() result { return partial(t.interrupt(&wait{})) }
-	return t.block(w)
+	})})
 }
 
 // positioned is the common part of pread, pwrite and their vector forms.
@@ -237,19 +229,11 @@ func (t *thread) pwrite(fd int32, buf input, n uint64, offset int64) result {
 }
 
 func (t *thread) preadv(fd int32, at addr, n uint64, offset int64) result {
-	vecs, r := t.loadIovecs(at, n)
-	if r < 0 {
-		return r
-	}
-	return t.positioned(fd, vecs, offset, false)
+	return t.withIovecs(at, n, func(vecs []iovec) result { return t.positioned(fd, vecs, offset, false) })
 }
 
 func (t *thread) pwritev(fd int32, at addr, n uint64, offset int64) result {
-	vecs, r := t.loadIovecs(at, n)
-	if r < 0 {
-		return r
-	}
-	return t.positioned(fd, vecs, offset, true)
+	return t.withIovecs(at, n, func(vecs []iovec) result { return t.positioned(fd, vecs, offset, true) })
 }
 
 // seeker is a file with a position.

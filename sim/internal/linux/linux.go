@@ -72,6 +72,7 @@ type Process struct {
 	clock   clock
 	random  io.Reader
 	ids     identity
+	output  outputGate
 	warned  map[uint64]bool
 	retired uint64
 
@@ -84,11 +85,11 @@ type Process struct {
 	tickets uint64 // orders the waiters on futexes
 
 	current  *thread
-	caller   *thread  // whose system call is being made or tried again
-	turnLeft uint64   // instructions left in the current thread's turn
-	awaited  awaited  // what the parked threads wait for, as of the latest round
-	news     chan any // goroutines that work for the guest announce progress here
-	outcome  *Outcome // set once the first process has ended
+	caller   *thread       // whose system call is being made or tried again
+	turnLeft uint64        // instructions left in the current thread's turn
+	awaited  awaited       // what the parked threads wait for, as of the latest round
+	news     chan struct{} // goroutines that work for the guest announce progress here
+	outcome  *Outcome      // set once the first process has ended
 	debugger debugger
 }
 
@@ -103,16 +104,13 @@ func Start(img *loader.Image, opts Options) (*Process, error) {
 	if len(opts.Args) == 0 {
 		opts.Args = []string{img.Name}
 	}
-	if opts.Extensions == nil {
-		opts.Extensions = baseExtensions()
-	}
 	files, err := openFileSystems(opts)
 	if err != nil {
 		return nil, err
 	}
 	p := &Process{
 		opts: opts, files: files, clock: newClock(opts.Host.Clock), random: opts.Host.Random,
-		ids: newIdentity(files.whole), warned: map[uint64]bool{}, news: make(chan any, 1),
+		ids: newIdentity(files.whole), warned: map[uint64]bool{}, news: make(chan struct{}, 1),
 	}
 	if p.random == nil {
 		p.random = fixedRandom()
@@ -160,6 +158,7 @@ func (p *Process) Close() {
 	}
 	p.groups, p.threads, p.shared = nil, nil, nil
 	p.files.close()
+	p.output.close()
 	if p.outcome == nil {
 		p.outcome = &Outcome{Kind: Killed, Signal: SIGKILL}
 	}

@@ -13,11 +13,6 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
-func baseExtensions() []string {
-	return strings.Fields("i m a f d c v zicntr zicond zicsr zifencei zfa zfh zfhmin zba zbb zbs " +
-		"zvbb zvkb zve32f zve32x zve64d zve64f zve64x zvfh zvfhmin")
-}
-
 // hwprobeExtensions names the bits of RISCV_HWPROBE_KEY_IMA_EXT_0 in order, from asm/hwprobe.h.
 const hwprobeExtensions = "d c v zba zbb zbs zicboz zbc zbkb zbkc zbkx zknd zkne zknh zksed zksh zkt " +
 	"zvbb zvbc zvkb zvkg zvkned zvknha zvknhb zvksed zvksh zvkt zfh zfhmin zihintntl zvfh zvfhmin " +
@@ -51,7 +46,7 @@ func isaString(extensions []string) string {
 }
 
 // probe answers one key of riscv_hwprobe.
-func probe(extensions []string, key int64) (value uint64, known bool) {
+func (opts *Options) probe(key int64) (value uint64, known bool) {
 	const (
 		mvendorid = iota
 		marchid
@@ -67,8 +62,8 @@ func probe(extensions []string, key int64) (value uint64, known bool) {
 		_
 		zicbomBlockSize
 	)
-	const misalignedFast, cacheBlock = 3, 64
-	has := func(e string) bool { return slices.Contains(extensions, e) }
+	const misalignedFast, misalignedUnsupported, cacheBlock = 3, 4, 64
+	has := func(e string) bool { return slices.Contains(opts.Extensions, e) }
 	switch key {
 	case mvendorid, marchid, mimpid:
 	case baseBehavior:
@@ -78,7 +73,9 @@ func probe(extensions []string, key int64) (value uint64, known bool) {
 			value |= when(has(e), uint64(1)<<bit)
 		}
 	case cpuperf0, misalignedScalarPerf, misalignedVectorPerf:
-		value = misalignedFast
+		if value = misalignedFast; key == misalignedVectorPerf && opts.Vector.TrapMisaligned {
+			value = misalignedUnsupported
+		}
 	case zicbozBlockSize:
 		value = when(has("zicboz"), uint64(cacheBlock))
 	case zicbomBlockSize:
@@ -106,7 +103,7 @@ func (t *thread) riscvHwprobe(at addr, n, _ uint64, _ addr, flags bits) result {
 			return r
 		}
 		var known bool
-		if pair.Value, known = probe(t.p.opts.Extensions, pair.Key); !known {
+		if pair.Value, known = t.p.opts.probe(pair.Key); !known {
 			pair.Key = -1
 		}
 		if r := t.store(at, pair); r < 0 {

@@ -163,17 +163,21 @@ func (t *thread) receiveMessage(fd int32, vecs []iovec, controlSize uint64, flag
 		waitAll := flags&(unix.MSG_WAITALL|unix.MSG_PEEK|unix.MSG_DONTWAIT) == unix.MSG_WAITALL &&
 			kind == unix.SOCK_STREAM && s.open.flags&O_NONBLOCK == 0
 		hostFlags := flags&(unix.MSG_OOB|unix.MSG_PEEK|unix.MSG_TRUNC) | unix.MSG_CMSG_CLOEXEC
-		return t.awaitInput(s.open, flags&unix.MSG_DONTWAIT != 0, func() result {
+		return t.awaitInput(s.open, flags&unix.MSG_DONTWAIT != 0, &done, func() result {
 			m := message{address: make([]byte, maxAddressSize), control: make([]byte, controlSize)}
 			r := t.scatter(vecs, uint64(done), func(data []byte) result { return s.transfer(unix.SYS_RECVMSG, data, &m, hostFlags) })
 			if r < 0 {
 				return s.again(r, POLLIN)
 			}
 			s.consumed += when(flags&unix.MSG_PEEK == 0, uint64(r))
+			// Each part is reported, as a signal or the timeout may make it the last.
+			if failed := report(m); failed < 0 {
+				return failed
+			}
 			if done += r; waitAll && r > 0 && done < size && len(m.control) == 0 {
 				return s.again(EAGAIN, POLLIN)
 			}
-			return report(m).onSuccess(done)
+			return done
 		})
 	})
 }

@@ -13,7 +13,7 @@ import (
 // Kind says why Run returned.
 type Kind uint8
 
-// The kinds of Outcome. Run can be called again after the last three.
+// The kinds of Outcome. Run can be called again unless the program has Exited or been Killed.
 const (
 	Exited       Kind = iota + 1 // with Status
 	Killed                       // by Signal
@@ -152,7 +152,7 @@ func (a *awaited) until(deadline time.Duration) {
 // announce wakes idle. Any goroutine may call it.
 func (p *Process) announce() {
 	select {
-	case p.news <- nil:
+	case p.news <- struct{}{}:
 	default:
 	}
 }
@@ -179,7 +179,9 @@ func (p *Process) idle(ctx context.Context) bool {
 		p.sleep(ctx, span)
 		span = min(span, time.Since(began))
 	}
-	p.clock.advance(span)
+	if a.deadline != 0 { // otherwise what the guest sees would depend on how quick its input is
+		p.clock.advance(span)
+	}
 	p.clock.idle += p.clock.now() - start
 	return true
 }
@@ -196,4 +198,9 @@ func (p *Process) sleep(ctx context.Context, span time.Duration) {
 	case s, open := <-p.opts.Host.Signals:
 		p.takeHostSignal(s, open)
 	}
+}
+
+func (t *thread) yield() result {
+	t.p.turnLeft = 0
+	return ok
 }

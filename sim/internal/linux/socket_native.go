@@ -170,7 +170,7 @@ func (t *thread) accept4(fd int32, out, sizeAt addr, flags bits) result {
 		return EINVAL
 	}
 	return t.withSocket(fd, func(s socketFile) result {
-		return t.awaitInput(s.open, false, func() result {
+		return t.awaitInput(s.open, false, nil, func() result {
 			if s.poll(POLLIN) == 0 && s.borrowed { // it may be a blocking one
 				return EAGAIN
 			}

@@ -8,7 +8,7 @@ import (
 )
 
 func (p *Process) openStandardStreams(g *group) {
-	host, lock := p.opts.Host, new(sync.Mutex)
+	host := p.opts.Host
 	for fd, stream := range []any{host.Stdin, host.Stdout, host.Stderr} {
 		open := &openFile{flags: when(fd > 0, bits(O_WRONLY))}
 		switch f, isFile := stream.(*os.File); {
@@ -21,7 +21,7 @@ func (p *Process) openStandardStreams(g *group) {
 		case fd == 0:
 			open.file = &readerFile{p: p, source: host.Stdin}
 		default:
-			open.file = &writerFile{sink: stream.(io.Writer), lock: lock}
+			open.file = &writerFile{sink: stream.(io.Writer), gate: &p.output}
 		}
 		g.fds.set(fd, open, false)
 	}
@@ -44,12 +44,28 @@ func (stream) path() string         { return "pipe:[0]" }
 type writerFile struct {
 	stream
 	sink io.Writer
-	lock *sync.Mutex // a program of the host may write too
+	gate *outputGate
+}
+
+// outputGate guards the caller's writers. A program of the host writes to them from another
+// goroutine, and may outlive the Process.
+type outputGate struct {
+	mu     sync.Mutex
+	closed bool
+}
+
+func (g *outputGate) close() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.closed = true
 }
 
 func (f *writerFile) Write(b []byte) (int, error) {
-	f.lock.Lock()
-	defer f.lock.Unlock()
+	f.gate.mu.Lock()
+	defer f.gate.mu.Unlock()
+	if f.gate.closed {
+		return 0, EPIPE
+	}
 	return f.sink.Write(b)
 }
 

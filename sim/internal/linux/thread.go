@@ -101,6 +101,15 @@ type wait struct {
 	interrupted     func() result
 	uninterruptible bool
 	futex           *futexWaiter
+	moved           *result // the bytes transferred so far, if the call goes on after a part
+}
+
+// cutShort returns r, unless that would hide bytes that have been transferred.
+func (w *wait) cutShort(r result) result {
+	if r <= 0 && r != pending && w.moved != nil && *w.moved > 0 {
+		return *w.moved
+	}
+	return r
 }
 
 func alwaysEINTR() result { return EINTR }
@@ -116,18 +125,18 @@ func (t *thread) block(w wait) result {
 
 func (t *thread) attempt(w *wait) result {
 	t.p.caller = t
+	// The clock is read first, so that the last try sees that it is the last.
+	expired, r := w.deadline != 0 && t.p.clock.now() >= w.deadline, pending
 	if w.try != nil {
-		if r := w.try(); r != pending {
-			return r
-		}
+		r = w.try()
 	}
-	if w.deadline != 0 && t.p.clock.now() >= w.deadline {
-		return w.expired
-	}
-	if !w.uninterruptible && t.nextSignal() != 0 {
-		if r := t.interrupt(w); r != pending {
-			return r
-		}
+	switch {
+	case r != pending:
+		return w.cutShort(r)
+	case expired:
+		return w.cutShort(w.expired)
+	case !w.uninterruptible && t.nextSignal() != 0:
+		return w.cutShort(t.interrupt(w))
 	}
 	t.p.awaited.until(w.deadline)
 	return pending

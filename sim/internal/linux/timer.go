@@ -74,7 +74,7 @@ type timer struct {
 }
 
 func (p *Process) fireTimers() {
-	for _, tm := range p.timers {
+	for _, tm := range slices.Clone(p.timers) { // SIGKILL drops its process's timers at once
 		now := p.clock.now()
 		if tm.clockID == CLOCK_PROCESS_CPUTIME_ID {
 			now = p.clock.busy() + uptime
@@ -82,7 +82,7 @@ func (p *Process) fireTimers() {
 		if n := tm.expire(now); n > 0 && tm.info.Signo != 0 {
 			p.fire(tm, int32(min(n, 1<<30)))
 		}
-		if tm.clockID != CLOCK_PROCESS_CPUTIME_ID && tm.info.Signo != 0 {
+		if tm.clockID != CLOCK_PROCESS_CPUTIME_ID && tm.info.Signo != 0 && !tm.group.ended {
 			p.awaited.until(tm.deadline)
 		}
 	}
