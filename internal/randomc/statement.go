@@ -60,6 +60,8 @@ func (k *kernel) statement(depth int) {
 	case k.chance(8):
 		i := k.IntN(len(k.locals))
 		k.printf("a[%s] = (int8_t)(int64_t)v%d; v%[2]d = %s;", k.index(), i, k.valueFor(k.locals[i]))
+	case !k.arrays[0].isFloat && k.chance(4):
+		k.bytes()
 	case k.chance(4):
 		k.printf("a[%s] = (int8_t)(int64_t)v0; v0 = v1; v1 = (int8_t)%s;", k.index(), k.integer(1).text)
 	case k.chance(30):
@@ -100,6 +102,13 @@ func (k *kernel) store() {
 	k.printf("%c[%s] %s %s;", 'a'+i, index, op, k.valueFor(k.arrays[i]))
 }
 
+// bytes reaches one array by its elements and by its bytes, at about the same place.
+func (k *kernel) bytes() {
+	i := k.counters[0]
+	inBytes := fmt.Sprintf("((uint8_t *)a)[%d * (int)%s + %d]", k.arrays[0].bits/8, i, k.IntN(80)-20)
+	k.printf(pick(k.Rand, "%[1]s = a[%[2]s] >> 3;", "a[%[2]s] = %[1]s + 1;"), inBytes, fmt.Sprintf("%s + %d", i, k.IntN(6)))
+}
+
 // fields writes interleaved stores of interleaved loads.
 func (k *kernel) fields() {
 	n, i := 2+k.IntN(2), k.counters[0]
@@ -137,7 +146,11 @@ func (k *kernel) tangle(depth int) {
 
 // choice writes a switch of fewer than limit cases.
 func (k *kernel) choice(limit int) {
-	k.printf("switch ((int8_t)%s %% %d) {", k.integer(1).text, pick(k.Rand, 5, 9, 100))
+	subject := k.integer(1).text
+	if k.chance(20) {
+		subject = fmt.Sprint("(int64_t)v", k.IntN(len(k.locals)))
+	}
+	k.printf("switch ((int8_t)%s %% %d) {", subject, pick(k.Rand, 5, 9, 100))
 	for _, c := range k.Perm(9)[:k.IntN(limit)] {
 		k.printf("case %d:", (c-2)*pick(k.Rand, 1, 1, 1, 13))
 		k.statement(maxNesting)
