@@ -47,7 +47,8 @@ func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) {
 	return m.current.SetCSR(csr, v) || m.bare != nil && m.bare.SetCSR(csr, v)
 }
 
-// Vector returns the vector unit itself, not a copy. Change vl and vtype only through its methods.
+// Vector returns the vector unit itself, not a copy. Change vl and vtype only through its methods,
+// and leave its Config alone.
 func (m *Machine) Vector() *vstate.State { return &m.current.V }
 
 // SetVill sets vill. The reason completes "vill was set at PC because", should that cause a trap.

@@ -24,8 +24,8 @@ func (m *Machine) Try(in isa.Inst, v *vstate.State) (Effect, error) {
 		return Effect{}, errors.New("only a vector instruction that writes no memory can be tried")
 	}
 	t := &m.trial
-	if memory := m.process.Memory(); t.memory != memory {
-		*t = trial{memory: memory, engine: interp.New(memory, interp.Options{}), prepared: map[isa.Inst]*interp.Inst{}}
+	if memory := m.process.Memory(); t.memory != memory || t.vlenb != v.VLENB() {
+		*t = trial{memory: memory, vlenb: v.VLENB(), engine: interp.New(memory, interp.Options{}), prepared: map[isa.Inst]*interp.Inst{}}
 	}
 	if t.prepared[in] == nil {
 		t.prepared[in] = interp.Prepare(in)
@@ -44,6 +44,7 @@ func (m *Machine) Try(in isa.Inst, v *vstate.State) (Effect, error) {
 // trial has an interpreter of its own, since Try may be called while the machine's is running.
 type trial struct {
 	memory   *mem.Memory
+	vlenb    int // that the prepared instructions are planned for
 	engine   *interp.Engine
 	prepared map[isa.Inst]*interp.Inst
 	hart     hart.Hart

@@ -15,14 +15,31 @@ type plan struct {
 	isa.Inst
 	*isa.Info
 	packedPlan
-	vtype  vstate.VType
-	d      vstate.Group // the destination, or the data of a store
-	vlenb  int
-	room   int    // lanes in d
-	filled uint64 // room, if the tail of d is agnostic, and else zero
-	float  bool
-	run    driver
-	next   *plan
+	tailPlan
+	vtype vstate.VType
+	d     vstate.Group // the destination, or the data of a store
+	vlenb int
+	room  int // lanes in d
+	float bool
+	run   driver
+	next  *plan
+}
+
+// tailPlan is the part of a plan that settlePlain reads.
+type tailPlan struct {
+	filled      uint64 // the lanes in d, if its tail is agnostic, and else zero
+	words       int    // the size of d, if that is whole words, and else zero
+	logLaneBits uint8
+}
+
+func (p *plan) planTail() {
+	if !p.d.Mask && !p.vtype.TailAgnostic() {
+		return
+	}
+	p.filled, p.logLaneBits = uint64(p.room), pick(p.d.Mask, 0, 3+uint8(p.d.EEW))
+	if p.vlenb >= 8 {
+		p.words = p.d.Regs() * p.vlenb / 8
+	}
 }
 
 // driver executes a planned instruction. Drivers own vstart, the mask and the tail, so that no
@@ -95,9 +112,7 @@ func newPlan(in isa.Inst, v *vstate.State) *plan {
 	p := &plan{Inst: in, Info: in.Op.Info(), vtype: t, vlenb: v.VLENB()}
 	p.d = p.Group(&p.Operands[0], t)
 	p.room, p.packedPlan = v.Lanes(p.d), newPackedPlan(p)
-	if p.d.Mask || t.TailAgnostic() {
-		p.filled = uint64(p.room)
-	}
+	p.planTail()
 
 	// An instruction computes at the width of its widest data.
 	eew, signed := p.d.EEW, false
@@ -167,10 +182,19 @@ func (c *core) settlePlain(p *plan) {
 	}
 }
 
-//go:noinline
+// fillTail spells out the usual fill, since finding the registers costs FillTail more than filling them.
 func (c *core) fillTail(p *plan) {
-	if c.V.VL > 0 {
-		c.V.FillTail(p.d, int(c.V.VL))
+	switch vl := c.V.VL; {
+	case vl == 0:
+	case p.words == 0 || c.V.Config.Agnostic != vstate.FillOnes:
+		c.V.FillTail(p.d, int(vl))
+	default:
+		bit := vl << (p.logLaneBits & 7)
+		words := at[uint64](c, p.dAt, p.words)[bit>>6:]
+		words[0] |= ^uint64(0) << (bit & 63)
+		for w := 1; w < len(words); w++ {
+			words[w] = ^uint64(0)
+		}
 	}
 }
 
