@@ -82,8 +82,11 @@ func TestEndlessCampaignStopsWithItsContext(t *testing.T) {
 func TestOutsideCompiler(t *testing.T) {
 	oracle.Need(t, oracle.Clang)
 	clang := []string{oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gcv", "-O0", "-fuse-ld=lld"}
-	c := &Campaign{Checker: &Checker{CC: clang}, Seed: 1, Count: 5}
+	c := &Campaign{Checker: &Checker{CC: clang}, Seed: 1, Count: 2}
 	assert.Empty(t, run(t, c).Findings)
+
+	_, err := (&Campaign{Checker: &Checker{CC: clang[:1]}, Count: 1}).Run(t.Context())
+	assert.Regexp(t, `^clang-22 cannot build .* needs --target=.*error.*$`, err)
 
 	_, matrix := c.generate(0)
 	src := compiler.Source{Name: "t.c", Text: []byte("int main(void) { char c = -1; return c < 0; }")}

@@ -87,7 +87,11 @@ func (c *Checker) probe(ctx context.Context) (without isa.Ext, err error) {
 		| 2
 		#endif
 		; }`))
-	if err != nil {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		lines := strings.Split(strings.TrimSpace(r.output), "\n")
+		cause := lines[max(slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "error") }), 0)]
+		return 0, fmt.Errorf("%s cannot build a program for RISC-V with V; clang needs --target=riscv64-linux-gnu -march=rv64gcv. It says: %s", c.CC[0], cause)
+	} else if err != nil {
 		return 0, err
 	}
 	m, err := sim.New(p, sim.Options{})

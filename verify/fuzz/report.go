@@ -7,7 +7,7 @@ import (
 
 // Report is the result of a campaign, or of several shards together.
 type Report struct {
-	Programs    uint64     `json:"programs"`
+	Programs    uint64     `json:"checked"`
 	Interrupted bool       `json:"interrupted"`
 	Findings    []*Finding `json:"findings"`
 }
@@ -20,7 +20,7 @@ type Finding struct {
 	Seed    uint64 `json:"seed"`
 	Index   uint64 `json:"index"` // of the program in its campaign
 	Name    string `json:"name"`
-	Program string `json:"program"`
+	Program string `json:"source"`
 	Reduced bool   `json:"reduced"`
 
 	Duplicates []string `json:"duplicates,omitempty"` // the names of up to 99 others
