@@ -10,6 +10,7 @@ import (
 
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/internal/oracle"
+	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/vsetvli"
 )
 
@@ -102,4 +103,21 @@ func BenchmarkCheck(b *testing.B) {
 			require.NoError(b, err)
 		})
 	}
+}
+
+// Signed char shows the difference. At VLEN 128 the add covers every lane, so a cut could drop the
+// move that keeps the tail, and leave a program that reads undefined lanes on a wider machine.
+func TestReducedProgramsStayDefinedOnOtherMachines(t *testing.T) {
+	oracle.Need(t, oracle.Clang)
+	c := &Checker{CC: []string{oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gcv", "-fsigned-char", "-fuse-ld=lld"}}
+	src := compiler.Source{Name: "t.c", Text: []byte(`#include <riscv_vector.h>
+int out[32]; int main(void) { vint32m1_t v = __riscv_vle32_v_i32m1(out, 32); v = __riscv_vmv_v_v_i32m1_tu(v, __riscv_vadd(v, (char)-1, 8), 8);
+__riscv_vse32(out, v, 32); return (out[0] < 0) + 2 * (out[20] & 1); }
+`)}
+	f, err := c.Check(t.Context(), src, verify.Matrix{VLENs: []int{128}})
+	require.NoError(t, err)
+	require.NotNil(t, f)
+	reduced, _ := c.Reduce(t.Context(), src, f)
+	_, err = new(Checker).Check(t.Context(), reduced, verify.Matrix{})
+	assert.NoError(t, err, "%s", reduced.Text)
 }

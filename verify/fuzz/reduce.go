@@ -8,17 +8,25 @@ import (
 	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/verify/internal/shrink"
 	"github.com/rvsim/rvsim/vsetvli"
+	"github.com/rvsim/rvsim/vstate"
 )
 
 // Reduce shrinks a program on which Check found f. What it returns fails with the same signature,
 // and is still well defined as far as running it shows. If the context ends, it returns the
 // smallest program so far.
 func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (compiler.Source, *Failure) {
+	// Lanes that a cut leaves undefined may exist only at another VLEN or vl policy.
+	defined := trial{verify.Matrix{VLENs: []int{vstate.MinVLEN, 1024}}, userLimit}
+	if c.checkDefined(ctx, src, defined, c.Build) != nil {
+		defined.Matrix = f.matrix // the program never was portable
+	}
 	m := trial{f.matrix, c.budget(ctx, src, f.matrix)}
+	defined.maxInsts = c.budget(ctx, src, defined.Matrix)
 	fails := func(text []byte) bool {
 		candidate := compiler.Source{Name: src.Name, Text: text}
 		found, _ := c.check(ctx, candidate, m)
-		if found == nil || found.Signature != f.Signature || c.checkDefined(ctx, candidate, m, c.Build) != nil {
+		if found == nil || found.Signature != f.Signature ||
+			c.checkDefined(ctx, candidate, m, c.Build) != nil || c.checkDefined(ctx, candidate, defined, c.Build) != nil {
 			return false
 		}
 		src, f = candidate, found
