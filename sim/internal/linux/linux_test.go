@@ -188,6 +188,8 @@ func TestGrants(t *testing.T) {
 		"too many mappings":     {files, []string{"fragment"}, "mmap: ENOMEM\n"},
 		"keeping vectors":       {Options{}, []string{"vectors"}, "10\n"},
 		"discarding vectors":    {Options{DiscardVector: true}, []string{"vectors"}, "8000000000000000\n"},
+		"misaligned vectors":    {Options{}, []string{"misaligned"}, "3\n"},
+		"no misaligned vectors": {Options{Vector: vstate.Config{TrapMisaligned: true}}, []string{"misaligned"}, "4\n"},
 		"extensions": {
 			Options{Extensions: strings.Fields("i m a f d c zbb zicond")}, []string{"extensions"},
 			"112d 800000013 -1\nrv64imafdc_zbb_zicond\nmmu\t\t: sv39\n\n",
@@ -243,6 +245,25 @@ func TestRun(t *testing.T) {
 	probe := compile(t, "probe.c", "-static")
 	t.Run("repeats without grants", func(t *testing.T) {
 		assert.Equal(t, output(t, Options{}, probe, "entropy"), output(t, Options{}, probe, "entropy"))
+	})
+	t.Run("repeats however slow its input is", func(t *testing.T) {
+		r, w := io.Pipe()
+		time.AfterFunc(50*time.Millisecond, func() { w.Close() })
+		slow := output(t, Options{Host: Host{Stdin: r}}, probe, "read the time")
+		assert.Equal(t, output(t, Options{}, probe, "read the time"), slow)
+	})
+	t.Run("ends a wait whose deadline passes while it is tried", func(t *testing.T) {
+		m, now := start(t, Options{}, probe, "select"), time.Duration(0)
+		m.SetClock(func() time.Duration { now += time.Microsecond; return now })
+		assert.Equal(t, Outcome{Kind: Exited}, m.finish(t), m.stderr.String())
+	})
+	t.Run("leaves the caller's writers alone once closed", func(t *testing.T) {
+		m := start(t, Options{}, probe, "pause")
+		heldByHostProgram := m.first.fds[1].file.file.(io.Writer)
+		m.Close()
+		_, err := io.WriteString(heldByHostProgram, "late")
+		assert.ErrorIs(t, err, EPIPE)
+		assert.Zero(t, m.stdout.Len())
 	})
 	t.Run("steps", func(t *testing.T) {
 		whole, stepped := start(t, Options{}, probe, "abort"), start(t, Options{}, probe, "abort")

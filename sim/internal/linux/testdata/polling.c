@@ -98,6 +98,17 @@ static void socket_pairs(void) {
   join(writer);
 }
 
+static void nothing(int sig, siginfo_t *info, void *context) {}
+
+static void receiving_cut_short(void) {
+  CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+  handle(SIGALRM, nothing, 0), ualarm(2000, 2000);
+  CHECK(write(ends[1], "abc", 3) == 3 && recv(ends[0], big, 10, MSG_WAITALL) == 3);
+  ualarm(0, 0);
+  CHECK(setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 1000}, sizeof(struct timeval)) == 0);
+  CHECK(write(ends[1], "ab", 2) == 2 && recv(ends[0], big, 10, MSG_WAITALL) == 2);
+}
+
 static void loopback(void) {
   char c;
   struct sockaddr_in at = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
@@ -111,5 +122,5 @@ static void loopback(void) {
 
 int main(int argc, char **argv) {
   RUN(pipes), RUN(poll_and_select), RUN(epoll), RUN(counters);
-  if (argc > 1) RUN(socket_pairs), RUN(loopback);
+  if (argc > 1) RUN(socket_pairs), RUN(loopback), ONLY_LINUX(receiving_cut_short);
 }

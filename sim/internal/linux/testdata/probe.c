@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <sys/auxv.h>
 #include <sys/random.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 
 static void report(const char *what, long result) { printf("%s: %s\n", what, result == -1 ? strerrorname_np(errno) : "ok"); }
@@ -36,6 +37,18 @@ int main(int argc, char **argv) {
   ASKED("copy") {
     pthread_t copier = spawn(copy, NULL);
     dprintf(2, "not stalled\n"), usleep(1000), dprintf(2, "still not\n"), join(copier);
+  }
+  ASKED("read the time") getchar(), printf("%ld\n", now_ms());
+  ASKED("select") for (int us = 0, ends[2]; us < 20; us++) {
+    fd_set set = {};
+    CHECK(pipe(ends) == 0);
+    FD_SET(ends[0], &set);
+    CHECK(select(ends[0] + 1, &set, NULL, NULL, &(struct timeval){0, us}) == 0 && !FD_ISSET(ends[0], &set));
+  }
+  ASKED("misaligned") {
+    long pair[] = {10, 0};
+    CHECK(syscall(258, pair, 1, 0, NULL, 0) == 0);
+    printf("%ld\n", pair[1]);
   }
   ASKED("entropy") {
     long random;

@@ -32,6 +32,18 @@ static void job_control(void) {
   FAILS(kill(child, 0), ESRCH);
 }
 
+static void watchdog(void) {
+  timer_t first, second;
+  pid_t child = fork();
+  if (child == 0) {
+    CHECK(timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_signo = SIGKILL}, &first) == 0);
+    CHECK(timer_create(CLOCK_MONOTONIC, NULL, &second) == 0);
+    CHECK(timer_settime(first, 0, &(struct itimerspec){.it_value = {0, 1000000}}, NULL) == 0);
+    for (;;) pause();
+  }
+  CHECK(status_of(child) == 128 + SIGKILL);
+}
+
 static void host_programs(void) {
   char line[16];
   CHECK(WEXITSTATUS(system("echo from the shell >note; exit 7")) == 7 && !strcmp(slurp("note"), "from the shell\n"));
@@ -67,6 +79,6 @@ int main(int argc, char **argv) {
   char real[PATH_MAX];
   CHECK(readlink("/proc/self/exe", self, sizeof self) > 0 && !strcmp(self, realpath(argv[0], real)));
   CHECK(!strcmp(slurp("/proc/self/cmdline"), argv[0]) && chdir(argv[1]) == 0);
-  RUN(forking), RUN(job_control), RUN(host_programs);
+  RUN(forking), RUN(job_control), RUN(watchdog), RUN(host_programs);
   ONLY_LINUX(guest_programs);
 }
