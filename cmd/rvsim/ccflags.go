@@ -93,7 +93,7 @@ func (j *ccJob) setValue(flag, value string) (err error) {
 	case "--vsetvli":
 		j.Vsetvli.Naive, err = isNaive(value)
 	case "--inject":
-		j.Vsetvli.Fault, err = vsetvli.ParseFault(value)
+		j.Vsetvli.Fault, err = parseFault(value)
 	case "--print-after":
 		j.Dump = func(pass string, f *mir.Func) {
 			if value == pass || value == "all" {

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -18,9 +18,9 @@ func checkCommand() *cli.Command {
 		Usage:     "say whether a program relies on anything that the specification leaves open",
 		ArgsUsage: "PROGRAM " + guestArgs,
 		Description: "Runs PROGRAM on many legal machines and names the instruction behind each difference.\n" +
+			"Flags come before it; all that follows goes to the guest.\n" +
 			"The exit status is 0 if it is portable and 1 if there are findings.\n\nExample: rvsim check tail_dot_product",
-		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "vlen", Usage: "comma `LIST` of VLENs", DefaultText: "all from the program's minimum to 65536"},
+		Flags: slices.Concat(vlenFlags("all from the program's minimum to 65536"), []cli.Flag{
 			&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random choices"},
 			&cli.BoolFlag{Name: "possible", Usage: "also list the suspects that no replay confirmed"},
 			&cli.StringSliceFlag{Name: "suppress", Usage: "leave out what matches `RULE`, such as 'kind=vill function=memcpy'"},
@@ -65,7 +65,7 @@ func checkOptions(c *cli.Context) (opts check.Options, err error) {
 		Files: true, Seed: c.Uint64("seed"), Possible: c.Bool("possible"), Progress: checkProgress(c),
 		RunFlags: repeatFlags(c, "sysroot", "env", "O0", "I", "D", "vsetvli", "with"),
 	}
-	if opts.VLENs, err = commaList(c, "vlen", parseVLEN); err != nil {
+	if opts.VLENs, err = vlens(c, math.MaxInt); err != nil {
 		return opts, err
 	}
 	if opts.Env, err = environment(c.StringSlice("env")); err != nil {
@@ -105,14 +105,8 @@ func checkProgress(c *cli.Context) func(check.Progress) {
 }
 
 func writeCheckReport(c *cli.Context, report *check.Report) error {
-	if c.IsSet("sarif") {
-		var text strings.Builder
-		if err := report.WriteSARIF(&text); err != nil {
-			return err
-		}
-		if err := writeFile(c.String("sarif"), []byte(text.String()), 0o666); err != nil {
-			return fmt.Errorf("--sarif: %w", err)
-		}
+	if err := writeOutput(c, "sarif", report.WriteSARIF); err != nil {
+		return err
 	}
 	if c.Bool("json") {
 		return writeJSON(c.App.Writer, report)

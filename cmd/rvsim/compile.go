@@ -52,8 +52,17 @@ func sourceFlags() []cli.Flag {
 
 // loadProgram returns the executable that a PROGRAM argument names.
 func loadProgram(c *cli.Context, name string) (*sim.Program, error) {
+	program, err := openOrBuild(c, name)
+	if idle := repeatFlags(c, "O0", "I", "D", "vsetvli", "with"); err == nil && idle != nil && !isSource(name) {
+		fmt.Fprintf(c.App.ErrWriter, "rvsim: %s does nothing, as %s is built already\n", idle[0], name)
+	}
+	return program, err
+}
+
+func openOrBuild(c *cli.Context, name string) (*sim.Program, error) {
 	if !isSource(name) {
-		return sim.Open(name)
+		program, err := sim.Open(name)
+		return program, adviseOnProgram(name, err)
 	}
 	sources, err := readSources(append([]string{name}, c.StringSlice("with")...))
 	if err != nil {
@@ -97,11 +106,20 @@ func readSources(names []string) (sources []compiler.Source, err error) {
 		if p, ok := bundledProgram(name); ok {
 			src = compiler.Source{Name: path.Base(p.Path), Text: p.Source()}
 		} else if src.Text, err = readInput(name); err != nil {
-			return nil, err
+			return nil, adviseOnProgram(name, err)
 		}
 		sources = append(sources, src)
 	}
 	return sources, nil
+}
+
+// readProgram reads a whole program for a command that has to build it itself.
+func readProgram(c *cli.Context, name string) ([]compiler.Source, error) {
+	sources, err := readSources([]string{name})
+	if err == nil && !isSource(name) {
+		return nil, fmt.Errorf("%s is not source text; %s builds a .c or .vmir file, and rvsim diff compares executables", name, c.Command.Name)
+	}
+	return sources, err
 }
 
 // isSourceError reports whether a build failed on what it was given, in words fit to print as they are.

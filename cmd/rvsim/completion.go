@@ -52,11 +52,7 @@ func bashScript(app *cli.App) string {
 	for _, command := range app.VisibleCommands() {
 		var flags []string
 		for _, f := range command.VisibleFlags() {
-			name := f.Names()[0]
-			if len(name) > len("O2") {
-				name = "-" + name
-			}
-			flags = append(flags, "-"+name)
+			flags = append(flags, dashed(f.Names()[0]))
 		}
 		names = append(names, command.Name)
 		cases = append(cases, fmt.Sprintf("    %s) words='%s' ;;", command.Name, strings.Join(flags, " ")))

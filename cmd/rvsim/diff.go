@@ -2,8 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"io"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,7 +18,7 @@ func diffCommand() *cli.Command {
 		Usage:     "run two builds on many machines, and compare their output",
 		ArgsUsage: "A B " + guestArgs,
 		Description: "A and B are any PROGRAMs that run takes. Every run gets the same arguments, input, clock and\n" +
-			"random numbers.\n\nExample: rvsim diff --vlen 128,1024 kernel.c kernel-by-clang",
+			"random numbers. Flags come before B; all that follows goes to the guest.\n\nExample: rvsim diff --vlen 128,1024 kernel.c kernel-by-clang",
 		Flags:  slices.Concat(matrixFlags(), []cli.Flag{maxInstsFlag(), sysrootFlag(), envFlag(), jsonFlag()}, sourceFlags()),
 		Action: diff,
 	}
@@ -38,7 +39,7 @@ func diff(c *cli.Context) (err error) {
 	}
 	var programs [2]*sim.Program
 	for i := range programs {
-		if programs[i], err = loadProgram(c, c.Args().Get(i)); err != nil {
+		if programs[i], err = openOrBuild(c, c.Args().Get(i)); err != nil {
 			return err
 		}
 	}
@@ -46,11 +47,7 @@ func diff(c *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		err = writeJSON(c.App.Writer, r)
-	} else {
-		_, err = fmt.Fprint(c.App.Writer, r)
-	}
+	err = writeDiffReport(c, r)
 	switch {
 	case err != nil || r.Verdict == verify.Same:
 		return err
@@ -58,4 +55,22 @@ func diff(c *cli.Context) (err error) {
 		return cli.Exit("a run hit the limit", statusLimit)
 	}
 	return cli.Exit("", statusFound)
+}
+
+// writeDiffReport adds the command that shows the first difference again.
+func writeDiffReport(c *cli.Context, r *verify.DiffReport) error {
+	text, command := r.String(), ""
+	if r.Verdict == verify.Differs {
+		flags := repeatFlags(c, "max-insts", "sysroot", "env", "O0", "I", "D", "vsetvli", "with")
+		command = shellCommand("diff", append(strings.Fields(r.Differing[0].String()), flags...), c.Args().Slice()...)
+		text += "  rerun      " + command + "\n"
+	}
+	if c.Bool("json") {
+		return writeJSON(c.App.Writer, struct {
+			*verify.DiffReport
+			Rerun string `json:"rerun,omitempty"`
+		}{r, command})
+	}
+	_, err := io.WriteString(c.App.Writer, text)
+	return err
 }

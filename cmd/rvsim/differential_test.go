@@ -55,7 +55,7 @@ func TestFuzzSavesWhatReduceRepeats(t *testing.T) {
 	shard := oracle.File(t, "shard.json", []byte(r.Stdout))
 	merged := rvsim(t, "fuzz", "--merge", shard, shard)
 	assert.Equal(t, statusFound, merged.Status)
-	assert.Contains(t, merged.Stdout, "(2 like it)")
+	assert.Contains(t, merged.Stdout, "(2 programs)")
 }
 
 func TestFuzzRefusesWhatWouldCheckNothing(t *testing.T) {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -25,10 +24,11 @@ func explainCommand() *cli.Command {
 		Usage:     "show what each vector instruction does to each lane",
 		ArgsUsage: "PROGRAM " + guestArgs,
 		Description: "A lane's role is act (active), off (masked off), tail or pre (prestart). The fate of one that is\n" +
-			"not active is kept (undisturbed), kept? (agnostic, and kept this time) or fill (agnostic, set to all ones).\n\n" +
+			"not active is kept (undisturbed), kept? (agnostic, and kept this time) or fill (agnostic, set to all ones).\n" +
+			"Flags come before PROGRAM; all that follows goes to the guest. rvsim programs lists the lessons.\n\n" +
 			"Example: rvsim explain --vlen 256 01_strip_mining",
 		Flags: slices.Concat(machineFlags(), []cli.Flag{
-			&cli.StringSliceFlag{Name: "function", Usage: "show only the function `NAME`; may be repeated", DefaultText: "all but those of libraries"},
+			&cli.StringSliceFlag{Name: "function", Usage: "show only the function `NAME`", DefaultText: "all but those of libraries"},
 			&cli.IntFlag{Name: "steps", Value: 200, Usage: "stop after showing `N` instructions"},
 			&cli.IntFlag{Name: "repeats", Value: 2, Usage: "show an instruction `N` times under one vl and vtype, and fold the rest; 0 folds nothing"},
 			&cli.IntFlag{Name: "lanes", Value: 32, Usage: "show at most `N` lanes of an operand: the first, those around vl, and the last"},
@@ -60,7 +60,7 @@ func explain(c *cli.Context) error {
 		return err
 	}
 	if c.IsSet("html") {
-		err = writeHandout(c.String("html"), recording)
+		err = writeHandout(c, recording)
 	} else {
 		err = terminal.Write(c.App.Writer, recording, styleOf(c.App.Writer))
 	}
@@ -73,15 +73,12 @@ func explain(c *cli.Context) error {
 	return nil
 }
 
-func writeHandout(path string, recording *steps.Recording) error {
+func writeHandout(c *cli.Context, recording *steps.Recording) error {
 	html, err := page.Handout(recording)
 	if err != nil {
 		return err
 	}
-	if err := writeFile(path, html, 0o666); err != nil {
-		return fmt.Errorf("--html: %w", err)
-	}
-	return nil
+	return writeResult(c, "html", html)
 }
 
 func explainOptions(c *cli.Context) (opts steps.Options, err error) {

@@ -91,7 +91,7 @@ func TestLessonsAnswerTheirQuestions(t *testing.T) {
 }
 
 func TestExplainChoosesSteps(t *testing.T) {
-	assert.Contains(t, explained(t, "--steps", "3", "01_strip_mining"), "Stopped after 3 steps")
+	assert.Contains(t, explained(t, "--steps", "3", "01_strip_mining"), "Stopped after step 3")
 	assert.NotContains(t, explained(t, "--repeats", "0", "15_lmul_and_speed"), "more like those above")
 	assert.Contains(t, explained(t, "--function", "main", "14_cross_block_fault"), "--function can choose update.")
 	assert.Contains(t, rvsim(t, "explain", "--function", "nope", "12_vill").Stderr, `no function named "nope"`)

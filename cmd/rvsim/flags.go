@@ -4,56 +4,12 @@ import (
 	"encoding"
 	"fmt"
 	"slices"
-	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
 	"github.com/rvsim/rvsim/sim"
 )
-
-// guestArgs ends the ArgsUsage of a command that hands its last arguments to the guest.
-const guestArgs = "[ARG...]"
-
-// flagsFirst lets flags go anywhere, by moving them ahead of the other arguments, where the
-// library looks for them; but where a guest takes arguments, the flags end at the first that is
-// none. It also splits -DN=1 and -Idir, which people type as they do for any C compiler.
-func flagsFirst(app *cli.App, args []string) []string {
-	if len(args) < 2 {
-		return args
-	}
-	command := app.Command(args[1])
-	if command == nil || command.SkipFlagParsing {
-		return args
-	}
-	flags, rest := slices.Clone(args[:2]), []string{"--"}
-	for i := 2; i < len(args); i++ {
-		switch arg := args[i]; {
-		case arg == "--":
-			return slices.Concat(flags, rest, args[i+1:])
-		case (len(arg) < 2 || arg[0] != '-') && strings.HasSuffix(command.ArgsUsage, guestArgs):
-			return slices.Concat(flags, rest, args[i:])
-		case len(arg) < 2 || arg[0] != '-':
-			rest = append(rest, arg)
-		case len(arg) > 2 && arg[2] != '=' && (arg[1] == 'D' || arg[1] == 'I') && takesValue(command, arg[1:2]):
-			flags = append(flags, arg[:2], arg[2:])
-		case !takesValue(command, strings.TrimLeft(arg, "-")):
-			flags = append(flags, arg)
-		case i+1 == len(args):
-			return append(flags, arg) // for the library to report
-		default:
-			flags = append(flags, arg, args[i+1])
-			i++
-		}
-	}
-	return append(flags, rest...)
-}
-
-func takesValue(command *cli.Command, name string) bool {
-	return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
-		valued, ok := f.(cli.DocGenerationFlag)
-		return ok && valued.TakesValue() && slices.Contains(f.Names(), name)
-	})
-}
 
 func parseFlag(c *cli.Context, name string, into encoding.TextUnmarshaler) error {
 	if err := into.UnmarshalText([]byte(c.String(name))); err != nil {
@@ -87,17 +43,25 @@ func repeatFlags(c *cli.Context, names ...string) (words []string) {
 		switch value := c.Value(name).(type) {
 		case bool:
 			if value {
-				words = append(words, "--"+name)
+				words = append(words, dashed(name))
 			}
 		case cli.StringSlice:
 			for _, v := range value.Value() {
-				words = append(words, "--"+name, v)
+				words = append(words, dashed(name), v)
 			}
 		default:
 			if c.IsSet(name) {
-				words = append(words, "--"+name, fmt.Sprint(value))
+				words = append(words, dashed(name), fmt.Sprint(value))
 			}
 		}
 	}
 	return words
+}
+
+// shellCommand returns a line for the user to run.
+func shellCommand(command string, flags []string, operands ...string) string {
+	if slices.ContainsFunc(operands, isFlag) {
+		operands = append([]string{"--"}, operands...)
+	}
+	return shellescape.QuoteCommand(slices.Concat([]string{"rvsim", command}, flags, operands))
 }

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
 	"github.com/rvsim/rvsim/verify/fuzz"
@@ -31,7 +30,7 @@ func fuzzCommand() *cli.Command {
 			&cli.StringFlag{Name: "shard", Usage: "take one share, `I/N`, of the programs; I may count from 0 or from 1"},
 			&cli.StringFlag{Name: "kind", Usage: "comma `LIST` of vmir, intrinsics and loops", DefaultText: "all"},
 			&cli.BoolFlag{Name: "keep-going", Usage: "go on after a failure, save each, and group those that are alike"},
-			&cli.StringFlag{Name: "out", Value: "rvsim-fuzz", Usage: "save failing programs in `DIR`"},
+			&cli.StringFlag{Name: "out", Value: "rvsim-fuzz", Usage: "save failing programs in `FOLDER`"},
 			&cli.IntFlag{Name: "jobs", Aliases: []string{"j"}, Usage: "check `N` programs at once", DefaultText: "one a processor"},
 			&cli.BoolFlag{Name: "merge", Usage: "add up the --json reports of several shards"},
 			jsonFlag(),
@@ -108,7 +107,7 @@ func newCampaign(c *cli.Context) (campaign *fuzz.Campaign, err error) {
 	campaign = &fuzz.Campaign{Seed: c.Uint64("seed"), Count: c.Uint64("count"), KeepGoing: c.Bool("keep-going"), Workers: max(c.Int("jobs"), 0)}
 	switch {
 	case c.Args().Present():
-		return nil, fmt.Errorf("fuzz writes its own programs; to check %s, use rvsim verify", c.Args().First())
+		return nil, errors.New("fuzz writes its own programs: --count says how many, and rvsim verify checks one of yours")
 	case c.IsSet("count") && campaign.Count == 0:
 		return nil, errors.New("--count: 0 programs would check nothing")
 	}
@@ -149,11 +148,14 @@ func printFuzzReport(c *cli.Context, r *fuzz.Report) {
 	var failed uint64
 	for _, f := range r.Findings {
 		failed += f.Count
-		fmt.Fprintf(c.App.Writer, "%s (%d like it)\n\n%s\n%s", f.Signature, f.Count, f.Program, f.Report)
+		heading := f.Signature
+		if f.Count > 1 {
+			heading += fmt.Sprintf(" (%d programs)", f.Count)
+		}
+		fmt.Fprintf(c.App.Writer, "%s\n\n%s\n%s", heading, f.Program, f.Report)
 		if !c.Bool("merge") {
-			words := append([]string{"rvsim", "reduce"}, strings.Fields(f.Machine)...)
-			words = append(append(words, repeatFlags(c, "inject", "no-strict", "cc")...), filepath.Join(c.String("out"), f.Name))
-			fmt.Fprintf(c.App.Writer, "  rerun      %s\n", shellescape.QuoteCommand(words))
+			flags := append(strings.Fields(f.Machine), repeatFlags(c, "inject", "no-strict", "cc")...)
+			fmt.Fprintf(c.App.Writer, "  rerun      %s\n", shellCommand("reduce", flags, filepath.Join(c.String("out"), f.Name)))
 		}
 		fmt.Fprintln(c.App.Writer)
 	}

@@ -28,7 +28,7 @@ func machineFlags() []cli.Flag {
 // machine reads machineFlags.
 func machine(c *cli.Context) (isa.Ext, vstate.Config, error) {
 	config := vstate.Config{Seed: c.Uint64("seed"), TrapMisaligned: c.Bool("trap-misaligned")}
-	if err := applyQEMUOptions(c); err != nil {
+	if err := applyQEMUOptions(c, "vlen", "agnostic", "vl-policy"); err != nil {
 		return 0, config, fmt.Errorf("--cpu: %w", err)
 	}
 	target, err := isa.ParseArch(c.String("isa"))
@@ -46,16 +46,21 @@ func machine(c *cli.Context) (isa.Ext, vstate.Config, error) {
 		return 0, config, fmt.Errorf("--vlen: %w", err)
 	case config.VLEN == 0:
 		return 0, config, errors.New("--vlen: VLEN cannot be 0")
-	case config.VLEN < target.MinVLEN:
-		return 0, config, fmt.Errorf("--vlen: %d is less than the %d that --isa promises", config.VLEN, target.MinVLEN)
 	}
-	err = cmp.Or(parseFlag(c, "agnostic", &config.Agnostic), parseFlag(c, "vl-policy", &config.VLPolicy))
+	err = cmp.Or(checkLeastVLEN(config.VLEN, target.MinVLEN), parseFlag(c, "agnostic", &config.Agnostic), parseFlag(c, "vl-policy", &config.VLPolicy))
 	return target.Ext, config, err
 }
 
-// applyQEMUOptions sets the flags that --cpu stands for, unless they were given themselves.
+func checkLeastVLEN(vlen, promised int) error {
+	if vlen < promised {
+		return fmt.Errorf("--vlen: %d is less than the %d that --isa promises", vlen, promised)
+	}
+	return nil
+}
+
+// applyQEMUOptions sets those of the wanted flags that --cpu stands for, unless they were given themselves.
 // Every extension is on already, so one that is asked for is only checked.
-func applyQEMUOptions(c *cli.Context) error {
+func applyQEMUOptions(c *cli.Context, wanted ...string) error {
 	if !c.IsSet("cpu") {
 		return nil
 	}
@@ -83,8 +88,8 @@ func applyQEMUOptions(c *cli.Context) error {
 			}
 		}
 	}
-	for name, value := range flags {
-		if !c.IsSet(name) && c.Set(name, value) != nil {
+	for _, name := range wanted {
+		if value, ok := flags[name]; ok && !c.IsSet(name) && c.Set(name, value) != nil {
 			return fmt.Errorf("%q is not a valid %s", value, name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 
 	_ "github.com/rvsim/rvsim/cmd/rvsim/internal/hugeheap" // for a quick start
 )
@@ -51,7 +52,16 @@ func commands() []*cli.Command {
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	app := newApp()
 	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
-	err := app.RunContext(ctx, flagsFirst(app, args))
+	line := arrange(app, args)
+	warn := func() {
+		fmt.Fprintf(stderr, "rvsim: %s goes to the program, as it comes after it; rvsim's own flags come before\n", line.late)
+	}
+	// Under run, a script may compare standard error with what the guest alone would write.
+	quiet := line.late != "" && line.args[1] == "run" && !isTerminal(stderr)
+	if line.late != "" && !quiet {
+		warn()
+	}
+	err := app.RunContext(ctx, line.args)
 	if err == nil {
 		return 0
 	}
@@ -61,14 +71,25 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	if exit, ok := errors.AsType[cli.ExitCoder](err); ok {
 		return exit.ExitCode()
 	}
+	if quiet {
+		warn()
+	}
 	return statusCannotRun
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 func newApp() *cli.App {
 	app := &cli.App{
-		Name:                      "rvsim",
-		Usage:                     "a RISC-V Vector (RVV 1.0) simulator with its own compiler",
+		Name:  "rvsim",
+		Usage: "a RISC-V Vector (RVV 1.0) simulator with its own compiler",
+		Description: "rvsim COMMAND --help describes a command.\n\n" +
+			"Example: rvsim run --vlen 256 ./prog\nExample: rvsim verify i_diamond\nExample: rvsim explain 04_tail_policy",
 		Version:                   version(),
+		Flags:                     []cli.Flag{cli.HelpFlag}, // the library adds it only with its own help command
 		Commands:                  commands(),
 		Action:                    unknownCommand,
 		OnUsageError:              usageError,
@@ -81,35 +102,6 @@ func newApp() *cli.App {
 	}
 	app.Commands = append(app.Commands, helpCommand())
 	return app
-}
-
-// helpCommand replaces the library's, which has its own exit status for an unknown topic.
-func helpCommand() *cli.Command {
-	return &cli.Command{
-		Name: "help", Usage: "list the commands, or explain one", ArgsUsage: "[COMMAND]", HideHelp: true, OnUsageError: usageError,
-		Action: func(c *cli.Context) error {
-			root := c.Lineage()[1]
-			if c.App.Command(c.Args().First()) != nil {
-				return cli.ShowCommandHelp(root, c.Args().First())
-			}
-			return unknownCommand(c)
-		},
-	}
-}
-
-func unknownCommand(c *cli.Context) error {
-	name := c.Args().First()
-	if name == "" {
-		return cli.ShowAppHelp(c)
-	}
-	if _, err := os.Stat(name); err == nil {
-		return fmt.Errorf("%q is not a command; to run it, use: rvsim run %s", name, name)
-	}
-	return fmt.Errorf("%q is not a command; rvsim --help lists them", name)
-}
-
-func usageError(c *cli.Context, err error, _ bool) error {
-	return fmt.Errorf("%w; see %s --help", err, c.Command.HelpName)
 }
 
 func version() string {

@@ -26,14 +26,16 @@ func listPrograms(c *cli.Context) error {
 	}
 	if name := c.Args().First(); name != "" {
 		p, ok := programs.Find(name)
-		if !ok {
+		if meant := nearestProgram(name); !ok && meant != "" {
+			return fmt.Errorf("no bundled program is named %q; did you mean %s?", name, meant)
+		} else if !ok {
 			return fmt.Errorf("no bundled program is named %q; rvsim programs lists them", name)
 		}
 		_, err := c.App.Writer.Write(p.Source())
 		return err
 	}
 	for _, p := range programs.All() {
-		fmt.Fprintf(c.App.Writer, "%-24s %-8s %s\n", p.Name, path.Dir(p.Path), p.Summary())
+		fmt.Fprintf(c.App.Writer, "%-24s %-11s %s\n", p.Name, path.Dir(p.Path), p.Summary())
 	}
 	return nil
 }

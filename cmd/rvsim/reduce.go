@@ -23,7 +23,7 @@ func reduceCommand() *cli.Command {
 			"and its report to standard error. Ctrl-C gives the smallest so far.\n\n" +
 			"Example: rvsim reduce --inject ignore-zero-vl ignore_zero_vl",
 		Flags: slices.Concat(checkerFlags(), matrixFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "o", Usage: "write the program to `FILE`"},
+			&cli.StringFlag{Name: "o", Usage: "write the program to `FILE`; - is standard output"},
 		}, buildFlags()),
 		Action: reduce,
 	}
@@ -67,7 +67,7 @@ func reduce(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	sources, err := readSources(c.Args().Slice())
+	sources, err := readProgram(c, c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -80,9 +80,5 @@ func reduce(c *cli.Context) error {
 	defer interruptible(c)()
 	smaller, failure := checker.Reduce(c.Context, sources[0], failure)
 	fmt.Fprint(c.App.ErrWriter, failure.Report)
-	if c.IsSet("o") {
-		return writeFile(c.String("o"), smaller.Text, 0o666)
-	}
-	_, err = c.App.Writer.Write(smaller.Text)
-	return err
+	return writeResult(c, "o", smaller.Text)
 }

@@ -102,7 +102,7 @@ func runOptions(c *cli.Context) (opts sim.Options, err error) {
 	opts = sim.Options{
 		Args: c.Args().Slice(), Stdin: c.App.Reader, Stdout: c.App.Writer, Stderr: c.App.ErrWriter,
 		Host:    sim.Host{Files: true, Clock: true, Random: rand.Reader, Processes: true, Network: true},
-		Sysroot: c.String("sysroot"), Stats: c.IsSet("stats"),
+		Sysroot: c.String("sysroot"), Stats: c.IsSet("stats") || c.IsSet("profile") && !c.IsSet("core"),
 		DiscardVector: c.Bool("discard-vector"), MaxMemory: min(c.Uint64("max-memory"), 1<<40) << 20,
 		Warn: func(message string) { fmt.Fprintln(c.App.ErrWriter, "rvsim:", message) },
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strconv"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -34,9 +35,13 @@ func serve(c *cli.Context) error {
 		return playground.Work(c.App.Reader, c.App.Writer)
 	}
 	if c.Args().Present() {
-		return errors.New("serve takes no arguments; choose or paste a program in the page")
+		return errors.New("serve takes no arguments; give a port with --addr, and choose or paste a program in the page")
 	}
-	host, port, err := net.SplitHostPort(c.String("addr"))
+	addr := c.String("addr")
+	if _, err := strconv.Atoi(addr); err == nil { // a port alone, as --gdb takes
+		addr = ":" + addr
+	}
+	host, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		return fmt.Errorf("--addr: %w", err)
 	}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -21,7 +21,7 @@ func timingFlags() []cli.Flag {
 		coreFlag(),
 		&cli.StringFlag{Name: "report", Usage: "write the summary of cycles to `FILE`, not to standard error"},
 		&cli.StringFlag{Name: "annotate", Usage: "write the disassembly, with each instruction's cycles, to `FILE`"},
-		&cli.StringFlag{Name: "profile", Usage: "write cycles by call stack to `FILE`, for go tool pprof"},
+		&cli.StringFlag{Name: "profile", Usage: "write a pprof profile to `FILE`: instructions by function, or with --core cycles by call stack"},
 		&cli.StringFlag{Name: "timeline", Usage: "write a timeline of the pipes to `FILE`, for Perfetto"},
 		&cli.StringFlag{Name: "timeline-from", Usage: "start the timeline at the first call of `FUNCTION`"},
 	}
@@ -49,7 +49,7 @@ func timedCore(c *cli.Context) (*timing.Core, error) {
 		return nil, fmt.Errorf("--timeline-from needs --timeline")
 	case core == nil:
 		for _, flag := range timingFlags() {
-			if name := flag.Names()[0]; c.IsSet(name) {
+			if name := flag.Names()[0]; c.IsSet(name) && name != "profile" {
 				return nil, fmt.Errorf("--%s needs --core, such as --core x60", name)
 			}
 		}
@@ -100,7 +100,9 @@ func measure(c *cli.Context, m *sim.Machine, core *timing.Core) (*measurements, 
 // write writes the files that were asked for, and to summary the report that has no file.
 func (ms *measurements) write(c *cli.Context, summary io.Writer) error {
 	if ms.timer == nil {
-		return writeOutput(c, "stats", func(w io.Writer) error { return writeJSON(w, ms.machine.Stats()) })
+		return cmp.Or(
+			writeOutput(c, "stats", func(w io.Writer) error { return writeJSON(w, ms.machine.Stats()) }),
+			writeOutput(c, "profile", func(w io.Writer) error { return countProfile(ms.machine.Stats()).Write(w) }))
 	}
 	if !c.IsSet("report") {
 		_ = ms.timer.WriteSummary(summary) // the files matter more than a closed standard error
@@ -118,22 +120,6 @@ func (ms *measurements) write(c *cli.Context, summary io.Writer) error {
 		if err := writeOutput(c, output.flag, output.write); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// writeOutput writes the file that a flag names, if it is set.
-func writeOutput(c *cli.Context, flag string, write func(io.Writer) error) error {
-	if !c.IsSet(flag) {
-		return nil
-	}
-	var b bytes.Buffer
-	err := write(&b)
-	if err == nil {
-		err = writeFile(c.String(flag), b.Bytes(), 0o666)
-	}
-	if err != nil {
-		return fmt.Errorf("--%s: %w", flag, err)
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func TestTimingFlagsAreChecked(t *testing.T) {
 		"--vlen: x60 has VLEN 256, not 128":         {"--core", "x60", "--vlen", "128"},
 		"--cpu: x60 has VLEN 256, not 128":          {"--core", "x60", "--cpu", "rv64,v=true,vlen=128"},
 		"--isa: x60 has VLEN 256, not 512":          {"--core", "x60", "--isa", "rv64gcv_zvl512b"},
-		"--profile needs --core":                    {"--profile", "p"},
+		"--annotate needs --core":                   {"--annotate", "p"},
 		"--timeline-from needs --timeline":          {"--core", "x60", "--timeline-from", "main"},
 		"mine.toml: line 2: unknown key speed":      {"--core", oracle.File(t, "mine.toml", []byte("format = 1\nspeed = 2"))},
 	} {

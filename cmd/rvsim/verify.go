@@ -1,16 +1,15 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/urfave/cli/v2"
 
 	"github.com/rvsim/rvsim/compiler"
@@ -47,11 +46,16 @@ func faultFlags() []cli.Flag {
 }
 
 func faultOptions(c *cli.Context) (vsetvli.Options, error) {
-	fault, err := vsetvli.ParseFault(c.String("inject"))
+	fault, err := parseFault(c.String("inject"))
+	return vsetvli.Options{Fault: fault, NoStrict: c.Bool("no-strict")}, err
+}
+
+func parseFault(name string) (vsetvli.Fault, error) {
+	fault, err := vsetvli.ParseFault(name)
 	if err != nil {
 		err = fmt.Errorf("--inject: %w", err)
 	}
-	return vsetvli.Options{Fault: fault, NoStrict: c.Bool("no-strict")}, err
+	return fault, err
 }
 
 func verifyFiles(c *cli.Context) error {
@@ -126,10 +130,7 @@ func programsIn(args []string) (names []string, err error) {
 
 // verifyFile reports a file that cannot be built too, so that it does not stop the others.
 func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Report, err error) {
-	sources, err := readSources([]string{name})
-	if err == nil && !isSource(name) {
-		err = fmt.Errorf("%s is not source text; verify builds a .c or .vmir file, and rvsim diff compares executables", name)
-	}
+	sources, err := readProgram(c, name)
 	if err == nil {
 		r, err = verify.Sources(c.Context, sources, opts)
 	}
@@ -137,7 +138,7 @@ func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Rep
 	case c.Err() != nil:
 		return nil, c.Err()
 	case isSourceError(err):
-		fmt.Fprintln(c.App.ErrWriter, err)
+		fmt.Fprintf(c.App.ErrWriter, "%v\nrvsim: cannot build %s\n", err, name)
 	case err != nil:
 		fmt.Fprintln(c.App.ErrWriter, "rvsim:", err)
 	default:
@@ -151,28 +152,18 @@ func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Rep
 
 // rerun returns the command that verifies just one program on the machine that matters.
 func rerun(c *cli.Context, r *verify.Report) string {
-	words := []string{"rvsim", "verify"}
+	var words []string
 	if r.Verdict == verify.LaneDependent { // it takes two fills to show
 		words = append(words, "--vlen", fmt.Sprint(r.Config.VLEN), "--vl-policy", r.Config.VLPolicy.String(), "--seed", fmt.Sprint(r.Config.Seed))
 	} else if r.Config != nil {
 		words = append(words, strings.Fields(r.Config.String())...)
 	}
-	words = append(words, repeatFlags(c, "inject", "no-strict", "max-insts", "O0", "I", "D")...)
-	if strings.HasPrefix(r.Program, "-") {
-		words = append(words, "--")
-	}
-	return shellescape.QuoteCommand(append(words, r.Program))
+	return shellCommand("verify", append(words, repeatFlags(c, "inject", "no-strict", "max-insts", "O0", "I", "D")...), r.Program)
 }
 
 func writeReports(c *cli.Context, reports []*verify.Report) error {
-	if c.IsSet("junit") {
-		var text bytes.Buffer
-		if err := verify.WriteJUnit(&text, reports); err != nil {
-			return err
-		}
-		if err := writeFile(c.String("junit"), text.Bytes(), 0o666); err != nil {
-			return fmt.Errorf("--junit: %w", err)
-		}
+	if err := writeOutput(c, "junit", func(w io.Writer) error { return verify.WriteJUnit(w, reports) }); err != nil {
+		return err
 	}
 	if c.Bool("json") {
 		return writeJSON(c.App.Writer, map[string]any{"programs": reports})
@@ -195,7 +186,7 @@ func verifyStatus(reports []*verify.Report) error {
 		case verify.NoVectorCode:
 			unanswered = fmt.Errorf("%s: no vector code ran", r.Program)
 		case verify.Unbuildable:
-			unanswered = fmt.Errorf("cannot verify %s", r.Program)
+			unanswered = cli.Exit("", statusCannotRun) // verifyFile has said why
 		default:
 			return cli.Exit("", statusFound)
 		}

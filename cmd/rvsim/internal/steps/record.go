@@ -187,7 +187,7 @@ func (r *recorder) ending(cut error) string {
 	case result.Outcome == sim.Paused && !r.Full:
 		return "Stopped, as the loop may be endless; --function chooses other code."
 	case result.Outcome == sim.Paused:
-		return fmt.Sprintf("Stopped after %d steps; --steps shows more, and --function chooses where.", len(r.Steps))
+		return fmt.Sprintf("Stopped after step %d; --steps shows more, and --function chooses where.", len(r.Steps))
 	case result.Outcome == sim.LimitReached:
 		end = fmt.Sprintf("The program was stopped at the limit of %d instructions, in %v.", r.MaxInsts, r.m.Locate(r.m.PC()))
 	case result.Outcome == sim.Deadlocked:

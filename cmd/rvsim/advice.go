@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"github.com/xrash/smetrics"
+
+	"github.com/rvsim/rvsim/internal/lazy"
+	"github.com/rvsim/rvsim/programs"
+)
+
+// nearest returns the known name that a mistyped or shortened one most likely means, or "".
+func nearest(name string, known []string) (best string) {
+	const longest = 64 // of what is worth comparing
+	if name = strings.ToLower(name); len(name) < 2 || len(name) > longest {
+		return ""
+	}
+	least := min(len(name)/3+1, 2) + 1
+	for _, candidate := range known {
+		// At these costs, two swapped letters are as near as one wrong letter.
+		distance := smetrics.WagnerFischer(name, strings.ToLower(candidate), 1, 1, 2)
+		if strings.HasPrefix(candidate, name) || strings.HasSuffix(candidate, "_"+name) {
+			distance = min(distance, 1)
+		}
+		if distance < least && len(candidate) > 2 {
+			best, least = candidate, distance
+		}
+	}
+	return best
+}
+
+func unknownCommand(c *cli.Context) error {
+	name := c.Args().First()
+	if name == "" {
+		return cli.ShowAppHelp(c)
+	}
+	known := []string{"--version"}
+	for _, command := range c.App.Commands {
+		known = append(known, command.Name)
+	}
+	_, bundled := programs.Find(name)
+	if info, err := os.Stat(name); bundled || err == nil && !info.IsDir() {
+		return fmt.Errorf("%q is not a command; to run it, use: rvsim run %s", name, name)
+	} else if meant := nearest(name, known); meant != "" {
+		return fmt.Errorf("%q is not a command; did you mean %s?", name, meant)
+	}
+	return fmt.Errorf("%q is not a command; rvsim --help lists them", name)
+}
+
+// adviseOnProgram adds to the error of a missing file the bundled program that may have been meant.
+func adviseOnProgram(name string, err error) error {
+	if meant := nearestProgram(name); meant != "" && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; did you mean the bundled program %s?", err, meant)
+	}
+	return err
+}
+
+func nearestProgram(name string) string {
+	var known []string
+	for _, p := range programs.All() {
+		known = append(known, p.Name)
+	}
+	return nearest(name, known)
+}
+
+// The library's errors have no types to tell them by.
+var (
+	undefinedFlag = lazy.Regexp(`^flag provided but not defined: -(.*)`)
+	missingValue  = lazy.Regexp(`^flag needs an argument: -(.*)`)
+	badNumber     = lazy.Regexp(`^invalid value (".*") for flag -([\w-]+): `)
+)
+
+// usageError words the library's errors like rvsim's own.
+func usageError(c *cli.Context, err error, _ bool) error {
+	help := "see " + c.Command.HelpName + " --help"
+	if m := undefinedFlag().FindStringSubmatch(err.Error()); m != nil {
+		return fmt.Errorf("%s takes no %s; %s", c.Command.Name, dashed(m[1]), adviseOnFlag(c, m[1], help))
+	} else if m := missingValue().FindStringSubmatch(err.Error()); m != nil {
+		return fmt.Errorf("%s needs a value; %s", dashed(m[1]), help)
+	} else if m := badNumber().FindStringSubmatch(err.Error()); m != nil {
+		return fmt.Errorf("%s: %s is not a whole number in range; %s", dashed(m[2]), m[1], help)
+	}
+	return fmt.Errorf("%w; %s", err, help)
+}
+
+func adviseOnFlag(c *cli.Context, name, otherwise string) string {
+	// What Spike, QEMU, a C compiler or another command calls the same thing.
+	ours := map[string]string{"varch": "vlen", "march": "isa", "mcpu": "core", "E": "env", "json": "stats"}[name]
+	if findFlag(c.Command, ours) != nil {
+		return "did you mean " + dashed(ours) + "?"
+	}
+	if others := commandsWith(c.App, name); others != nil {
+		return "it is a flag of " + strings.Join(others, ", ")
+	}
+	var known []string
+	for _, f := range c.Command.VisibleFlags() {
+		known = append(known, f.Names()...)
+	}
+	if meant := nearest(name, known); meant != "" {
+		return "did you mean " + dashed(meant) + "?"
+	}
+	return otherwise
+}
