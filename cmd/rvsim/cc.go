@@ -65,6 +65,9 @@ func cc(c *cli.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if job.passes != nil && job.printAfter != "all" && !slices.Contains(job.passes, job.printAfter) {
+		return fmt.Errorf("--print-after: %q is not all or one of %s", job.printAfter, strings.Join(job.passes, ", "))
+	}
 	for _, out := range outputs {
 		if err := job.write(c, out); err != nil {
 			return err

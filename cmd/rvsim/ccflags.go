@@ -19,6 +19,8 @@ type ccJob struct {
 	output, stdinExt string
 	stage            compiler.Stage // 0 to link
 	scev             bool           // the output is Evolution's, in place of the stage's
+	printAfter       string
+	passes           []string // those that have run, if printAfter is set
 	help, version    bool
 	log              io.Writer
 }
@@ -95,11 +97,7 @@ func (j *ccJob) setValue(flag, value string) (err error) {
 	case "--inject":
 		j.Vsetvli.Fault, err = parseFault(value)
 	case "--print-after":
-		j.Dump = func(pass string, f *mir.Func) {
-			if value == pass || value == "all" {
-				fmt.Fprintf(j.log, "# after %s\n%v\n", pass, f)
-			}
-		}
+		j.printAfter, j.Dump = value, j.dump
 	}
 	if !valid {
 		return fmt.Errorf("%s %s is not supported", flag, value)
@@ -171,4 +169,13 @@ func (j *ccJob) setFamily(flag string) error {
 
 func (j *ccJob) remark(pos mir.Pos, message string) {
 	fmt.Fprintf(j.log, "%v: remark: %s\n", pos, message)
+}
+
+func (j *ccJob) dump(pass string, f *mir.Func) {
+	if !slices.Contains(j.passes, pass) {
+		j.passes = append(j.passes, pass)
+	}
+	if j.printAfter == pass || j.printAfter == "all" {
+		fmt.Fprintf(j.log, "# after %s\n%v\n", pass, f)
+	}
 }

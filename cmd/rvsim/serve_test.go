@@ -47,7 +47,8 @@ func startServer(t testing.TB) string {
 
 func TestServeListensOnLoopback(t *testing.T) {
 	assert.Regexp(t, `^http://127\.0\.0\.1:\d+/$`, startServer(t))
-	assert.Contains(t, rvsim(t, "serve", "--addr", "8420").Stderr, "missing port")
+	assert.Contains(t, rvsim(t, "serve", "--addr", "localhost").Stderr, "missing port")
+	assert.Contains(t, rvsim(t, "serve", "--addr", "65536").Stderr, "invalid port", "a number alone is a port")
 }
 
 const web = "internal/page/web"
