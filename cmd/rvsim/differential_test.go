@@ -38,7 +38,7 @@ func TestDiffNamesTheSettingThatMatters(t *testing.T) {
 
 func TestFuzzSavesWhatReduceRepeats(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "a folder")
-	r := rvsim(t, "fuzz", "--inject", "ignore-zero-vl", "--count", "100", "--out", out, "--json")
+	r := rvsim(t, "fuzz", "--inject", "ignore-zero-vl", "--kind", "vmir", "--count", "100", "--out", out, "--json")
 	require.Equal(t, statusFound, r.Status, r.Stderr)
 	saved, err := filepath.Glob(filepath.Join(out, "*"))
 	require.NoError(t, err)

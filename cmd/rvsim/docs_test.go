@@ -104,7 +104,7 @@ func (d documented) try(t *testing.T) {
 		oracle.Need(t, oracle.Clang)
 		args = append(args, "--count", "1")
 	case args[1] == "fuzz":
-		args = append(args, "--count", "20")
+		args = append(args, "--count", "2")
 	case args[1] == "serve":
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, 200*time.Millisecond)

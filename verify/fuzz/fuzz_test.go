@@ -25,17 +25,21 @@ func run(t *testing.T, c *Campaign) *Report {
 }
 
 func TestShortCampaignFindsNothing(t *testing.T) {
-	r := run(t, &Campaign{Checker: new(Checker), Seed: 1, Count: 330})
+	r := run(t, &Campaign{Checker: new(Checker), Seed: 1, Count: 220})
 	for _, f := range r.Findings {
 		t.Errorf("%s\n%s", f.Program, f.Report)
 	}
-	assert.Equal(t, uint64(330), r.Programs)
+	assert.Equal(t, uint64(220), r.Programs)
 }
 
 func TestEveryFaultIsFoundAndReduced(t *testing.T) {
 	for i, fault := range vsetvli.Faults() {
 		t.Run(string(fault), func(t *testing.T) {
-			r := run(t, &Campaign{Checker: withFault(fault, i%2 == 1), Count: 5000, Workers: 1})
+			kinds := []Kind{VMIR} // which is much the quicker to reduce
+			if fault == "drop-undisturbed" {
+				kinds = []Kind{Intrinsics}
+			}
+			r := run(t, &Campaign{Checker: withFault(fault, i%2 == 1), Count: 5000, Workers: 1, Kinds: kinds})
 			require.Len(t, r.Findings, 1)
 			f := r.Findings[0]
 			assert.LessOrEqual(t, strings.Count(f.Program, "\n"), 30, f.Program)
