@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -90,7 +91,9 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 	}
 	err := group.Wait()
 	if errors.Is(err, errStop) {
-		err = c.reduce(ctx, c.report.Findings[0])
+		if err = c.reduce(ctx, c.report.Findings[0]); err == nil && len(c.Checker.CC) == 0 {
+			err = c.seekShorter(ctx, c.report.Findings[0])
+		}
 	}
 	c.report.Programs, c.report.Interrupted = c.Checked.Load(), ctx.Err() != nil
 	c.report.sort()
@@ -217,5 +220,31 @@ func (c *Campaign) reduce(ctx context.Context, f *Finding) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f.Program, f.Failure, f.Reduced = string(src.Text), *failure, true
+	return c.announce(f)
+}
+
+const (
+	shortProgram = 30   // lines
+	maxSought    = 1000 // programs
+)
+
+// seekShorter replaces a program that will not shrink, as happens when its size keeps the
+// scheduler away, with a later one of the same cause that does.
+func (c *Campaign) seekShorter(ctx context.Context, f *Finding) error {
+	lines := func(program string) int { return strings.Count(program, "\n") }
+	for n := uint64(1); n <= maxSought && lines(f.Program) > shortProgram && ctx.Err() == nil; n++ {
+		src, matrix := c.generate(f.Index + n)
+		src.Name = strings.TrimSuffix(f.Name, path.Ext(f.Name)) + path.Ext(src.Name)
+		if src.Name != f.Name { // it has to take the place of the saved file
+			continue
+		}
+		failure, _ := c.Checker.check(ctx, src, trial{matrix, generatedLimit})
+		if failure == nil || failure.Signature != f.Signature && c.Checker.Build.Vsetvli.Fault == "" {
+			continue
+		}
+		if src, failure = c.Checker.Reduce(ctx, src, failure); lines(string(src.Text)) < lines(f.Program) {
+			f.Program, f.Failure = string(src.Text), *failure
+		}
+	}
 	return c.announce(f)
 }

@@ -125,3 +125,11 @@ __riscv_vse32(out, v, 32); return (out[0] < 0) + 2 * (out[20] & 1); }
 	_, err = new(Checker).Check(t.Context(), reduced, verify.Matrix{})
 	assert.NoError(t, err, "%s", reduced.Text)
 }
+
+// The first program that fails here cannot be cut below 71 lines.
+func TestAStubbornProgramGivesWayToAShorterOne(t *testing.T) {
+	c := &Campaign{Checker: withFault("agnostic-as-undefined", false), Seed: 4, Count: 87, Shard: 86, Shards: 87}
+	r := run(t, c)
+	require.Len(t, r.Findings, 1)
+	assert.LessOrEqual(t, strings.Count(r.Findings[0].Program, "\n"), 30)
+}
