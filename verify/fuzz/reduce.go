@@ -52,6 +52,8 @@ func (c *Checker) budget(ctx context.Context, src compiler.Source, m verify.Matr
 	for _, run := range r.Runs {
 		most = max(most, run.Instructions.Naive)
 	}
-	const startUp = 20_000 // enough for an outside compiler's C library
-	return 2*most + startUp
+	if len(c.CC) > 0 {
+		most += 10_000 // the start-up of its C library
+	}
+	return 2 * most
 }
