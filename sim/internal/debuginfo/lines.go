@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"path"
 	"slices"
 	"sort"
 	"sync"
@@ -67,6 +68,20 @@ func readUnits(f *elf.File) []unitRange {
 	return units
 }
 
+// filePath mends a name that debug/dwarf read from a version 5 table. There it puts a directory
+// before a file's name even if that is absolute, and leaves a relative directory as it is.
+func filePath(unit *dwarf.Entry, name string) string {
+	dir, _ := unit.Val(dwarf.AttrCompDir).(string)
+	primary, _ := unit.Val(dwarf.AttrName).(string)
+	switch {
+	case path.IsAbs(primary) && name == path.Join(dir, primary):
+		return primary
+	case path.IsAbs(dir) && !path.IsAbs(name):
+		return path.Join(dir, name)
+	}
+	return name
+}
+
 func readRows(data *dwarf.Data, unit *dwarf.Entry) []row {
 	lines, err := data.LineReader(unit)
 	if lines == nil || err != nil {
@@ -74,6 +89,7 @@ func readRows(data *dwarf.Data, unit *dwarf.Entry) []row {
 	}
 	var rows []row
 	var open row
+	paths := map[*dwarf.LineFile]string{}
 	for entry := new(dwarf.LineEntry); lines.Next(entry) == nil; {
 		if open.line != 0 && open.start < entry.Address {
 			open.end = entry.Address
@@ -83,7 +99,10 @@ func readRows(data *dwarf.Data, unit *dwarf.Entry) []row {
 		if entry.EndSequence {
 			open = row{}
 		} else if entry.Line != 0 && entry.File != nil {
-			open.file, open.line = entry.File.Name, entry.Line
+			if paths[entry.File] == "" {
+				paths[entry.File] = filePath(unit, entry.File.Name)
+			}
+			open.file, open.line = paths[entry.File], entry.Line
 		}
 	}
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.start, b.start) })
