@@ -69,7 +69,8 @@ func (p *pair) compare(ctx context.Context, config vstate.Config, opts Options) 
 
 func (l *lockstep) run() {
 	n, o := l.naiveRun, l.optimisedRun
-	for l.going() && o.advance(l.ctx, slice) && l.going() {
+	// Only the naive build has a limit, so the other must not get far past it in one slice.
+	for l.going() && o.advance(l.ctx, min(slice, n.limit)) && l.going() {
 		// The naive build does all that the optimised one does, so it cannot be far behind.
 		for l.waiting == 0 && n.Retired() < o.Retired() && n.advance(l.ctx, slice) {
 		}

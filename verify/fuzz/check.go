@@ -111,11 +111,33 @@ func placementFailure(r *verify.Report) (*Failure, error) {
 	case verify.StrictAssert:
 		f.Signature = "strict assert after " + r.Assert.Phase + ": " + general(r.Assert.Problem)
 	case verify.Differs:
-		f.Signature, f.Machine = "naive against optimised: "+general(r.Message), r.Config.String()
+		f.Signature, f.Machine = "naive against optimised: "+cause(r), r.Config.String()
 	default:
 		return nil, fmt.Errorf("%w: %s", errNotWellDefined, r.Message)
 	}
 	return f, nil
+}
+
+// cause names the setting that was wrong, if one was. What comes of that, a trap or a wrong lane,
+// turns on the registers and the data.
+func cause(r *verify.Report) string {
+	m := r.Mismatch
+	if m == nil || m.Requested == m.InForce {
+		return general(r.Message)
+	}
+	want, got := strings.Split(m.Requested.VType, ", "), strings.Split(m.InForce.VType, ", ")
+	setting := "policy"
+	switch {
+	case len(want) == 1 || len(got) == 1:
+		return "an instruction runs with vill set"
+	case want[0] != got[0]:
+		setting = "SEW"
+	case want[1] != got[1]:
+		setting = "LMUL"
+	case m.Requested.VL != m.InForce.VL:
+		setting = "vl"
+	}
+	return "an instruction goes wrong under another " + setting
 }
 
 var internalError = lazy.Regexp(`\binternal (compiler )?error\b`)

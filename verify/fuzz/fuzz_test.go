@@ -126,10 +126,18 @@ __riscv_vse32(out, v, 32); return (out[0] < 0) + 2 * (out[20] & 1); }
 	assert.NoError(t, err, "%s", reduced.Text)
 }
 
-// The first program that fails here cannot be cut below 71 lines.
-func TestAStubbornProgramGivesWayToAShorterOne(t *testing.T) {
-	c := &Campaign{Checker: withFault("agnostic-as-undefined", false), Seed: 4, Count: 87, Shard: 86, Shards: 87}
-	r := run(t, c)
-	require.Len(t, r.Findings, 1)
-	assert.LessOrEqual(t, strings.Count(r.Findings[0].Program, "\n"), 30)
+func TestStubbornProgramsAreReduced(t *testing.T) {
+	for _, c := range []struct {
+		why         string
+		checker     *Checker
+		seed, index uint64
+	}{
+		{"any cut lets the scheduler hide the fault", withFault("agnostic-as-undefined", false), 4, 86},
+		{"the trap needs the registers to be crowded", withFault("merge-compatible", true), 5, 146},
+		{"cuts leave endless loops of system calls", withFault("ignore-self-loop", false), 1, 1},
+	} {
+		r := run(t, &Campaign{Checker: c.checker, Seed: c.seed, Count: c.index + 1, Shard: c.index, Shards: c.index + 1})
+		require.Len(t, r.Findings, 1, c.why)
+		assert.LessOrEqual(t, strings.Count(r.Findings[0].Program, "\n"), 30, c.why)
+	}
 }

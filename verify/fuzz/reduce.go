@@ -1,8 +1,10 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"path"
+	"slices"
 
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/verify"
@@ -15,8 +17,7 @@ import (
 // and is still well defined as far as running it shows. If the context ends, it returns the
 // smallest program so far.
 func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (compiler.Source, *Failure) {
-	// Lanes that a cut leaves undefined may exist only at another VLEN or vl policy.
-	defined := trial{verify.Matrix{VLENs: []int{vstate.MinVLEN, 1024}}, userLimit}
+	defined := trial{widened(f.matrix), userLimit}
 	if c.checkDefined(ctx, src, defined, c.Build) != nil {
 		defined.Matrix = f.matrix // the program never was portable
 	}
@@ -25,8 +26,7 @@ func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (
 	fails := func(text []byte) bool {
 		candidate := compiler.Source{Name: src.Name, Text: text}
 		found, _ := c.check(ctx, candidate, m)
-		if found == nil || found.Signature != f.Signature ||
-			c.checkDefined(ctx, candidate, m, c.Build) != nil || c.checkDefined(ctx, candidate, defined, c.Build) != nil {
+		if found == nil || found.Signature != f.Signature || c.checkDefined(ctx, candidate, defined, c.Build) != nil {
 			return false
 		}
 		src, f = candidate, found
@@ -38,6 +38,21 @@ func (c *Checker) Reduce(ctx context.Context, src compiler.Source, f *Failure) (
 		shrink.C(ctx, src.Text, fails)
 	}
 	return src, f
+}
+
+// widened adds to m's machines, as lanes that a cut leaves undefined may exist only on another.
+func widened(m verify.Matrix) verify.Matrix {
+	if len(m.VLENs) > 0 {
+		m.VLENs = union(m.VLENs, vstate.MinVLEN, 1024)
+	}
+	if len(m.Policies) > 0 {
+		m.Policies = union(m.Policies, vstate.VLMax, vstate.VLHalf)
+	}
+	return m
+}
+
+func union[T cmp.Ordered](list []T, more ...T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(list, more))))
 }
 
 // budget returns a little more than src needs in its slowest build, since many cuts make a loop endless.

@@ -118,16 +118,21 @@ func mergeBlocks(body []string) []string {
 	preds := predecessors(body)
 	for i := 1; i < len(body); i++ {
 		m, jump := labelLine().FindStringSubmatch(body[i]), jumpLine().FindStringSubmatch(body[i-1])
-		if m == nil || jump == nil || jump[1] != m[1] || len(preds[m[1]]) != 1 {
+		if m == nil || jump == nil || jump[1] != m[1] || len(preds[m[1]]) != 1 || strings.HasPrefix(m[1], fenceLabel) {
 			continue
 		}
 		body = slices.Delete(body, i-1, i+1)
-		for j, line := range body {
-			if phiLine().MatchString(line) {
-				body[j] = strings.ReplaceAll(line, " "+m[1]+" ", " "+preds[m[1]][0]+" ")
-			}
-		}
+		redirectPhis(body, m[1], preds[m[1]][0])
 		break
 	}
 	return body
+}
+
+// redirectPhis makes what came from one block come from another.
+func redirectPhis(body []string, from, to string) {
+	for i, line := range body {
+		if phiLine().MatchString(line) {
+			body[i] = strings.ReplaceAll(line, " "+from+" ", " "+to+" ")
+		}
+	}
 }

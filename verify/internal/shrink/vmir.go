@@ -2,6 +2,7 @@ package shrink
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,13 +12,16 @@ import (
 // VMIR shrinks a program in machine IR. A cut takes along what depended on it.
 func VMIR(ctx context.Context, text []byte, test Test) {
 	s := newShrinker(ctx, text, test, tidyVMIR)
-	s.repeat(
+	passes := []func(){
 		func() { s.rewrite(simplerVMIR) },
 		func() { s.cutRuns(isStructure) },
 		s.cutBraces,
 		s.bypass,
 		s.promote,
-	)
+		s.skipEmptyBlocks,
+	}
+	s.repeat(passes...)
+	s.repeat(s.fence, func() { s.repeat(append(passes, s.unfence)...) })
 }
 
 var (
@@ -84,6 +88,28 @@ func (s *shrinker) bypass() {
 				break
 			}
 		}
+	}
+}
+
+// skipEmptyBlocks sends the one edge into a block that only jumps straight to where it leads.
+func (s *shrinker) skipEmptyBlocks() {
+	for i := len(s.lines) - 2; i >= 0; i = min(i, len(s.lines)-1) - 1 {
+		label, jump := labelLine().FindStringSubmatch(s.lines[i]), jumpLine().FindStringSubmatch(s.lines[i+1])
+		if label == nil || jump == nil {
+			continue
+		}
+		start, end := enclosing(s.lines, i)
+		preds := predecessors(s.lines[start+1 : end-1])[label[1]]
+		if len(preds) != 1 {
+			continue
+		}
+		body := slices.Concat(s.lines[start:i], s.lines[i+2:end])
+		redirectPhis(body, label[1], preds[0])
+		target := regexp.MustCompile(` ` + regexp.QuoteMeta(label[1]) + `(,|$)`)
+		for j, line := range body {
+			body[j] = target.ReplaceAllString(line, " "+jump[1]+"$1")
+		}
+		s.try(slices.Concat(s.lines[:start], body, s.lines[end:]))
 	}
 }
 
