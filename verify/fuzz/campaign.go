@@ -63,7 +63,9 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 	}
 	err := group.Wait()
 	if errors.Is(err, errStop) {
-		err = c.reduce(ctx, c.report.Findings[0])
+		if err = c.reduce(ctx, c.report.Findings[0]); err == nil && len(c.Checker.CC) == 0 {
+			err = c.seekShorter(ctx)
+		}
 	}
 	c.report.Programs, c.report.Interrupted = c.Checked.Load(), ctx.Err() != nil
 	c.report.sort()
@@ -71,20 +73,14 @@ func (c *Campaign) Run(ctx context.Context) (*Report, error) {
 }
 
 func (c *Campaign) try(ctx context.Context, i uint64) error {
-	src, matrix := c.generate(i)
-	f, err := c.Checker.check(ctx, src, trial{matrix, generatedLimit})
+	finding := c.check(ctx, i)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if err != nil {
-		// Generated programs are valid and well defined, so this too is a failure of ours.
-		f = &Failure{Signature: "a valid program is refused or goes wrong: " + general(err.Error()), Report: err.Error() + "\n"}
-	}
-	if c.Checked.Add(1); f == nil {
+	if c.Checked.Add(1); finding == nil {
 		return nil
 	}
-	finding := &Finding{Failure: *f, Count: 1, Seed: c.Seed, Index: i, Name: src.Name, Program: string(src.Text)}
-	if c.KeepGoing && f.vague {
+	if c.KeepGoing && finding.vague {
 		return c.classify(ctx, finding)
 	}
 	switch isNew, err := c.record(finding); {
@@ -94,4 +90,18 @@ func (c *Campaign) try(ctx context.Context, i uint64) error {
 		return errStop
 	}
 	return c.reduce(ctx, finding)
+}
+
+// check returns what is wrong with program i, or nil.
+func (c *Campaign) check(ctx context.Context, i uint64) *Finding {
+	src, matrix := c.generate(i)
+	f, err := c.Checker.check(ctx, src, trial{matrix, generatedLimit})
+	if err != nil {
+		// Generated programs are valid and well defined, so this too is a failure of ours.
+		f = &Failure{Signature: "a valid program is refused or goes wrong: " + general(err.Error()), Report: err.Error() + "\n"}
+	}
+	if f == nil {
+		return nil
+	}
+	return &Finding{Failure: *f, Count: 1, Seed: c.Seed, Index: i, Name: src.Name, Program: string(src.Text)}
 }

@@ -57,3 +57,35 @@ func (c *Campaign) reduce(ctx context.Context, f *Finding) error {
 	f.Program, f.Failure, f.Reduced = string(src.Text), *failure, true
 	return c.announce(f)
 }
+
+const (
+	shortProgram = 30   // lines
+	maxSought    = 1000 // programs
+)
+
+// seekShorter goes on past the one finding if that has stayed long, as when it needs many registers
+// in use. The shortest program of its signature then stands for it, and the rest are duplicates.
+func (c *Campaign) seekShorter(ctx context.Context) error {
+	best := c.report.Findings[0]
+	for n, i := 0, best.Index; n < maxSought && best.lines() > shortProgram; n++ {
+		if i += max(c.Shards, 1); c.Count > 0 && i >= c.Count || ctx.Err() != nil {
+			break
+		}
+		f := c.check(ctx, i)
+		if f == nil || f.Signature != best.Signature {
+			continue
+		}
+		if err := c.reduce(ctx, f); err != nil {
+			return err
+		}
+		c.Checked.Add(1)
+		if f.lines() < best.lines() {
+			best, f = f, best
+		}
+		c.report.Findings[0] = best
+		c.report.add(f)
+	}
+	return nil
+}
+
+func (f *Finding) lines() int { return strings.Count(f.Program, "\n") }

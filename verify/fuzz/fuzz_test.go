@@ -100,6 +100,20 @@ func TestOutsideCompiler(t *testing.T) {
 	assert.Equal(t, "-O0 against clang-22: the ending differs", f.Signature)
 }
 
+// Program 22 fails only with twenty registers in use, and cannot be cut below 33 lines.
+func TestALongFindingGivesWayToAShorterOne(t *testing.T) {
+	saved := map[string]string{}
+	c := &Campaign{Checker: withFault("demand-reads-placement", true), Seed: 3, Shard: 22, Shards: 23, Workers: 1}
+	c.Found = func(f *Finding) error { saved[f.Name] = f.Program; return nil }
+	r := run(t, c)
+	require.Len(t, r.Findings, 1)
+	f := r.Findings[0]
+	assert.LessOrEqual(t, f.lines(), 30)
+	assert.Equal(t, []string{"fuzz-3-22.vmir"}, f.Duplicates)
+	assert.Equal(t, uint64(22), f.Index%23)
+	assert.Equal(t, f.Program, saved[f.Name])
+}
+
 func BenchmarkCheck(b *testing.B) {
 	for _, kind := range []Kind{VMIR, Intrinsics, Loops} {
 		b.Run(string(kind), func(b *testing.B) {
@@ -134,6 +148,7 @@ func TestStubbornProgramsAreReduced(t *testing.T) {
 	}{
 		{"any cut lets the scheduler hide the fault", withFault("agnostic-as-undefined", false), 4, 86},
 		{"the trap needs the registers to be crowded", withFault("merge-compatible", true), 5, 146},
+		{"it needs a phi that chooses nothing", withFault("demand-reads-placement", false), 6, 1},
 		{"cuts leave endless loops of system calls", withFault("ignore-self-loop", false), 1, 1},
 	} {
 		r := run(t, &Campaign{Checker: c.checker, Seed: c.seed, Count: c.index + 1, Shard: c.index, Shards: c.index + 1})

@@ -6,22 +6,27 @@ import (
 	"strings"
 )
 
-// tidyVMIR makes each function valid again after a cut, mostly by cutting more.
-func tidyVMIR(lines []string) (tidied []string) {
+// tidier makes each function valid again after a cut, mostly by cutting more.
+type tidier struct {
+	// keepPhis spares the phis that choose between a value and themselves, which a failure may need.
+	keepPhis bool
+}
+
+func (t tidier) program(lines []string) (tidied []string) {
 	for i := 0; i < len(lines); i++ {
 		if tidied = append(tidied, lines[i]); strings.HasPrefix(lines[i], "func ") && i+1 < len(lines) {
 			_, end := enclosing(lines, i)
-			tidied = append(tidied, tidyFunction(lines[i+1:end-1])...)
+			tidied = append(tidied, t.function(lines[i+1:end-1])...)
 			i = end - 2
 		}
 	}
 	return tidied
 }
 
-func tidyFunction(body []string) []string {
+func (t tidier) function(body []string) []string {
 	for {
 		before := len(body)
-		if body = mergeBlocks(dropDangling(repairPhis(dropUnreachable(body)))); len(body) == before {
+		if body = mergeBlocks(dropDangling(t.repairPhis(dropUnreachable(body)))); len(body) == before {
 			return body
 		}
 	}
@@ -64,7 +69,7 @@ func dropUnreachable(body []string) []string {
 }
 
 // repairPhis drops the operands of edges that have gone, and the phis left with no choice to make.
-func repairPhis(body []string) []string {
+func (t tidier) repairPhis(body []string) []string {
 	preds, label := predecessors(body), ""
 	for i := 0; i < len(body); i++ {
 		if m := labelLine().FindStringSubmatch(body[i]); m != nil {
@@ -82,7 +87,7 @@ func repairPhis(body []string) []string {
 			}
 		}
 		body[i] = "  " + m[1] + " = phi " + strings.Join(kept, ", ")
-		if delete(values, m[1]); len(values) == 1 {
+		if delete(values, m[1]); len(values) == 1 && (len(kept) == 1 || !t.keepPhis) {
 			body = rename(slices.Delete(body, i, i+1), m[1], slices.Collect(maps.Keys(values))[0])
 			i--
 		}

@@ -11,7 +11,7 @@ import (
 
 // VMIR shrinks a program in machine IR. A cut takes along what depended on it.
 func VMIR(ctx context.Context, text []byte, test Test) {
-	s := newShrinker(ctx, text, test, tidyVMIR)
+	s := newShrinker(ctx, text, test, tidier{}.program)
 	passes := []func(){
 		func() { s.rewrite(simplerVMIR) },
 		func() { s.cutRuns(isStructure) },
@@ -21,7 +21,10 @@ func VMIR(ctx context.Context, text []byte, test Test) {
 		s.skipEmptyBlocks,
 	}
 	s.repeat(passes...)
-	s.repeat(s.fence, func() { s.repeat(append(passes, s.unfence)...) })
+
+	// What is left may hang on a detail of its layout, which slower ways can get past.
+	s.tidy = tidier{keepPhis: true}.program
+	s.repeat(func() { s.repeat(append(passes, s.unfence)...) }, s.fence)
 }
 
 var (
