@@ -3,6 +3,7 @@ package sim_test
 import (
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -84,4 +85,20 @@ func TestClangBuildsOfTheBenchmarks(t *testing.T) {
 			assertOutput(t, executable, configs, want, path, "1")
 		})
 	}
+}
+
+func TestStatsNameTheLibraryOfCodeWithoutASymbol(t *testing.T) {
+	oracle.Need(t, oracle.GCC)
+	path := filepath.Join(t.TempDir(), "a.out")
+	oracle.Output(t, oracle.GCC, "-o", path, oracle.File(t, "a.c", []byte("int main(void) { return 0; }")))
+	p, err := sim.Open(path)
+	require.NoError(t, err)
+	m, err := sim.New(p, sim.Options{Stats: true, Host: sim.Host{Files: true}, Sysroot: oracle.Sysroot})
+	require.NoError(t, err)
+	defer m.Close()
+	_, err = m.Run(t.Context(), sim.NoLimit)
+	require.NoError(t, err)
+	functions := m.Stats().Functions
+	assert.Contains(t, functions, "main")
+	assert.Contains(t, functions, "(libc.so.6)")
 }

@@ -17,6 +17,9 @@ type Observer struct {
 	Breaks func(pc uint64, in *isa.Inst) bool
 	// Before costs less than the other hooks.
 	Before func(pc uint64, in *isa.Inst)
+	// Bind is asked when Watches is, and returns a Before for that instruction alone. That spares
+	// looking up what is kept for it each time that it runs.
+	Bind func(pc uint64, in isa.Inst) func(pc uint64, in *isa.Inst)
 	// After is not called for an instruction that traps. For an ecall it precedes the system call.
 	After func(pc uint64, in *isa.Inst)
 }
@@ -68,6 +71,9 @@ func (w *watch) hooks(pc uint64, in isa.Inst) (hooks interp.Hooks) {
 			continue
 		}
 		hooks.Before, hooks.After = both(hooks.Before, o.Before), both(hooks.After, o.After)
+		if o.Bind != nil {
+			hooks.Before = both(hooks.Before, o.Bind(pc, in))
+		}
 		if o.Breaks != nil {
 			breaks = append(breaks, o.Breaks)
 		}

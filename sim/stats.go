@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"cmp"
+	"path"
 
 	"github.com/rvsim/rvsim/isa"
 )
@@ -20,8 +20,18 @@ type Stats struct {
 	Functions map[string]Counts `json:"functions"`
 }
 
-// unnamed stands for the code that no symbol covers.
-const unnamed = "(unknown)"
+// CodeName returns the name that reports list the code at pc under: its function, or else its
+// library, as "(libc.so.6)", or else "(unknown)".
+func (m *Machine) CodeName(pc uint64) string {
+	images := m.process.Images()
+	if symbol, ok := images.Symbol(pc); ok {
+		return symbol.Name
+	}
+	if l, ok := images.At(pc); ok && l.Image != images[0].Image {
+		return "(" + path.Base(l.Name) + ")"
+	}
+	return "(unknown)"
+}
 
 // Stats returns the counts so far. They are kept only under Options.Stats.
 func (m *Machine) Stats() Stats {
@@ -32,8 +42,7 @@ func (m *Machine) Stats() Stats {
 	stats := Stats{Functions: map[string]Counts{}}
 	for _, c := range []counts{all, m.closedCounts} {
 		for at, n := range c {
-			symbol, _ := m.SymbolAt(at.pc)
-			name, r := cmp.Or(symbol.Name, unnamed), isa.Decode(at.word).Op.Info()
+			name, r := m.CodeName(at.pc), isa.Decode(at.word).Op.Info()
 			stats.Counts, stats.Functions[name] = stats.plus(r, n), stats.Functions[name].plus(r, n)
 		}
 	}

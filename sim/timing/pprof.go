@@ -46,7 +46,7 @@ func (b *profileBuilder) location(pc uint64) *pprof.Location {
 	if l := b.locations[pc]; l != nil {
 		return l
 	}
-	at, name := b.timer.machine.Locate(pc), b.timer.functionAt(pc)
+	at, name := b.timer.machine.Locate(pc), b.timer.machine.CodeName(pc)
 	key := pprof.Function{Name: name, SystemName: name, Filename: at.File}
 	f := b.functions[key]
 	if f == nil {

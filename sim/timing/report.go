@@ -62,7 +62,10 @@ type function struct {
 func (t *Timer) functions() (list []*function, total model.Account) {
 	byName := map[string]*function{}
 	for _, s := range t.sites {
-		name := t.functionAt(s.pc)
+		if s.account.Count == 0 {
+			continue
+		}
+		name := t.machine.CodeName(s.pc)
 		f := byName[name]
 		if f == nil {
 			f = &function{name: name}
@@ -75,12 +78,6 @@ func (t *Timer) functions() (list []*function, total model.Account) {
 	return slices.SortedFunc(maps.Values(byName), func(a, b *function) int {
 		return cmp.Or(cmp.Compare(b.account.Total(), a.account.Total()), cmp.Compare(a.name, b.name))
 	}), total
-}
-
-// functionAt names the code at pc as sim.Stats does.
-func (t *Timer) functionAt(pc uint64) string {
-	symbol, _ := t.machine.SymbolAt(pc)
-	return cmp.Or(symbol.Name, "(unknown)")
 }
 
 func (t *Timer) caches() (list []Cache) {

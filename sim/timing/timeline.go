@@ -111,7 +111,7 @@ func (t *Timer) WriteTimeline(w io.Writer) error {
 	entries, entered := t.timeline.entries, 0
 	for i := range entries {
 		c.instruction(&entries[i])
-		if name := t.functionAt(entries[i].pc); i+1 == len(entries) || t.functionAt(entries[i+1].pc) != name {
+		if name := t.machine.CodeName(entries[i].pc); i+1 == len(entries) || t.machine.CodeName(entries[i+1].pc) != name {
 			c.span(name, functionTrack, entries[entered].Start, entries[i].End, nil)
 			entered = i + 1
 		}

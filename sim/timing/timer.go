@@ -28,23 +28,16 @@ type Timer struct {
 	model   *model.Model
 	event   model.Event
 
-	sites    []*site // in order of first execution
+	sites    []*site // in order of decoding
 	byKey    map[siteKey]*site
-	recent   [recentSites]*site
 	stacks   *stacks
 	timeline *timeline
 }
 
-const recentSites = 1 << 13
-
-// site is an instruction at an address. What each execution needs comes first.
+// site is an instruction at an address. It may have been decoded and never run.
 type site struct {
-	decoded  *isa.Inst // the machine's copy, which is at no other address and is quick to compare
-	plain    model.Plain
-	isPlain  bool // and nothing is kept of it but its account
-	isVector bool
-	op       *model.Op
-	account  model.Account
+	op      *model.Op
+	account model.Account
 
 	siteKey
 	others []*model.Op // under each vtype that it has met
@@ -72,7 +65,7 @@ func Attach(m *sim.Machine, core *Core, opts Options) (*Timer, error) {
 			return nil, err
 		}
 	}
-	m.Observe(sim.Observer{Before: t.step})
+	m.Observe(sim.Observer{Bind: t.bind})
 	m.Observe(sim.Observer{
 		Watches: func(_ uint64, in isa.Inst) bool { return model.ReadsCycles(&in) },
 		After:   func(_ uint64, in *isa.Inst) { m.SetX(in.Rd, t.Cycles()) },
@@ -90,22 +83,35 @@ func (t *Timer) elapsed() time.Duration {
 	return time.Duration(t.model.Now.Cycles() * float64(time.Microsecond) / float64(t.profile.ClockMHz))
 }
 
-func (t *Timer) step(pc uint64, in *isa.Inst) {
-	s := t.recent[pc>>1%recentSites]
-	if s == nil || s.decoded != in {
-		s = t.find(pc, in)
+// bind returns what times an instruction. One that lies in several blocks has one site.
+func (t *Timer) bind(pc uint64, in isa.Inst) func(uint64, *isa.Inst) {
+	key := siteKey{pc, in}
+	s := t.byKey[key]
+	if s == nil {
+		s = &site{siteKey: key}
+		t.retype(s, t.machine.Vector().VType)
+		t.byKey[key], t.sites = s, append(t.sites, s)
 	}
-	if s.isPlain {
-		t.model.StepPlain(&s.plain, &s.account)
-		return
+	m, traced := t.model, t.stacks != nil || t.timeline != nil
+	switch plain, isPlain := m.Plain(s.op); {
+	case traced || in.Op.Info().Lanes != isa.NoLanes:
+		return func(uint64, *isa.Inst) { t.step(s) }
+	case isPlain:
+		return func(uint64, *isa.Inst) { m.StepPlain(&plain, &s.account) }
 	}
-	if s.isVector {
-		if vtype := t.machine.Vector().VType; vtype != s.op.VType {
-			t.retype(s, vtype)
-		}
+	return func(uint64, *isa.Inst) {
+		t.event.Capture(t.machine, pc, s.op)
+		m.Step(&t.event, &s.account)
+	}
+}
+
+// step times an instruction that depends on vtype, or of which more is kept than its account.
+func (t *Timer) step(s *site) {
+	if vtype := t.machine.Vector().VType; vtype != s.op.VType && s.inst.Op.Info().Lanes != isa.NoLanes {
+		t.retype(s, vtype)
 	}
 	before := t.model.Now
-	t.event.Capture(t.machine, pc, s.op)
+	t.event.Capture(t.machine, s.pc, s.op)
 	t.model.Step(&t.event, &s.account)
 	if t.stacks != nil {
 		t.stacks.add(s, &t.event, t.model.Now-before)
@@ -113,24 +119,6 @@ func (t *Timer) step(pc uint64, in *isa.Inst) {
 	if t.timeline != nil {
 		t.timeline.add(s, &t.event, t.model.Last)
 	}
-}
-
-func (t *Timer) find(pc uint64, in *isa.Inst) *site {
-	key := siteKey{pc, *in}
-	s := t.recent[pc>>1%recentSites]
-	if s == nil || s.siteKey != key { // if not, it was only decoded twice, in blocks that overlap
-		s = t.byKey[key]
-	}
-	if s == nil {
-		s = &site{siteKey: key, isVector: key.inst.Op.Info().Lanes != isa.NoLanes}
-		t.retype(s, t.machine.Vector().VType)
-		if t.stacks == nil && t.timeline == nil {
-			s.plain, s.isPlain = t.model.Plain(s.op)
-		}
-		t.byKey[key], t.sites = s, append(t.sites, s)
-	}
-	s.decoded, t.recent[pc>>1%recentSites] = in, s
-	return s
 }
 
 func (t *Timer) retype(s *site, vtype vstate.VType) {
