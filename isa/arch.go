@@ -48,13 +48,13 @@ var (
 		"g": GC &^ C, "b": Zba | Zbb | Zbs,
 		"zvkn": zvkn, "zvknc": zvkn | Zvbc, "zvkng": zvkn | Zvkg, "zvks": zvks, "zvksc": zvks | Zvbc, "zvksg": zvks | Zvkg,
 	}
-	// harmless lists the extensions that promise something which rvsim does anyway, and the parts
-	// of single letters that compilers spell out beside them.
-	harmless = strings.Fields(`zicbop zihpm zic64b ziccamoa ziccif zicclsm ziccrse za64rs za128rs zkt zvkt supm
-		zmmul zaamo zalrsc zca zcd`)
+	// harmless lists the extensions that promise something which rvsim does anyway.
+	harmless = strings.Fields("zicbop zihpm zic64b ziccamoa ziccif zicclsm ziccrse za64rs za128rs zkt zvkt supm")
+	// partOf has the subsets that compilers spell out beside a single letter.
+	partOf = map[string]Ext{"zmmul": M, "zaamo": A, "zalrsc": A, "zca": C, "zcd": C}
 
-	letter  = lazy.Regexp(`([a-y])(\d+(p\d+)?)?`)
-	version = lazy.Regexp(`\d+p\d+$`)
+	letter  = lazy.Regexp(`(?s).(\d+(p\d+)?)?`)
+	version = lazy.Regexp(`(\D)\d(p\d+)?$`)
 )
 
 // ParseArch reads an ISA string such as "rv64gcv_zvl256b", or a profile's name such as
@@ -68,14 +68,16 @@ func ParseArch(text string) (Arch, error) {
 		if long {
 			names = append(names, "z"+first)
 		}
-		for _, m := range letter().FindAllStringSubmatch(letters, -1) {
-			names = append(names, m[1])
-		}
+		names = append(names, letter().FindAllString(letters, -1)...)
 	} else if t.Ext = profiles[head] | profiles[head+"u64"]; t.Ext == 0 {
 		return t, fmt.Errorf("%q starts with neither rv64 nor a profile's name, such as rva23u64", text)
 	}
-	for _, name := range names {
-		if err := t.add(version().ReplaceAllString(name, "")); err != nil {
+	for i, name := range names {
+		if strings.HasPrefix(name, "v0") {
+			return t, fmt.Errorf("%s is a draft of V, and rvsim has only version 1.0", name)
+		}
+		names[i] = version().ReplaceAllString(name, "$1")
+		if err := t.add(names[i]); err != nil {
 			return t, err
 		}
 	}
@@ -84,17 +86,27 @@ func ParseArch(text string) (Arch, error) {
 			t.Ext |= rule.also
 		}
 	}
+	for _, name := range names {
+		if !t.Ext.Has(partOf[name]) {
+			return t, fmt.Errorf("rvsim has %s only as a part of %v", name, partOf[name])
+		}
+	}
+	return t, t.complete()
+}
+
+// complete raises MinVLEN to what the extensions promise, or says why they do not make a machine.
+func (t *Arch) complete() error {
 	switch {
 	case !t.Ext.Has(I):
-		return t, errors.New("rv64 must be followed by i or g")
+		return errors.New("rv64 must be followed by i or g")
 	case t.Ext.Has(V):
 		t.MinVLEN = max(t.MinVLEN, vstate.MinVLEN)
 	case t.Ext.Has(Zve32x):
 		t.MinVLEN = max(t.MinVLEN, t.ELEN())
 	case t.MinVLEN != 0:
-		return t, errors.New("a zvl extension needs v or a zve extension")
+		return errors.New("a zvl extension needs v or a zve extension")
 	}
-	return t, nil
+	return nil
 }
 
 func (t *Arch) add(name string) error {
@@ -108,35 +120,8 @@ func (t *Arch) add(name string) error {
 			return fmt.Errorf("%s does not name a power of two from 32 to %d", name, vstate.MaxVLEN)
 		}
 		t.MinVLEN = max(t.MinVLEN, n)
-	} else if name != "" && !slices.Contains(harmless, name) {
+	} else if name != "" && partOf[name] == 0 && !slices.Contains(harmless, name) {
 		return fmt.Errorf("rvsim does not have the extension %q", name)
 	}
 	return nil
-}
-
-// Needs returns the extensions that a vector instruction needs when it is legal under t. These
-// may be fewer than its row's, since the Zve extensions are subsets of V by element type.
-func (in *Inst) Needs(t vstate.VType) Ext {
-	r := in.Op.Info()
-	needs := r.Ext&^V | Zve32x
-	for i := range r.Operands {
-		o := &r.Operands[i]
-		if o.Kind != VReg && o.Kind != FReg {
-			continue
-		}
-		switch eew := in.Group(o, t).EEW; {
-		case o.Type == Float && eew == vstate.E16 && (r.Name == "vfwcvt.f.f.v" || r.Name == "vfncvt.f.f.w"):
-			needs |= Zvfhmin
-		case o.Type == Float:
-			needs |= [...]Ext{vstate.E16: Zvfh, vstate.E32: Zve32f, vstate.E64: Zve64d}[eew]
-		case eew != vstate.E64:
-		case r.Ext == Zvknha:
-			needs |= Zvknhb
-		case strings.HasPrefix(r.Stem, "vmulh") || r.Stem == "vsmul":
-			needs |= V
-		default:
-			needs |= Zve64x
-		}
-	}
-	return needs
 }

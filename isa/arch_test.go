@@ -14,7 +14,7 @@ import (
 func TestArchsImplyWhatClangSays(t *testing.T) {
 	empty := oracle.File(t, "empty.c", nil)
 	for _, text := range []string{
-		"rv64imac", "rv64gcv_zvl512b", "rv64gcb_zfh", "rv64i_zve32x", "rv64im_zve32f_zvfh", "rv64i_zve64f", "rv64gcv_zvkng_zvksc_zvfbfwma",
+		"rv64imac", "rv64i2p1m2c_zicsr2", "rv64gcv_zvl512b", "rv64gcb_zfh", "rv64i_zve32x", "rv64im_zve32f_zvfh", "rv64i_zve64f", "rv64gcv_zvkng_zvksc_zvfbfwma",
 		"rva20u64", "rva22u64_v", "rva23u64",
 	} {
 		listing := oracle.Output(t, oracle.Clang, "--target=riscv64", "-march="+text, "-S", "-o", "-", empty)
@@ -37,6 +37,9 @@ func TestBadArchs(t *testing.T) {
 		"rv32gc":          `"rv32gc" starts with neither rv64 nor a profile's name, such as rva23u64`,
 		"rv64gcv_zfoo":    `rvsim does not have the extension "zfoo"`,
 		"rv64gcq":         `rvsim does not have the extension "q"`,
+		"rv64gc,v":        `rvsim does not have the extension ","`,
+		"rv64gcv0p7":      "v0p7 is a draft of V, and rvsim has only version 1.0",
+		"rv64i_zmmul":     "rvsim has zmmul only as a part of m",
 		"rv64v":           "rv64 must be followed by i or g",
 		"rv64gc_zvl256b":  "a zvl extension needs v or a zve extension",
 		"RV64GCV_Zvl100b": "zvl100b does not name a power of two from 32 to 65536",

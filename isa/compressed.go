@@ -6,10 +6,10 @@ import (
 	"sync"
 )
 
-// short returns a compressed form, which expands to the instruction named op.
-func short(name string, ext Ext, match uint16, operands []Operand, op string, args ...arg) Form {
+// short returns a compressed form, which expands to op.
+func short(name string, ext Ext, match uint16, operands []Operand, op Op, args ...arg) Form {
 	return Form{
-		Name: name, Op: search(op), Ext: ext, Operands: operands,
+		Name: name, Op: op, Ext: ext, Operands: operands,
 		args: args, match: match, mask: ^uint16(operandBits(operands)),
 	}
 }
@@ -55,60 +55,60 @@ func compressedForms() []Form {
 
 	var mayBe []Form
 	for n := 1; n < 16; n += 2 {
-		mayBe = append(mayBe, short(fmt.Sprint("c.mop.", n), Zcmop, 0x6001|uint16(n)<<7, nil, "addi", zero, zero, zero))
+		mayBe = append(mayBe, short(fmt.Sprint("c.mop.", n), Zcmop, 0x6001|uint16(n)<<7, nil, ADDI, zero, zero, zero))
 	}
 	return slices.Concat([]Form{
-		short("c.addi4spn", C, 0x0000, ops(x4, stack, uimm.at(12, "5:4|9:6|2|3").notZero()), "addi", a1, a2, a3),
-		short("c.fld", C|D, 0x2000, ops(f4, doubleOff, at9), "fld", a1, a2, a3),
-		short("c.lw", C, 0x4000, ops(x4, wordOff, at9), "lw", a1, a2, a3),
-		short("c.ld", C, 0x6000, ops(x4, doubleOff, at9), "ld", a1, a2, a3),
-		short("c.lbu", Zcb, 0x8000, ops(x4, byteOff, at9), "lbu", a1, a2, a3),
-		short("c.lhu", Zcb, 0x8400, ops(x4, halfOff, at9), "lhu", a1, a2, a3),
-		short("c.lh", Zcb, 0x8440, ops(x4, halfOff, at9), "lh", a1, a2, a3),
-		short("c.sb", Zcb, 0x8800, ops(x4, byteOff, at9), "sb", a1, a2, a3),
-		short("c.sh", Zcb, 0x8c00, ops(x4, halfOff, at9), "sh", a1, a2, a3),
-		short("c.fsd", C|D, 0xa000, ops(f4, doubleOff, at9), "fsd", a1, a2, a3),
-		short("c.sw", C, 0xc000, ops(x4, wordOff, at9), "sw", a1, a2, a3),
-		short("c.sd", C, 0xe000, ops(x4, doubleOff, at9), "sd", a1, a2, a3),
+		short("c.addi4spn", C, 0x0000, ops(x4, stack, uimm.at(12, "5:4|9:6|2|3").notZero()), ADDI, a1, a2, a3),
+		short("c.fld", C|D, 0x2000, ops(f4, doubleOff, at9), FLD, a1, a2, a3),
+		short("c.lw", C, 0x4000, ops(x4, wordOff, at9), LW, a1, a2, a3),
+		short("c.ld", C, 0x6000, ops(x4, doubleOff, at9), LD, a1, a2, a3),
+		short("c.lbu", Zcb, 0x8000, ops(x4, byteOff, at9), LBU, a1, a2, a3),
+		short("c.lhu", Zcb, 0x8400, ops(x4, halfOff, at9), LHU, a1, a2, a3),
+		short("c.lh", Zcb, 0x8440, ops(x4, halfOff, at9), LH, a1, a2, a3),
+		short("c.sb", Zcb, 0x8800, ops(x4, byteOff, at9), SB, a1, a2, a3),
+		short("c.sh", Zcb, 0x8c00, ops(x4, halfOff, at9), SH, a1, a2, a3),
+		short("c.fsd", C|D, 0xa000, ops(f4, doubleOff, at9), FSD, a1, a2, a3),
+		short("c.sw", C, 0xc000, ops(x4, wordOff, at9), SW, a1, a2, a3),
+		short("c.sd", C, 0xe000, ops(x4, doubleOff, at9), SD, a1, a2, a3),
 
-		short("c.nop", C, 0x0001, nil, "addi", zero, zero, zero),
-		short("c.addi", C, 0x0001, ops(dst, imm6.hintIfZero()), "addi", a1, a1, a2),
-		short("c.addiw", C, 0x2001, ops(x11.notZero(), imm6), "addiw", a1, a1, a2),
-		short("c.li", C, 0x4001, ops(dst, imm6), "addi", a1, zero, a2),
-		short("c.addi16sp", C, 0x6101, ops(stack, simm.at(12, "9").at(6, "4|6|8:7|5").notZero()), "addi", a1, a1, a2),
-		short("c.lui", C, 0x6001, ops(dst, upper), "lui", a1, a2),
-		short("c.srli", C, 0x8001, ops(x9, shamt), "srli", a1, a1, a2),
-		short("c.srai", C, 0x8401, ops(x9, shamt), "srai", a1, a1, a2),
-		short("c.andi", C, 0x8801, ops(x9, imm6), "andi", a1, a1, a2),
-		short("c.sub", C, 0x8c01, ops(x9, x4), "sub", a1, a1, a2),
-		short("c.xor", C, 0x8c21, ops(x9, x4), "xor", a1, a1, a2),
-		short("c.or", C, 0x8c41, ops(x9, x4), "or", a1, a1, a2),
-		short("c.and", C, 0x8c61, ops(x9, x4), "and", a1, a1, a2),
-		short("c.subw", C, 0x9c01, ops(x9, x4), "subw", a1, a1, a2),
-		short("c.addw", C, 0x9c21, ops(x9, x4), "addw", a1, a1, a2),
-		short("c.mul", Zcb|M, 0x9c41, ops(x9, x4), "mul", a1, a1, a2),
-		short("c.zext.b", Zcb, 0x9c61, ops(x9), "andi", a1, a1, is(255)),
-		short("c.sext.b", Zcb|Zbb, 0x9c65, ops(x9), "sext.b", a1, a1),
-		short("c.zext.h", Zcb|Zbb, 0x9c69, ops(x9), "zext.h", a1, a1),
-		short("c.sext.h", Zcb|Zbb, 0x9c6d, ops(x9), "sext.h", a1, a1),
-		short("c.zext.w", Zcb|Zba, 0x9c71, ops(x9), "add.uw", a1, a1, zero),
-		short("c.not", Zcb, 0x9c75, ops(x9), "xori", a1, a1, is(-1)),
-		short("c.j", C, 0xa001, ops(dest.at(12, "11|4|9:8|10|6|7|3:1|5")), "jal", zero, a1),
-		short("c.beqz", C, 0xc001, ops(x9, branchTarget), "beq", a1, zero, a2),
-		short("c.bnez", C, 0xe001, ops(x9, branchTarget), "bne", a1, zero, a2),
+		short("c.nop", C, 0x0001, nil, ADDI, zero, zero, zero),
+		short("c.addi", C, 0x0001, ops(dst, imm6.hintIfZero()), ADDI, a1, a1, a2),
+		short("c.addiw", C, 0x2001, ops(x11.notZero(), imm6), ADDIW, a1, a1, a2),
+		short("c.li", C, 0x4001, ops(dst, imm6), ADDI, a1, zero, a2),
+		short("c.addi16sp", C, 0x6101, ops(stack, simm.at(12, "9").at(6, "4|6|8:7|5").notZero()), ADDI, a1, a1, a2),
+		short("c.lui", C, 0x6001, ops(dst, upper), LUI, a1, a2),
+		short("c.srli", C, 0x8001, ops(x9, shamt), SRLI, a1, a1, a2),
+		short("c.srai", C, 0x8401, ops(x9, shamt), SRAI, a1, a1, a2),
+		short("c.andi", C, 0x8801, ops(x9, imm6), ANDI, a1, a1, a2),
+		short("c.sub", C, 0x8c01, ops(x9, x4), SUB, a1, a1, a2),
+		short("c.xor", C, 0x8c21, ops(x9, x4), XOR, a1, a1, a2),
+		short("c.or", C, 0x8c41, ops(x9, x4), OR, a1, a1, a2),
+		short("c.and", C, 0x8c61, ops(x9, x4), AND, a1, a1, a2),
+		short("c.subw", C, 0x9c01, ops(x9, x4), SUBW, a1, a1, a2),
+		short("c.addw", C, 0x9c21, ops(x9, x4), ADDW, a1, a1, a2),
+		short("c.mul", Zcb|M, 0x9c41, ops(x9, x4), MUL, a1, a1, a2),
+		short("c.zext.b", Zcb, 0x9c61, ops(x9), ANDI, a1, a1, is(255)),
+		short("c.sext.b", Zcb|Zbb, 0x9c65, ops(x9), SEXT_B, a1, a1),
+		short("c.zext.h", Zcb|Zbb, 0x9c69, ops(x9), ZEXT_H, a1, a1),
+		short("c.sext.h", Zcb|Zbb, 0x9c6d, ops(x9), SEXT_H, a1, a1),
+		short("c.zext.w", Zcb|Zba, 0x9c71, ops(x9), ADD_UW, a1, a1, zero),
+		short("c.not", Zcb, 0x9c75, ops(x9), XORI, a1, a1, is(-1)),
+		short("c.j", C, 0xa001, ops(dest.at(12, "11|4|9:8|10|6|7|3:1|5")), JAL, zero, a1),
+		short("c.beqz", C, 0xc001, ops(x9, branchTarget), BEQ, a1, zero, a2),
+		short("c.bnez", C, 0xe001, ops(x9, branchTarget), BNE, a1, zero, a2),
 
-		short("c.slli", C, 0x0002, ops(dst, shamt), "slli", a1, a1, a2),
-		short("c.fldsp", C|D, 0x2002, ops(f11, loadDouble, atStack), "fld", a1, a2, a3),
-		short("c.lwsp", C, 0x4002, ops(x11.notZero(), uoff.at(12, "5").at(6, "4:2|7:6"), atStack), "lw", a1, a2, a3),
-		short("c.ldsp", C, 0x6002, ops(x11.notZero(), loadDouble, atStack), "ld", a1, a2, a3),
-		short("c.jr", C, 0x8002, ops(x11.notZero()), "jalr", zero, zero, a1),
-		short("c.mv", C, 0x8002, ops(dst, x6.notZero()), "add", a1, zero, a2),
-		short("c.ebreak", C, 0x9002, nil, "ebreak"),
-		short("c.jalr", C, 0x9002, ops(x11.notZero()), "jalr", ra, zero, a1),
-		short("c.add", C, 0x9002, ops(dst, x6.notZero()), "add", a1, a1, a2),
-		short("c.fsdsp", C|D, 0xa002, ops(f6, storeDouble, atStack), "fsd", a1, a2, a3),
-		short("c.swsp", C, 0xc002, ops(x6, uoff.at(12, "5:2|7:6"), atStack), "sw", a1, a2, a3),
-		short("c.sdsp", C, 0xe002, ops(x6, storeDouble, atStack), "sd", a1, a2, a3),
+		short("c.slli", C, 0x0002, ops(dst, shamt), SLLI, a1, a1, a2),
+		short("c.fldsp", C|D, 0x2002, ops(f11, loadDouble, atStack), FLD, a1, a2, a3),
+		short("c.lwsp", C, 0x4002, ops(x11.notZero(), uoff.at(12, "5").at(6, "4:2|7:6"), atStack), LW, a1, a2, a3),
+		short("c.ldsp", C, 0x6002, ops(x11.notZero(), loadDouble, atStack), LD, a1, a2, a3),
+		short("c.jr", C, 0x8002, ops(x11.notZero()), JALR, zero, zero, a1),
+		short("c.mv", C, 0x8002, ops(dst, x6.notZero()), ADD, a1, zero, a2),
+		short("c.ebreak", C, 0x9002, nil, EBREAK),
+		short("c.jalr", C, 0x9002, ops(x11.notZero()), JALR, ra, zero, a1),
+		short("c.add", C, 0x9002, ops(dst, x6.notZero()), ADD, a1, a1, a2),
+		short("c.fsdsp", C|D, 0xa002, ops(f6, storeDouble, atStack), FSD, a1, a2, a3),
+		short("c.swsp", C, 0xc002, ops(x6, uoff.at(12, "5:2|7:6"), atStack), SW, a1, a2, a3),
+		short("c.sdsp", C, 0xe002, ops(x6, storeDouble, atStack), SD, a1, a2, a3),
 	}, mayBe)
 }
 
@@ -149,21 +149,6 @@ func decodeCompressed(word uint16) Inst {
 	return Inst{Size: 2}
 }
 
-// Needs returns the extensions without which the instruction in word is always illegal.
-// Under a given vtype a vector instruction may need more: see Inst.Needs.
-func Needs(word uint32) Ext {
-	if Size(word) == 4 {
-		if r := Decode(word).Op.Info(); r.Ext != V {
-			return r.Ext
-		}
-		return Zve32x
-	}
-	if f, _ := findCompressed(uint16(word)); f != nil {
-		return f.Ext
-	}
-	return 0
-}
-
 // encode16 also returns the form that the word decodes as: c.addi16sp claims some of c.lui's.
 func (f *Form) encode16(values []int64) (word uint16, owner *Form) {
 	word = f.match
@@ -179,12 +164,12 @@ func (in Inst) Compress(have Ext) (uint16, bool) {
 	if word, ok := in.compress(have); ok {
 		return word, true
 	}
-	switch name := in.Op.String(); {
-	case name == "addi" && in.Imm == 0:
-		in = Inst{Op: Lookup("add"), Rd: in.Rd, Rs2: in.Rs1}
-	case name == "addiw" && in.Rs1 == 0:
-		in.Op = Lookup("addi")
-	case name == "add", name == "addw", name == "and", name == "or", name == "xor", name == "mul", name == "beq", name == "bne":
+	switch {
+	case in.Op == ADDI && in.Imm == 0:
+		in = Inst{Op: ADD, Rd: in.Rd, Rs2: in.Rs1}
+	case in.Op == ADDIW && in.Rs1 == 0:
+		in.Op = ADDI
+	case slices.Contains([]Op{ADD, ADDW, AND, OR, XOR, MUL, BEQ, BNE}, in.Op):
 		in.Rs1, in.Rs2 = in.Rs2, in.Rs1
 	default:
 		return 0, false

@@ -80,11 +80,6 @@ var opsByName = sync.OnceValue(func() map[string]Op {
 // Lookup returns the instruction with a lower-case mnemonic, or Invalid. Forms knows aliases too.
 func Lookup(name string) Op { return opsByName()[name] }
 
-// search is Lookup for the few names that every start needs, which would not repay the map.
-func search(name string) Op {
-	return Op(slices.IndexFunc(table, func(r Info) bool { return r.Name == name }))
-}
-
 // Operand returns the operand kept in a slot of Inst, or nil.
 func (r *Info) Operand(s Slot) *Operand {
 	for i := range r.Operands {

@@ -35,6 +35,9 @@ func (in *Inst) Written(v *vstate.State, rs1 uint64) vstate.Body {
 	case MaskMemory:
 		body.Start, body.End = 8*body.Start, (body.End+7)&^7
 	case WholeMove, WholeMemory:
+		if r.Lanes == WholeMove {
+			body.Start <<= v.VType.SEW() // its lanes are bytes, while vstart counts elements
+		}
 		body.End = v.Lanes(in.Group(&r.Operands[0], v.VType))
 	}
 	return body
