@@ -24,13 +24,15 @@ const programName = "program"
 
 // job is a program and the page's settings. Its JSON is promised: see docs/learning.md.
 type job struct {
-	vstate.Config
-	Language string `json:"language"` // a file name's extension
-	Source   string `json:"source"`
-	Core     string `json:"core"` // a bundled one, which sets VLEN, or none
-	Naive    bool   `json:"naive"`
-	Fault    string `json:"fault"`
-	NoStrict bool   `json:"no_strict"`
+	VLEN     int             `json:"vlen"`
+	Agnostic vstate.Fill     `json:"agnostic"`
+	VLPolicy vstate.VLPolicy `json:"vl_policy"`
+	Language string          `json:"language"` // a file name's extension
+	Source   string          `json:"source"`
+	Core     string          `json:"core"` // a bundled one, which sets VLEN, or none
+	Naive    bool            `json:"naive"`
+	Fault    string          `json:"fault"`
+	NoStrict bool            `json:"no_strict"`
 }
 
 // answer holds one of its fields.
@@ -71,7 +73,11 @@ func readJob(body io.Reader) (*job, error) {
 		j.VLEN = core.VLEN()
 	}
 	_, err = vsetvli.ParseFault(j.Fault)
-	return &j, cmp.Or(err, j.Validate())
+	return &j, cmp.Or(err, j.config().Validate())
+}
+
+func (j *job) config() vstate.Config {
+	return vstate.Config{VLEN: j.VLEN, Agnostic: j.Agnostic, VLPolicy: j.VLPolicy}
 }
 
 // core returns the core that times the run, or nil.

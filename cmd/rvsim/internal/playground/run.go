@@ -33,7 +33,7 @@ func run(ctx context.Context, cc *compiler.Compiler, j *job) (answer, error) {
 	ctx, cancel := context.WithTimeout(ctx, maxTime/2)
 	defer cancel()
 	recording, err := steps.Record(ctx, program, steps.Options{
-		Machine: sim.Options{Vector: j.Config, MaxMemory: maxMemory}, Core: core, AllHaveLines: true, RunOn: true,
+		Machine: sim.Options{Vector: j.config(), MaxMemory: maxMemory}, Core: core, AllHaveLines: true, RunOn: true,
 		ReadSource: func(string) []byte { return nil }, // the page has it
 		MaxSteps:   maxSteps, MaxLanes: maxLanes, MaxOutput: maxOutput, MaxInsts: maxInsts,
 	})

@@ -22,7 +22,6 @@ import (
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/programs"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // TestMain lets a server start this executable as its worker, with some tasks that misbehave.
@@ -82,8 +81,8 @@ func TestEveryProgramGetsAClearAnswer(t *testing.T) {
 		"larger than the playground's limit": inC(strings.Repeat(" ", maxBody)),
 		`"o" is not c, s or vmir`:            {Language: "o"},
 		"is not one of":                      {Language: "c", Core: file},
-		"up to VLEN 4096":                    {Language: "c", Config: vstate.Config{VLEN: 8192}},
-		"not a power of two":                 {Language: "c", Config: vstate.Config{VLEN: 200}},
+		"up to VLEN 4096":                    {Language: "c", VLEN: 8192},
+		"not a power of two":                 {Language: "c", VLEN: 200},
 	} {
 		assert.Contains(t, send(h, request("run", j)).Body.String(), want)
 	}

@@ -72,7 +72,7 @@ func (e *execution) length(o *isa.Operand) int {
 	case o.Shape == isa.Whole, o.Write && o.Shape != isa.MaskBits:
 		return all
 	case o.Shape == isa.Element0:
-		return 1
+		return min(all, max(e.info.GroupSize, 1))
 	default:
 		return min(all, e.old.VLMax())
 	}

@@ -13,6 +13,9 @@ func meaning(info *isa.Info) string {
 	if info.Unit == isa.VectorLoad || info.Unit == isa.VectorStore {
 		return accessMeaning(info)
 	}
+	if info.Lanes == isa.ElementGroups {
+		return groupMeaning(info)
+	}
 	text := cmp.Or(acrossLanes(info.Name), acrossLanes(info.Stem))
 	if formula := cmp.Or(integerFormula(info.Stem), floatFormula(info.Stem)); text == "" && formula != "" {
 		text = "vd[i] = " + formula
@@ -42,6 +45,32 @@ func accessMeaning(info *isa.Info) string {
 		return "store " + where
 	}
 	return "load " + where
+}
+
+// groupMeaning describes a step of a cipher or a hash, whose operands are element groups.
+func groupMeaning(info *isa.Info) string {
+	formula := map[string]string{
+		"vaesz":   "old ^ vs2, which is round zero of AES",
+		"vaesem":  "MixColumns(ShiftRows(SubBytes(old))) ^ vs2",
+		"vaesef":  "ShiftRows(SubBytes(old)) ^ vs2",
+		"vaesdm":  "InvMixColumns(InvSubBytes(InvShiftRows(old)) ^ vs2)",
+		"vaesdf":  "InvSubBytes(InvShiftRows(old)) ^ vs2",
+		"vaeskf1": "round key imm of AES-128, from the one before it in vs2",
+		"vaeskf2": "round key imm of AES-256, from the two before it in old and vs2",
+		"vghsh":   "(old ^ vs1) * vs2 in GCM's field of 2^128 elements",
+		"vgmul":   "old * vs2 in GCM's field of 2^128 elements",
+		"vsha2ms": "words 16-19 of SHA-2's schedule, from words 0-3 in old, 4 and 9-11 in vs2, and 12-15 in vs1",
+		"vsha2cl": "{a, b, e, f} after two rounds of SHA-2 on those in vs2 and {c, d, g, h} in old, with the low two words of vs1",
+		"vsha2ch": "{a, b, e, f} after two rounds of SHA-2 on those in vs2 and {c, d, g, h} in old, with the high two words of vs1",
+		"vsm4k":   "round keys 4 * imm to 4 * imm + 3 of SM4, from the four before them in vs2",
+		"vsm4r":   "old after four rounds of SM4, with the round keys in vs2",
+		"vsm3me":  "words 16-23 of SM3's schedule, from words 0-7 in vs1 and 8-15 in vs2",
+		"vsm3c":   "old after rounds 2 * imm and 2 * imm + 1 of SM3, with words 0, 1, 4 and 5 of vs2",
+	}[info.Stem]
+	if info.Operand(isa.SlotRs2).Shape == isa.Element0 {
+		formula += "; the first group of vs2 serves them all"
+	}
+	return fmt.Sprintf("in each group of %d lanes, vd = %s", info.GroupSize, formula)
 }
 
 // integerFormula gives lane i of the result. $a is vs2, $b the other source, $c the carry and $d

@@ -29,7 +29,7 @@ func (t *table) origins(i, field int) (from []Span) {
 	case isa.ElementGroups:
 		first := i - i%t.info.GroupSize
 		for _, slot := range []isa.Slot{isa.SlotRs2, isa.SlotRs1} {
-			if slot == isa.SlotRs2 && strings.HasSuffix(t.info.Name, ".vs") {
+			if slot == isa.SlotRs2 && t.info.Operand(slot).Shape == isa.Element0 {
 				span(slot, 0, t.info.GroupSize-1)
 			} else {
 				span(slot, first, first+t.info.GroupSize-1)

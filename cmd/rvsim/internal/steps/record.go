@@ -38,6 +38,9 @@ type Options struct {
 // maxCells bounds the lanes of a whole recording, and so its size, whatever VLEN is.
 const maxCells = 400_000
 
+// cellsOfWords is what a step without lanes counts for.
+const cellsOfWords = 4
+
 // maxFolded is how many repeats in a row end a recording, as an endless loop would never fill it.
 const maxFolded = 2_000_000
 
@@ -166,7 +169,7 @@ func (r *recorder) add(e *execution, step Step) {
 	step.Instruction, step.State = strings.Join(strings.Fields(e.in.At(e.pc)), " "), stateText(r.m.Vector())
 	step.Output, step.Folded, r.Folded = r.output.take(), r.Folded, 0
 	step.Registers, step.Scalars = r.changedRegisters(), r.changedScalars()
-	r.cells += len(step.Columns) * len(step.Rows)
+	r.cells += max(len(step.Columns)*len(step.Rows), cellsOfWords)
 	r.Steps = append(r.Steps, step)
 	if _, tried := r.Sources[at.File]; !tried && at.File != "" {
 		lines := []string{}
@@ -186,6 +189,8 @@ func (r *recorder) ending(cut error) string {
 		end = fmt.Sprintf("The program was interrupted in %v.", r.m.Locate(r.m.PC()))
 	case result.Outcome == sim.Paused && !r.Full:
 		return "Stopped, as the loop may be endless; --function chooses other code."
+	case result.Outcome == sim.Paused && len(r.Steps) < r.MaxSteps:
+		return fmt.Sprintf("Stopped after step %d, at the limit of %d lanes in all; --lanes and --function choose fewer.", len(r.Steps), maxCells)
 	case result.Outcome == sim.Paused:
 		return fmt.Sprintf("Stopped after step %d; --steps shows more, and --function chooses where.", len(r.Steps))
 	case result.Outcome == sim.LimitReached:

@@ -25,7 +25,7 @@ type Step struct {
 	Line        int    `json:"line"`
 	PC          uint64 `json:"pc"`
 	Instruction string `json:"instruction"`
-	Meaning     string `json:"meaning"` // what it computes, such as "vd[i] = vs2[i] + imm"; it may be empty
+	Meaning     string `json:"meaning"` // what it computes, such as "vd[i] = vs2[i] + imm"; empty for a vsetvli or a trap
 	// State is vl and vtype afterwards, and Notes explain them and the instruction in words.
 	State string   `json:"state"`
 	Notes []string `json:"notes,omitempty"`

@@ -103,7 +103,7 @@ func TestEveryInstructionCanBeRecorded(t *testing.T) {
 		recorded++
 		last := step.Rows[len(step.Rows)-1]
 		assert.Equal(t, Result, last.Kind, in)
-		assert.True(t, step.Meaning != "" || op.Info().Lanes == isa.ElementGroups, "%v needs a meaning", in)
+		assert.NotRegexp(t, `^$|= (;|$)`, step.Meaning, "%v needs a meaning", in)
 		for _, lane := range last.Lanes {
 			for _, s := range lane.From {
 				assert.NotEqual(t, Result, step.Rows[s.Row].Kind, in)
@@ -159,4 +159,14 @@ func TestHalf(t *testing.T) {
 	for bits, want := range map[uint64]string{0x3c00: "1", 0xc100: "-2.5", 0x7bff: "65504", 1: "5.9605e-08", 0xfc00: "-Inf", 0x7e00: "NaN"} {
 		assert.Equal(t, want, floatText(bits, vstate.E16))
 	}
+}
+
+func TestAScalarElementGroupIsShownWhole(t *testing.T) {
+	r := record(t, vstate.Config{VLEN: 256}, "vaesz.vs v2, v1")
+	assert.Len(t, r.Steps[4].Rows[0].Lanes, 4)
+}
+
+func TestAWholeMoveKeepsItsPrestartElements(t *testing.T) {
+	r := record(t, vstate.Config{}, "csrwi vstart, 1; vmv1r.v v2, v1")
+	assert.Regexp(t, `^3\(prestart( \S+ 0\(prestart){3} \S+ 11<vs2:4 `, result(r))
 }

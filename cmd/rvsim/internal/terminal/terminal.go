@@ -107,14 +107,18 @@ func (p printer) text(colour, prefix, text string) {
 	}
 }
 
-// paint colours text, and disarms any control characters that the program put in it.
-func (p printer) paint(colour, text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' {
+// Disarm replaces the control characters that a terminal would obey, but for tabs and line feeds.
+func Disarm(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' && r != '\n' {
 			return unicode.ReplacementChar
 		}
 		return r
 	}, text)
+}
+
+func (p printer) paint(colour, text string) string {
+	text = Disarm(text)
 	if !p.Colour || colour == plain || text == "" {
 		return text
 	}
