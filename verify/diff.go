@@ -81,7 +81,8 @@ func Diff(ctx context.Context, a, b *sim.Program, opts DiffOptions) (*DiffReport
 }
 
 func (r *DiffReport) add(config vstate.Config, a, b *outcome.Ending) {
-	if a.Unfinished() || b.Unfinished() {
+	// A deadlock is for good, so it is an answer beside a run that ends.
+	if a.Outcome == sim.LimitReached || b.Outcome == sim.LimitReached || a.Unfinished() && b.Unfinished() {
 		if r.Verdict == Same {
 			r.Verdict, r.Message = Limit, fmt.Sprintf("under %v the first %v, and the second %v", config, a, b)
 		}

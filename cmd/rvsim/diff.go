@@ -52,7 +52,7 @@ func diff(c *cli.Context) (err error) {
 	case err != nil || r.Verdict == verify.Same:
 		return err
 	case r.Verdict == verify.Limit:
-		return cli.Exit("a run hit the limit", statusLimit)
+		return cli.Exit("a run hit the limit or deadlocked before there was an answer", statusLimit)
 	}
 	return cli.Exit("", statusFound)
 }

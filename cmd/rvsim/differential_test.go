@@ -36,6 +36,17 @@ func TestDiffNamesTheSettingThatMatters(t *testing.T) {
 	assert.Equal(t, statusLimit, rvsim(t, "diff", "--max-insts", "10", right, wrong, "x").Status)
 }
 
+func TestDiffTakesADeadlockForAnAnswer(t *testing.T) {
+	const exit = "li a0, 0; li a7, 93; ecall"
+	const waitOnAFutex = "addi a0, sp, -8; sw zero, (a0); li a1, 128; li a2, 0; li a3, 0; li a7, 98; ecall; "
+	ends := oracle.File(t, "a.s", []byte(".globl _start\n_start: "+exit))
+	waits := oracle.File(t, "b.s", []byte(".globl _start\n_start: "+waitOnAFutex+exit))
+	r := rvsim(t, "diff", "--vlen", "128", ends, waits)
+	assert.Equal(t, statusFound, r.Status)
+	assert.Contains(t, r.Stdout, "the first exits with status 0; the second deadlocks")
+	assert.Equal(t, statusLimit, rvsim(t, "diff", "--vlen", "128", waits, waits).Status)
+}
+
 func TestFuzzSavesWhatReduceRepeats(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "a folder")
 	r := rvsim(t, "fuzz", "--inject", "ignore-zero-vl", "--kind", "vmir", "--count", "100", "--out", out, "--json")
