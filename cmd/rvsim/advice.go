@@ -45,7 +45,7 @@ func unknownCommand(c *cli.Context) error {
 	}
 	_, bundled := programs.Find(name)
 	if info, err := os.Stat(name); bundled || err == nil && !info.IsDir() {
-		return fmt.Errorf("%q is not a command; to run it, use: rvsim run %s", name, name)
+		return fmt.Errorf("%q is not a command; to run it, use: %s", name, shellCommand("run", nil, name))
 	} else if meant := nearest(name, known); meant != "" {
 		return fmt.Errorf("%q is not a command; did you mean %s?", name, meant)
 	}

@@ -20,8 +20,8 @@ type commandLine struct {
 }
 
 // arrange lets flags go anywhere, by moving them ahead of the other arguments; but where a guest
-// takes arguments, the flags end at the program. It also splits -DN=1 and -Idir, which people type
-// as they do for any C compiler.
+// takes arguments, the flags end at the program. It also takes -DN=1, -Idir and several -O flags as
+// any C compiler does.
 func arrange(app *cli.App, args []string) commandLine {
 	if args = commandFirst(app, args); len(args) < 2 {
 		return commandLine{args: args}
@@ -30,29 +30,42 @@ func arrange(app *cli.App, args []string) commandLine {
 	if command == nil || command.SkipFlagParsing {
 		return commandLine{args: args}
 	}
-	operands, hasGuest := strings.CutSuffix(command.ArgsUsage, guestArgs)
-	flags, rest := slices.Clone(args[:2]), []string{"--"}
+	programs, hasGuest := programsBeforeGuest(command)
+	var flags, level, operands []string
+	line := func(rest []string) []string {
+		return slices.Concat(args[:2], flags, level, []string{"--"}, operands, rest)
+	}
 	for i := 2; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "--":
-			return commandLine{args: slices.Concat(flags, rest, args[i+1:])}
+			return commandLine{args: line(args[i+1:])}
 		case hasGuest && isProxyKernel(arg) && i+1 < len(args):
-		case !isFlag(arg) && hasGuest && len(rest) == len(strings.Fields(operands)):
-			return commandLine{slices.Concat(flags, rest, args[i:]), firstFlag(command, args[i+1:])}
+		case !isFlag(arg) && hasGuest && len(operands)+1 == programs:
+			return commandLine{line(args[i:]), firstFlag(command, args[i+1:])}
 		case !isFlag(arg):
-			rest = append(rest, arg)
-		case len(arg) > 2 && arg[2] != '=' && (arg[1] == 'D' || arg[1] == 'I') && needsValue(command, arg[:2]):
+			operands = append(operands, arg)
+		case slices.Contains(cli.HelpFlag.Names(), flagName(arg)): // the library would take an operand for a topic
+			return commandLine{args: []string{args[0], "help", args[1]}}
+		case strings.HasPrefix(flagName(arg), "O") && findFlag(command, flagName(arg)) != nil:
+			level = []string{arg}
+		case len(arg) > 2 && arg[2] != '=' && strings.Contains("DIL", arg[1:2]) && needsValue(command, arg[:2]):
 			flags = append(flags, arg[:2], arg[2:])
 		case !needsValue(command, arg):
 			flags = append(flags, arg)
 		case i+1 == len(args):
-			return commandLine{args: append(flags, arg)} // for the library to report
+			return commandLine{args: slices.Concat(args[:2], flags, args[i:])} // for the library to report
 		default:
 			flags = append(flags, arg, args[i+1])
 			i++
 		}
 	}
-	return commandLine{args: append(flags, rest...)}
+	return commandLine{args: line(nil)}
+}
+
+// programsBeforeGuest returns how many arguments are the command's own, if the rest go to a guest.
+func programsBeforeGuest(command *cli.Command) (n int, hasGuest bool) {
+	operands, hasGuest := strings.CutSuffix(command.ArgsUsage, guestArgs)
+	return len(strings.Fields(operands)), hasGuest
 }
 
 // commandFirst mends a line that starts with a command's flag. If it names no command, as one

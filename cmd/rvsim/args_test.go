@@ -80,24 +80,30 @@ func TestFlagsThatDoNothingAreNamed(t *testing.T) {
 func TestSlipsGetAdvice(t *testing.T) {
 	inFolderOfPrograms(t)
 	for line, want := range map[string]string{
-		"rnu vlenb":                        "did you mean run?",
-		"help verfy":                       "did you mean verify?",
-		"version":                          "did you mean --version?",
-		"i_diamond":                        "use: rvsim run i_diamond",
-		"run --vlne 256 vlenb":             "run takes no --vlne; did you mean --vlen?",
-		"run --varch=vlen:256 vlenb":       "did you mean --vlen?",
-		"run -march=rv64gcv vlenb":         "did you mean --isa?",
-		"check --agnostic ones vlenb":      "it is a flag of run, verify, diff, reduce, explain",
-		"run --max-insts 1e6 vlenb":        `--max-insts: "1e6" is not a whole number`,
-		"run i_diamnd":                     "did you mean the bundled program i_diamond?",
-		"verify i_diamnd":                  "did you mean the bundled program i_diamond?",
-		"explain tail_policy":              "did you mean the bundled program 04_tail_policy?",
-		"programs 04":                      "did you mean 04_tail_policy?",
-		"cc absent.c":                      "rvsim: absent.c: ",
-		"reduce vlenb":                     "vlenb is not source text",
-		"diff --isa rv64gc vlenb vlenb":    "rv64gc lacks V",
-		"run --stats - vlenb":              "--stats: standard output is in use",
-		"check --vlen 128 --sarif - vlenb": "--sarif: standard output is in use",
+		"rnu vlenb":                              "did you mean run?",
+		"help verfy":                             "did you mean verify?",
+		"version":                                "did you mean --version?",
+		"i_diamond":                              "use: rvsim run i_diamond",
+		"run --vlne 256 vlenb":                   "run takes no --vlne; did you mean --vlen?",
+		"run --varch=vlen:256 vlenb":             "did you mean --vlen?",
+		"run -march=rv64gcv vlenb":               "did you mean --isa?",
+		"check --agnostic ones vlenb":            "it is a flag of run, verify, diff, reduce, explain",
+		"run --max-insts 1e6 vlenb":              `--max-insts: "1e6" is not a whole number`,
+		"run i_diamnd":                           "did you mean the bundled program i_diamond?",
+		"verify i_diamnd":                        "did you mean the bundled program i_diamond?",
+		"explain tail_policy":                    "did you mean the bundled program 04_tail_policy?",
+		"programs 04":                            "did you mean 04_tail_policy?",
+		"cc absent.c":                            "rvsim: absent.c: ",
+		"reduce vlenb":                           "vlenb is not source text",
+		"diff --isa rv64gc vlenb vlenb":          "rv64gc lacks V",
+		"run --vlen 0x100 vlenb":                 `--vlen: "0x100" is not a VLEN`,
+		"run -cpu max,rvv_ta_all_1s=flase vlenb": "rvv_ta_all_1s=flase is neither true nor false",
+		"run -cpu rv64,vext_spec=v0.7.1 vlenb":   "rvsim has v1.0",
+		"run -Labsent vlenb":                     "cannot use the sysroot",
+		"cc zero.s --generate-bash-completion":   "is not supported",
+		"run 'a\x1b[2J'":                         "a\ufffd[2J",
+		"run --stats - vlenb":                    "--stats: standard output is in use",
+		"check --vlen 128 --sarif - vlenb":       "--sarif: standard output is in use",
 	} {
 		r := typed(t, line)
 		assert.Equal(t, statusCannotRun, r.Status, line)
@@ -136,5 +142,15 @@ func TestEveryWayToAskForHelp(t *testing.T) {
 			assert.Contains(t, typed(t, line).Stdout, "rvsim "+c.Name+" - "+c.Usage, line)
 		}
 	}
+	for _, line := range []string{"disasm i_diamond --help", "run --help i_diamond", "diff i_diamond -h"} {
+		assert.Contains(t, typed(t, line).Stdout, "USAGE:", line)
+	}
 	assert.Contains(t, typed(t, "--version").Stdout, "rvsim version ")
+}
+
+func TestTheLastOptimisationLevelCounts(t *testing.T) {
+	for _, levels := range []string{"-O0 -O2", "-O2 -O0", "-O1 -O3"} {
+		last := strings.Fields(levels)[1]
+		assert.Equal(t, typed(t, "disasm --function main 09_reductions "+last), typed(t, "disasm --function main 09_reductions "+levels))
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,6 +68,11 @@ func cc(c *cli.Context) error {
 		return fmt.Errorf("--print-after: %q is not all or one of %s", job.printAfter, strings.Join(job.passes, ", "))
 	}
 	for _, out := range outputs {
+		if err := checkOutput(out.Name, job.inputs); err != nil && out.Name != "-" {
+			return err
+		}
+	}
+	for _, out := range outputs {
 		if err := job.write(c, out); err != nil {
 			return err
 		}
@@ -126,12 +130,6 @@ func (j *ccJob) write(c *cli.Context, out compiler.Source) error {
 	mode := fs.FileMode(0o666)
 	if j.stage == 0 {
 		mode = 0o777
-	}
-	old, err := os.Lstat(out.Name)
-	for _, input := range j.inputs {
-		if info, statErr := os.Stat(input); err == nil && statErr == nil && os.SameFile(old, info) {
-			return fmt.Errorf("the output would overwrite the input %s", input)
-		}
 	}
 	return writeFile(out.Name, out.Text, mode)
 }

@@ -88,3 +88,15 @@ func TestCCFailures(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, left, 5, "a failed command writes nothing")
 }
+
+func TestTheLastISAStringSaysWhetherToVectorise(t *testing.T) {
+	for flags, want := range map[string]bool{
+		"-march=rv64gc -march=rv64gcv": true, "-march=rv64gcv -march=rv64gc": false, "-march=rv64gcv -fno-vectorize": false,
+		"-march=rva22u64": false, "-march=rva22u64_v": true, "-march=rva23u64_zvl256b": true,
+		"-march=rv64gc_svinval": false, "-march=rv64i2p1_m2p0_v1p0_zbkb": true, "-march=rv64gczvkb": false,
+	} {
+		job, err := parseCC(strings.Fields(flags), nil)
+		require.NoError(t, err)
+		assert.Equal(t, want, !job.NoVectorize, flags)
+	}
+}

@@ -19,6 +19,7 @@ type ccJob struct {
 	output, stdinExt string
 	stage            compiler.Stage // 0 to link
 	scev             bool           // the output is Evolution's, in place of the stage's
+	lacksV           bool           // by the last -march
 	printAfter       string
 	passes           []string // those that have run, if printAfter is set
 	help, version    bool
@@ -40,6 +41,12 @@ var ccHarmless = lazy.Regexp(`^-(` + strings.Join([]string{
 	`f(no-)?(builtin|inline(-functions)?|unroll-loops|omit-frame-pointer|strict-aliasing|math-errno|trapping-math|stack-protector.*|` +
 		`(tree-)?slp-vectorize|(function|data)-sections|(asynchronous-)?unwind-tables|verbose-asm|color-diagnostics|exceptions|lto|plt|addrsig)`,
 }, "|") + `)$`)
+
+// Only V matters in an ISA string, so it may name extensions that rvsim lacks.
+var (
+	ccArch      = lazy.Regexp(`^-march=(rv64|rva2[023]u64)`)
+	ccArchWithV = lazy.Regexp(`^-march=(rv64[a-r\d]*v|rva23u64|.*_v(\d|_|$))`)
+)
 
 func parseCC(args []string, log io.Writer) (*ccJob, error) {
 	j := &ccJob{Options: compiler.Options{ReadFile: readInput}, log: log}
@@ -65,6 +72,7 @@ func parseCC(args []string, log io.Writer) (*ccJob, error) {
 			return nil, err
 		}
 	}
+	j.NoVectorize = j.NoVectorize || j.lacksV
 	return j, nil
 }
 
@@ -157,10 +165,8 @@ func (j *ccJob) setFamily(flag string) error {
 		j.Debug = flag != "-g0"
 	case strings.HasPrefix(flag, "-Rpass"):
 		j.Remark = j.remark
-	case strings.HasPrefix(flag, "-march=rv64"):
-		letters, _, _ := strings.Cut(strings.TrimPrefix(flag, "-march=rv64"), "z")
-		j.NoVectorize = j.NoVectorize || !strings.Contains(letters, "v") && !strings.Contains(flag, "_v")
-	case flag == "-march=rva23u64":
+	case ccArch().MatchString(flag):
+		j.lacksV = !ccArchWithV().MatchString(flag)
 	case !ccHarmless().MatchString(flag):
 		return fmt.Errorf("the flag %s is not supported", flag)
 	}

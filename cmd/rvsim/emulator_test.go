@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,8 +19,8 @@ import (
 // TestAsAnEmulator runs the real command, as other tools do.
 func TestAsAnEmulator(t *testing.T) {
 	oracle.Need(t, oracle.GCC)
-	rvsim := filepath.Join(t.TempDir(), "rvsim")
-	oracle.Output(t, "go", "build", "-buildvcs=false", "-o", rvsim, ".")
+	rvsim, err := os.Executable()
+	require.NoError(t, err)
 
 	t.Run("for CMake", func(t *testing.T) {
 		build := t.TempDir()

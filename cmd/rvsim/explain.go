@@ -84,7 +84,7 @@ func writeHandout(c *cli.Context, recording *steps.Recording) error {
 func explainOptions(c *cli.Context) (opts steps.Options, err error) {
 	opts = steps.Options{
 		Machine:   sim.Options{Args: c.Args().Slice(), Stdin: c.App.Reader, Host: sim.Host{Files: true}, Sysroot: c.String("sysroot")},
-		Functions: c.StringSlice("function"), AllHaveLines: isSource(c.Args().First()), ReadSource: sourceText,
+		Functions: c.StringSlice("function"), AllHaveLines: isSource(c.Args().First()), ReadSource: sourceReader(c.Args().First()),
 		Repeats: c.Int("repeats"), MaxSteps: c.Int("steps"), MaxLanes: c.Int("lanes"), MaxOutput: 1 << 20, MaxInsts: maxInsts(c),
 	}
 	switch {
@@ -105,18 +105,6 @@ func explainOptions(c *cli.Context) (opts steps.Options, err error) {
 	}
 	opts.Machine.Env, err = environment(c.StringSlice("env"))
 	return opts, err
-}
-
-// sourceText reads a file that line tables name. Steps are shown without one that is missing.
-func sourceText(file string) []byte {
-	if p, ok := bundledProgram(file); ok {
-		return p.Source()
-	}
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	text, _ := readInput(file)
-	return text
 }
 
 func styleOf(w io.Writer) terminal.Style {

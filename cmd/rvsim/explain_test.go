@@ -176,3 +176,8 @@ func TestExplainDisarmsEscapes(t *testing.T) {
 	assert.Contains(t, text, "[2Jgone")
 	assert.NotContains(t, text, "\x1b")
 }
+
+func TestALessonIsNotShownWithTheLinesOfACopy(t *testing.T) {
+	inFolderWith(t, map[string]string{"04_tail_policy.s": strings.Repeat("# edited\n", 100)})
+	assert.Contains(t, explained(t, "04_tail_policy"), "in main: vsetivli")
+}

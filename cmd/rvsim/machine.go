@@ -2,8 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,7 +16,7 @@ import (
 // machineFlags choose one machine among those that the specification allows.
 func machineFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.IntFlag{Name: "vlen", Value: vstate.MinVLEN, Usage: "`BITS` in a vector register: a power of two up to 65536"},
+		&cli.StringFlag{Name: "vlen", DefaultText: "128", Usage: "`BITS` in a vector register: a power of two up to 65536"},
 		&cli.StringFlag{Name: "agnostic", Value: "ones", Usage: "`FILL` of agnostic lanes: ones, undisturbed or random"},
 		&cli.StringFlag{Name: "vl-policy", Value: "max", Usage: "vl when VLMAX < AVL < 2*VLMAX: `POLICY` is max, half or random"},
 		&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random fill and vl policy"},
@@ -36,19 +37,27 @@ func machine(c *cli.Context) (isa.Ext, vstate.Config, error) {
 		return 0, config, fmt.Errorf("--isa: %w", err)
 	}
 	if config.VLEN = cmp.Or(target.MinVLEN, vstate.MinVLEN); c.IsSet("vlen") {
-		config.VLEN = c.Int("vlen")
+		if config.VLEN, err = readVLEN(c.String("vlen")); err != nil {
+			return 0, config, fmt.Errorf("--vlen: %w", err)
+		}
 	}
 	if !target.Ext.Has(isa.V) && target.Ext.Has(isa.Zve32x) {
 		config.Embedded = target.ELEN()
 	}
-	switch err := config.Validate(); {
-	case err != nil:
+	if err := config.Validate(); err != nil {
 		return 0, config, fmt.Errorf("--vlen: %w", err)
-	case config.VLEN == 0:
-		return 0, config, errors.New("--vlen: VLEN cannot be 0")
 	}
 	err = cmp.Or(checkLeastVLEN(config.VLEN, target.MinVLEN), parseFlag(c, "agnostic", &config.Agnostic), parseFlag(c, "vl-policy", &config.VLPolicy))
 	return target.Ext, config, err
+}
+
+// readVLEN refuses 0, which a Config takes for the default.
+func readVLEN(text string) (int, error) {
+	vlen, err := strconv.Atoi(text)
+	if err != nil || vlen == 0 {
+		return 0, fmt.Errorf("%q is not a VLEN", text)
+	}
+	return vlen, nil
 }
 
 func checkLeastVLEN(vlen, promised int) error {
@@ -71,11 +80,16 @@ func applyQEMUOptions(c *cli.Context, wanted ...string) error {
 	}
 	for _, option := range options[1:] {
 		key, value, _ := strings.Cut(strings.ToLower(strings.TrimSpace(option)), "=")
-		off := value == "false" || value == "off" || value == "no"
+		on := slices.Contains([]string{"", "true", "on", "yes", "y"}, value)
+		off := slices.Contains([]string{"false", "off", "no", "n"}, value)
 		switch key = strings.TrimPrefix(key, "x-"); {
 		case key == "vlen":
 			flags["vlen"] = value
 		case key == "elen" && value == "64", key == "vext_spec" && value == "v1.0", strings.HasPrefix(key, "rvv_") && off:
+		case key == "vext_spec":
+			return fmt.Errorf("%s is not supported; rvsim has v1.0", option)
+		case !on && !off && key != "elen":
+			return fmt.Errorf("%s is neither true nor false", option)
 		case key == "rvv_ta_all_1s" || key == "rvv_ma_all_1s":
 			flags["agnostic"] = "ones"
 		case key == "rvv_vl_half_avl":
@@ -89,8 +103,10 @@ func applyQEMUOptions(c *cli.Context, wanted ...string) error {
 		}
 	}
 	for _, name := range wanted {
-		if value, ok := flags[name]; ok && !c.IsSet(name) && c.Set(name, value) != nil {
-			return fmt.Errorf("%q is not a valid %s", value, name)
+		if value, ok := flags[name]; ok && !c.IsSet(name) {
+			if err := c.Set(name, value); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	_ "github.com/rvsim/rvsim/cmd/rvsim/internal/hugeheap" // for a quick start
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
 )
 
 // The exit statuses that all commands share.
@@ -66,7 +67,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		return 0
 	}
 	if err.Error() != "" {
-		fmt.Fprintln(stderr, "rvsim:", err)
+		fmt.Fprintln(stderr, "rvsim:", terminal.Disarm(err.Error()))
 	}
 	if exit, ok := errors.AsType[cli.ExitCoder](err); ok {
 		return exit.ExitCode()
@@ -95,10 +96,9 @@ func newApp() *cli.App {
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		DisableSliceFlagSeparator: true,
-		EnableBashCompletion:      true,
 	}
 	for _, c := range app.Commands {
-		c.OnUsageError, c.HideHelpCommand = usageError, true
+		c.OnUsageError, c.Before, c.HideHelpCommand = usageError, checkOutputs, true
 	}
 	app.Commands = append(app.Commands, helpCommand())
 	return app

@@ -15,6 +15,14 @@ import (
 	"github.com/rvsim/rvsim/sim"
 )
 
+// TestMain lets this executable stand in for rvsim, as the server's worker or another tool's emulator.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && !isFlag(os.Args[1]) {
+		main()
+	}
+	m.Run()
+}
+
 func rvsim(t *testing.T, args ...string) oracle.Result { return rvsimWithInput(t, "", args...) }
 
 func rvsimWithInput(t *testing.T, stdin string, args ...string) oracle.Result {

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -72,8 +71,8 @@ func matrix(c *cli.Context) (m verify.Matrix, err error) {
 }
 
 func parseVLEN(vlen *int, text []byte) (err error) {
-	if *vlen, err = strconv.Atoi(string(text)); err != nil || *vlen == 0 {
-		return fmt.Errorf("%q is not a VLEN", text)
+	if *vlen, err = readVLEN(string(text)); err != nil {
+		return err
 	}
 	return vstate.Config{VLEN: *vlen}.Validate()
 }

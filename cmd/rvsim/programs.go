@@ -35,7 +35,9 @@ func listPrograms(c *cli.Context) error {
 		return err
 	}
 	for _, p := range programs.All() {
-		fmt.Fprintf(c.App.Writer, "%-24s %-11s %s\n", p.Name, path.Dir(p.Path), p.Summary())
+		if _, err := fmt.Fprintf(c.App.Writer, "%-24s %-11s %s\n", p.Name, path.Dir(p.Path), p.Summary()); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,14 +16,6 @@ import (
 
 	"github.com/rvsim/rvsim/internal/oracle"
 )
-
-// TestMain lets the server start this executable as its worker.
-func TestMain(m *testing.M) {
-	if slices.Contains(os.Args, "--worker") {
-		main()
-	}
-	m.Run()
-}
 
 // startServer serves the playground until the test ends, and returns its URL.
 func startServer(t testing.TB) string {

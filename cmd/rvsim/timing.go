@@ -113,7 +113,7 @@ func (ms *measurements) write(c *cli.Context, summary io.Writer) error {
 	}{
 		{"stats", func(w io.Writer) error { return writeJSON(w, withCycles(ms.machine.Stats(), ms.timer.Report())) }},
 		{"report", ms.timer.WriteSummary},
-		{"annotate", func(w io.Writer) error { return ms.timer.WriteListing(w, sourceText) }},
+		{"annotate", func(w io.Writer) error { return ms.timer.WriteListing(w, sourceReader(c.Args().First())) }},
 		{"profile", ms.timer.WriteProfile},
 		{"timeline", ms.timer.WriteTimeline},
 	} {

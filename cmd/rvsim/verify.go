@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/vsetvli"
@@ -80,7 +81,9 @@ func verifyFiles(c *cli.Context) error {
 			return err
 		}
 		if reports = append(reports, r); !c.Bool("json") && r.Verdict != verify.Unbuildable {
-			fmt.Fprint(c.App.Writer, r)
+			if _, err := fmt.Fprint(c.App.Writer, r); err != nil {
+				return err
+			}
 		}
 	}
 	if err := writeReports(c, reports); err != nil {
@@ -140,7 +143,7 @@ func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Rep
 	case isSourceError(err):
 		fmt.Fprintf(c.App.ErrWriter, "%v\nrvsim: cannot build %s\n", err, name)
 	case err != nil:
-		fmt.Fprintln(c.App.ErrWriter, "rvsim:", err)
+		fmt.Fprintln(c.App.ErrWriter, "rvsim:", terminal.Disarm(err.Error()))
 	default:
 		if r.Program = name; r.Verdict != verify.Same && r.Verdict != verify.NoVectorCode {
 			r.Rerun = rerun(c, r)

@@ -136,7 +136,7 @@ func (v values) inst(op isa.Op) isa.Inst {
 		case isa.VTypeImm:
 			value = oneOf(v, int64(v.vtype()), int64(v.vtype()), int64(v.vtype()), value)
 		case isa.CSRNumber:
-			value = int64(oneOf(v, isa.FFlags, isa.FRM, isa.FCSR, isa.VXSat, isa.VXRM, isa.VXRM, isa.VL, isa.VType, isa.VLENB, isa.Instret))
+			value = int64(oneOf(v, isa.FFlags, isa.FRM, isa.FCSR, isa.VCSR, isa.VStart, isa.VXSat, isa.VXRM, isa.VXRM, isa.VL, isa.VType, isa.VLENB, isa.Instret))
 		}
 		if op.Info().Ext == isa.Zicsr && o.Slot == isa.SlotRs1 {
 			value = oneOf(v, value, 0)

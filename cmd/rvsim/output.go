@@ -1,0 +1,120 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+)
+
+// checkOutputs refuses, before the work starts, a file that cannot be written or that would take
+// the place of one of the user's.
+func checkOutputs(c *cli.Context) error {
+	inputs := c.Args().Slice()
+	if n, hasGuest := programsBeforeGuest(c.Command); hasGuest {
+		inputs = inputs[:min(n, len(inputs))]
+	}
+	inputs = slices.Concat(inputs, c.StringSlice("with"), c.StringSlice("suppressions"), []string{c.String("core")})
+	for _, flag := range []string{"o", "html", "stats", "report", "annotate", "profile", "timeline", "junit", "sarif"} {
+		var err error
+		switch name, ext := c.String(flag), filepath.Ext(c.String(flag)); {
+		case !c.IsSet(flag), name == "-" && (flag == "o" || flag == "html"):
+		case name == "-":
+			err = errors.New("standard output is in use; name a file")
+		case flag != "o" && (ext == ".c" || ext == ".vmir"): // as after --junit *.c
+			err = fmt.Errorf("%s is named like a program, and the flag needs the file to write", name)
+		default:
+			err = checkOutput(name, inputs)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", dashed(flag), err)
+		}
+	}
+	return nil
+}
+
+func checkOutput(name string, inputs []string) error {
+	if name == "" {
+		return errors.New("the file's name is empty")
+	}
+	if _, err := os.Stat(filepath.Dir(name)); err != nil {
+		return cannotWrite(name, err)
+	}
+	old, err := os.Stat(name)
+	if err != nil {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	if old.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder", name)
+	}
+	for _, input := range inputs {
+		if info, err := os.Stat(input); err == nil && old.Mode().IsRegular() && os.SameFile(old, info) {
+			return fmt.Errorf("the output would overwrite the input %s", input)
+		}
+	}
+	return nil
+}
+
+func writeJSON(w io.Writer, v any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+// writeOutput writes the file that a flag names, if it is set, beside what goes to standard output.
+func writeOutput(c *cli.Context, flag string, write func(io.Writer) error) error {
+	if !c.IsSet(flag) {
+		return nil
+	}
+	var b bytes.Buffer
+	err := write(&b)
+	if err == nil {
+		err = writeFile(c.String(flag), b.Bytes(), 0o666)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", dashed(flag), err)
+	}
+	return nil
+}
+
+// writeResult writes a command's whole output to the file that a flag names, or to standard output.
+func writeResult(c *cli.Context, flag string, data []byte) error {
+	write := func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+	if !c.IsSet(flag) || c.String(flag) == "-" {
+		return write(c.App.Writer)
+	}
+	return writeOutput(c, flag, write)
+}
+
+// writeFile is os.WriteFile, but that a failed write leaves the old file whole.
+func writeFile(name string, data []byte, mode fs.FileMode) error {
+	if old, err := os.Lstat(name); err == nil && !old.Mode().IsRegular() {
+		return os.WriteFile(name, data, mode) // such as /dev/null
+	}
+	partial := filepath.Join(filepath.Dir(name), ".rvsim-"+rand.Text())
+	defer os.Remove(partial)
+	err := os.WriteFile(partial, data, mode)
+	if err == nil {
+		err = os.Rename(partial, name)
+	}
+	if err != nil {
+		return cannotWrite(name, err)
+	}
+	return nil
+}
+
+func cannotWrite(name string, err error) error {
+	return fmt.Errorf("cannot write %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+}
