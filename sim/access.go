@@ -36,14 +36,12 @@ func (m *Machine) Accesses(in *isa.Inst) iter.Seq[Access] {
 
 func vectorAccesses(h *hart.Hart, in *isa.Inst, yield func(Access) bool) {
 	r, v := in.Op.Info(), &h.V
-	data, body := in.Group(&r.Operands[0], v.VType), v.Body(in.Masked)
+	data, body := in.Group(&r.Operands[0], v.VType), in.Written(v, 0)
 	size, fields := uint64(data.EEW.Bytes()), uint64(r.Operands[0].Fields)
 	offset := func(lane int) uint64 { return uint64(lane) * fields * size }
 	switch r.Lanes {
 	case isa.MaskMemory:
-		body.End = (body.End + 7) / 8
-	case isa.WholeMemory:
-		body.End = v.Lanes(data)
+		body.Start, body.End = body.Start/8, body.End/8
 	case isa.Strided:
 		offset = func(lane int) uint64 { return uint64(lane) * h.X[in.Rs2] }
 	case isa.Indexed:

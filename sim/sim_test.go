@@ -177,6 +177,18 @@ func TestELENBoundsWideOperandsWhateverTheISA(t *testing.T) {
 	}
 }
 
+func TestAScalarElementGroupSpansRegistersBelowVLEN128(t *testing.T) {
+	addKey := func(vlen int, key string) sim.Result {
+		p := assemble(t, `.option arch, +zvkned; vsetivli zero, 4, e32, m4, ta, ma; vid.v v8; vadd.vi v8, v8, 1
+			vmv.v.i v16, 0; vaesz.vs v16, `+key+`; vredsum.vs v1, v16, v2; vmv.x.s a0, v1`)
+		return run(t, start(t, p, sim.Options{Vector: vstate.Config{VLEN: vlen, Embedded: 32}}), sim.NoLimit)
+	}
+	for _, vlen := range []int{32, 64, 128} {
+		assert.Equal(t, 1+2+3+4, addKey(vlen, "v8").Status, vlen)
+	}
+	assert.Contains(t, addKey(64, "v31").Trap.Reason, "v31 is not aligned")
+}
+
 func TestTryLeavesTheMachineAlone(t *testing.T) {
 	m := start(t, assemble(t, "vsetivli zero, 2, e8, m1, ta, ma; vmset.m v0"), sim.Options{})
 	run(t, m, 2)

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
@@ -33,6 +34,9 @@ func byElementGroup[T elem](p *plan, k groupKernel[T]) driver {
 		vs1 = p.group(isa.SlotRs1)
 	}
 	repeats := p.Operand(isa.SlotRs2).Shape == isa.Element0
+	if repeats { // a scalar element group has EMUL = ceil(EGW/VLEN)
+		vs2.EMUL = vstate.LMUL(bits.Len(uint((n<<vs2.EEW - 1) / p.vlenb)))
+	}
 	return func(c *core) *hart.Stop {
 		body := c.V.Body(false)
 		switch {
@@ -40,6 +44,8 @@ func byElementGroup[T elem](p *plan, k groupKernel[T]) driver {
 			return illegal(fmt.Sprintf("%s works on groups of %d elements, and VLMAX is only %d", p.Name, n, c.V.VLMax()))
 		case body.End%n != 0 || body.Start%n != 0:
 			return illegal(fmt.Sprintf("%s needs vl and vstart to be multiples of %d, not %d and %d", p.Name, n, body.End, body.Start))
+		case int(vs2.Reg)%vs2.Regs() != 0:
+			return illegal(fmt.Sprintf("v%d is not aligned to the %d registers of an element group", vs2.Reg, vs2.Regs()))
 		}
 		a, b := vstate.View[T](c.scratch.a)[:n], vstate.View[T](c.scratch.b)[:n]
 		for i := body.Start; i < body.End; i += n {
