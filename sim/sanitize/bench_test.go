@@ -39,23 +39,48 @@ func BenchmarkShadow(b *testing.B) {
 	}
 }
 
-// BenchmarkUnspecified does the same for loops that handle unspecified bits in every iteration.
+// BenchmarkUnspecified does the same for loops that handle unspecified lanes in every iteration, for
+// each kind of instruction. Half of v8 is a fresh tail, or in the "inactive" loops, is masked off.
 func BenchmarkUnspecified(b *testing.B) {
-	const full, short = "vsetvli t0, zero, e8, m1, ta, ma;", "vsetivli zero, 13, e8, m1, ta, ma;"
-	for name, body := range map[string]string{
-		"masked":   full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vadd.vi v9, v8, 1, v0.t; vsll.vi v9, v9, 1, v0.t; vse8.v v9, (a1), v0.t",
-		"merged":   full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vadd.vi v9, v8, 1, v0.t; vmerge.vvm v9, v8, v9, v0; vse8.v v9, (a1)",
-		"compress": full + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vcompress.vm v9, v8, v0; vse8.v v9, (a1); vcpop.m t1, v0; lbu t2, (a1)",
-		"spill":    short + "vle8.v v8, (a0); vs1r.v v8, (a1); vadd.vv v8, v8, v8; vl1r.v v9, (a1); vadd.vv v8, v8, v9",
-		"mask-bits": short + "vle8.v v8, (a0); vmsgt.vi v0, v8, 0; vsetivli zero, 1, e16, m1, ta, ma; vmv.x.s t1, v0;" +
-			"slli t1, t1, 51; srli t1, t1, 51; add t2, t2, t1",
-		"tail": short + "vle8.v v8, (a0);" + full + "vadd.vv v9, v8, v8; vxor.vv v9, v9, v8; vmul.vv v9, v9, v8; vredsum.vs v9, v9, v8",
+	kinds := [][2]string{
+		{"add", "vadd.vv v16, v8, v8; vxor.vv v16, v16, v8"},
+		{"logic", "vand.vv v16, v8, v4; vor.vx v16, v16, t3"},
+		{"multiply", "vmul.vv v16, v8, v4; vmacc.vv v16, v8, v4"},
+		{"shift", "vsll.vi v16, v8, 1; vsra.vv v16, v16, v4"},
+		{"minimum", "vmin.vv v16, v8, v4; vsadd.vv v16, v16, v8"},
+		{"widen", "vwadd.vv v16, v8, v4; vwmul.vv v24, v8, v4"},
+		{"narrow", "vnsrl.wi v16, v8, 1; vnclip.wi v20, v8, 1"},
+		{"compare", "vmseq.vv v1, v8, v4; vmslt.vx v2, v8, t3"},
+		{"mask-logic", "vmsne.vi v1, v8, 0; vmand.mm v2, v1, v0; vmxor.mm v2, v2, v1"},
+		{"mask-scan", "vmsne.vi v1, v8, 0; vmsbf.m v2, v1; viota.m v16, v1; vfirst.m t1, v1; vcpop.m t2, v1"},
+		{"masked", "vadd.vi v16, v8, 1, v0.t; vsll.vi v16, v16, 1, v0.t"},
+		{"merge", "vmerge.vvm v16, v4, v8, v0; vmerge.vim v16, v16, 0, v0"},
+		{"slide", "vslidedown.vi v16, v8, 1; vslideup.vi v20, v8, 1; vslide1up.vx v24, v8, t3"},
+		{"gather", "vrgather.vv v16, v8, v4; vrgather.vv v20, v4, v8; vrgather.vi v24, v8, 3"},
+		{"compress", "vcompress.vm v16, v8, v0"},
+		{"reduce", "vredsum.vs v1, v8, v4; vredor.vs v2, v8, v4"},
+		{"extract", "vredmax.vs v1, v8, v4; vmv.x.s t1, v1; slli t1, t1, 51; add t2, t2, t1; vmv.s.x v2, t2"},
+		{"move", "vmv$Nr.v v16, v8; vmv.v.v v20, v16"},
+		{"spill", "vs$Nr.v v8, (a1); vl$Nr.v v16, (a1)"},
+		{"unit-stride", "vse$E.v v8, (a1); vle$E.v v16, (a1)"},
+		{"strided", "li t1, 8; vsse$E.v v8, (a1), t1; vlse$E.v v16, (a1), t1"},
+		{"indexed", "vsuxei$E.v v8, (a1), v4; vluxei$E.v v16, (a1), v4"},
+		{"segment", "vsseg2e$E.v v8, (a1); vlseg2e$E.v v16, (a1)"},
+	}
+	for _, shape := range []struct{ name, sew, regs, spoil string }{
+		{"e8m1", "8", "1", "vsetvli zero, t4, $T; vle$E.v v8, (a0); vsetvli t0, zero, $T"},
+		{"e32m4", "32", "4", "vsetvli zero, t4, $T; vle$E.v v8, (a0); vsetvli t0, zero, $T"},
+		{"inactive", "16", "2", "vle$E.v v8, (a0), v0.t"},
 	} {
-		b.Run(name, func(b *testing.B) {
-			p := loop(b, body)
-			took := race(b, func() runner { return start(b, p).Run }, func() runner { return Attach(start(b, p)).Run })
-			b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-interpreter")
-		})
+		spell := strings.NewReplacer("$T", "e"+shape.sew+", m"+shape.regs+", ta, ma", "$E", shape.sew, "$N", shape.regs).Replace
+		const setUp = "vl8r.v v8, (a1); vsetvli t0, zero, $T; srli t4, t0, 1; vid.v v4; vlm.v v0, (a0); 1:"
+		for _, kind := range kinds {
+			b.Run(kind[0]+"/"+shape.name, func(b *testing.B) {
+				p := loop(b, spell(setUp+shape.spoil+";"+kind[1]))
+				took := race(b, func() runner { return start(b, p).Run }, func() runner { return Attach(start(b, p)).Run })
+				b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-interpreter")
+			})
+		}
 	}
 }
 

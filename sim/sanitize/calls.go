@@ -64,11 +64,13 @@ func (t *Tracker) discardVectors(pc uint64) {
 		origin = t.calls[t.holder].pc
 	}
 	from := t.label(vary.Clobber, pc, origin)
+	keeps := func(old label) bool {
+		p := t.sources[old].Site.Point
+		return p == vary.Registers || p == vary.Clobber
+	}
 	for reg := range uint8(32) {
-		t.vectors.discard(reg, from, func(old label) bool {
-			p := t.sources[old].Site.Point
-			return p == vary.Registers || p == vary.Clobber
-		})
+		t.used = 0
+		t.vectors.discard(reg, from, keeps, &t.scratch)
 	}
 }
 
@@ -111,11 +113,7 @@ func (t *Tracker) syscall(pc uint64, _ *isa.Inst) {
 }
 
 func (t *Tracker) output(pc, addr, size uint64) {
-	t.memory.pieces(addr, int(min(size, maxBuffer)), false, func(_ int, p *page, lo, hi int) {
-		for i := lo; i < hi; i++ {
-			t.use(pc, taint{uint64(p.bits[i]), p.label(i)}, "the output")
-		}
-	})
+	t.memory.runs(addr, int(min(size, maxBuffer)), func(_ int, _ []byte, from label) { t.use(pc, taint{1, from}, "the output") })
 }
 
 func (t *Tracker) forget(addr, size uint64) { t.memory.define(addr, int(min(size, maxBuffer))) }

@@ -3,6 +3,7 @@ package sanitize
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -10,9 +11,9 @@ const pageSize = 4096
 
 // page is the shadow of a page. It is as large as the page, or twice that once sources mix in it.
 type page struct {
-	bits   []byte
+	bits   *[pageSize]byte
 	labels []label
-	which  []uint8 // for each byte, an index into labels; nil while there is one
+	which  *[pageSize]uint8 // for each byte, an index into labels; nil while there is one
 }
 
 func (p *page) label(i int) label {
@@ -22,20 +23,59 @@ func (p *page) label(i int) label {
 	return p.labels[p.which[i]]
 }
 
-// setLabel gives bytes lo to hi a label.
-func (p *page) setLabel(lo, hi int, l label) {
+// labelOf returns that of the lowest unspecified bit of a value, which starts at byte i.
+func (p *page) labelOf(i int, unspecified uint64) label {
+	return p.label((i + bits.TrailingZeros64(unspecified)>>3) % pageSize)
+}
+
+// word returns the start of eight bytes of the page that hold byte i, and the bit at which they do.
+func (p *page) word(i int) (start, bit int) {
+	start = min(i, pageSize-8)
+	return start, 8 * (i - start) & 63
+}
+
+// index returns a label's place in p.labels, which it is given if need be.
+func (p *page) index(l label) uint8 {
 	i := slices.Index(p.labels, l)
 	if i < 0 {
 		if len(p.labels) > math.MaxUint8 {
 			p.dropLabels()
 		}
-		i, p.labels = len(p.labels), append(p.labels, l)
+		if i, p.labels = len(p.labels), append(p.labels, l); i > 0 && p.which == nil {
+			p.which = new([pageSize]uint8)
+		}
 	}
-	if i > 0 && p.which == nil {
-		p.which = make([]uint8, pageSize)
+	return uint8(i)
+}
+
+// setLabel gives bytes lo to hi a label.
+func (p *page) setLabel(lo, hi int, l label) {
+	i := p.index(l)
+	if p.which == nil {
+		return
 	}
-	if p.which != nil {
-		fill(p.which[lo:hi], uint8(i))
+	for word := width(3).packing().splat(uint64(i)); lo+8 <= hi; lo += 8 {
+		binary.LittleEndian.PutUint64(p.which[lo:], word)
+	}
+	for ; lo < hi; lo++ {
+		p.which[lo] = i
+	}
+}
+
+// setLabelWhere gives it to those of the bytes from lo on that are not zero in marked.
+func (p *page) setLabelWhere(lo int, marked []byte, l label) {
+	i, k := p.index(l), width(3).packing()
+	if p.which == nil {
+		return
+	}
+	for ; len(marked) >= 8; lo, marked = lo+8, marked[8:] {
+		old := binary.LittleEndian.Uint64(p.which[lo:])
+		binary.LittleEndian.PutUint64(p.which[lo:], old^(old^k.splat(uint64(i)))&k.whole(binary.LittleEndian.Uint64(marked)))
+	}
+	for at, bits := range marked {
+		if bits != 0 {
+			p.which[lo+at] = i
+		}
 	}
 }
 
@@ -75,6 +115,12 @@ func (m *memory) page(addr uint64) *page {
 	return l.page
 }
 
+func (m *memory) create(addr uint64) *page {
+	p := &page{bits: new([pageSize]byte)}
+	m.pages[addr/pageSize], m.recent[uint8(addr/pageSize)] = p, lookup{addr / pageSize, p}
+	return p
+}
+
 // cleanWord is a quick way to learn that the eight bytes at addr are specified. It may miss that.
 func (m *memory) cleanWord(addr uint64) bool {
 	p, at := m.page(addr), addr%pageSize
@@ -88,8 +134,7 @@ func (m *memory) pieces(addr uint64, size int, create bool, f func(at int, p *pa
 		a := addr + uint64(at)
 		p, lo := m.page(a), int(a%pageSize)
 		if p == nil && create {
-			p = &page{bits: make([]byte, pageSize)}
-			m.pages[a/pageSize], m.recent[uint8(a/pageSize)].page = p, p
+			p = m.create(a)
 		}
 		hi := min(lo+size-at, pageSize)
 		if p != nil {
@@ -109,59 +154,84 @@ func (m *memory) define(addr uint64, size int) {
 	m.pieces(addr, size, false, func(_ int, p *page, lo, hi int) { clear(p.bits[lo:hi]) })
 }
 
-func (m *memory) load(addr uint64, to shadow) {
-	clear(to.bits)
-	m.pieces(addr, len(to.bits), false, func(at int, p *page, lo, hi int) {
-		copy(to.bits[at:], p.bits[lo:hi])
-		from := to.from[at:][:hi-lo]
-		if p.which == nil {
-			fill(from, p.labels[0])
-			return
-		}
-		for i, which := range p.which[lo:hi] {
-			from[i] = p.labels[which]
+// runs calls f with each part of a range that has unspecified bits of one source, and its offset.
+func (m *memory) runs(addr uint64, size int, f func(at int, bits []byte, from label)) {
+	m.pieces(addr, size, false, func(at int, p *page, lo, hi int) {
+		for start := lo; start < hi; {
+			end := hi
+			if p.which != nil {
+				end = start + leadingRun(p.which[start:hi])
+			}
+			if !allZero(p.bits[start:end]) {
+				f(at+start-lo, p.bits[start:end], p.label(start))
+			}
+			start = end
 		}
 	})
 }
 
-func (m *memory) store(addr uint64, s shadow) {
-	m.pieces(addr, len(s.bits), true, func(at int, p *page, lo, hi int) {
-		part := s.slice(at, at+hi-lo)
-		clear(p.bits[lo:hi])
-		for i := 0; i < len(part.bits); i++ {
-			if part.bits[i] == 0 {
-				continue
-			}
-			start, l := i, part.from[i]
-			for i+1 < len(part.from) && (part.from[i+1] == l || part.bits[i+1] == 0) {
-				i++
-			}
-			p.setLabel(lo+start, lo+i+1, l)
-			copy(p.bits[lo+start:], part.bits[start:i+1])
+// leadingRun returns how many bytes at the start of b are alike.
+func leadingRun(b []byte) (n int) {
+	for first := width(3).packing().splat(uint64(b[0])); n+8 <= len(b); n += 8 {
+		if x := binary.LittleEndian.Uint64(b[n:]) ^ first; x != 0 {
+			return n + bits.TrailingZeros64(x)>>3
 		}
-		if len(p.labels) == 0 {
-			p.labels = []label{0}
+	}
+	for n < len(b) && b[n] == b[0] {
+		n++
+	}
+	return n
+}
+
+func allZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && leadingRun(b) == len(b) }
+
+// store writes bytes start to end of a group whose first byte goes to addr. all is the union of its layers.
+func (m *memory) store(addr uint64, start, end int, all []byte, layers []layer) {
+	if len(layers) == 0 || allZero(all[start:end]) {
+		m.define(addr+uint64(start), end-start)
+		return
+	}
+	m.pieces(addr+uint64(start), end-start, true, func(at int, p *page, lo, hi int) {
+		copy(p.bits[lo:hi], all[start+at:])
+		p.setLabel(lo, hi, layers[0].from)
+		for _, l := range layers[1:] {
+			if marked := l.bits.bytes()[start+at:][:hi-lo]; !allZero(marked) {
+				p.setLabelWhere(lo, marked, l.from)
+			}
 		}
 	})
 }
 
 // get returns the taint of up to eight bytes.
-func (m *memory) get(addr uint64, size int) taint {
-	var bits [8]byte
-	var from [8]label
-	s := shadow{bits[:size], from[:size]}
-	m.load(addr, s)
-	return s.get()
+func (m *memory) get(addr uint64, size int) (x taint) {
+	p, at := m.page(addr), int(addr%pageSize)
+	if p != nil {
+		word, by := p.word(at)
+		if x.bits = binary.LittleEndian.Uint64(p.bits[word:]) >> by & low(8*size); x.bits != 0 {
+			x.from = p.labelOf(at, x.bits)
+		}
+	}
+	if here := pageSize - at; here < size {
+		rest := m.get(addr+uint64(here), size-here)
+		x = either(x, taint{rest.bits << (8 * here), rest.from})
+	}
+	return x
 }
 
 func (m *memory) set(addr uint64, size int, x taint) {
-	if x.bits&low(8*size) == 0 {
-		m.define(addr, size)
-		return
+	p, at := m.page(addr), int(addr%pageSize)
+	if here := pageSize - at; here < size {
+		m.set(addr+uint64(here), size-here, taint{x.bits >> (8 * here), x.from})
+		size = here
 	}
-	var bits [8]byte
-	var from [8]label
-	s := shadow{bits[:size], from[:size]}
-	s.set(x)
-	m.store(addr, s)
+	if x.bits &= low(8 * size); x.bits != 0 {
+		if p == nil {
+			p = m.create(addr)
+		}
+		p.setLabel(at, at+size, x.from)
+	}
+	if p != nil {
+		word, by := p.word(at)
+		binary.LittleEndian.PutUint64(p.bits[word:], binary.LittleEndian.Uint64(p.bits[word:])&^(low(8*size)<<by)|x.bits<<by)
+	}
 }

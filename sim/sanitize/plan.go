@@ -1,6 +1,8 @@
 package sanitize
 
 import (
+	"strings"
+
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/unspecified"
 	"github.com/rvsim/rvsim/sim/vary"
@@ -23,26 +25,40 @@ type plan struct {
 	vtype   vstate.VType
 	legal   bool
 	// direct says that it is unmasked, and that lanes 0 to vl of its sources make those of its result.
-	direct  bool
-	sources []vstate.Group // its vector inputs
+	direct    bool
+	absorbs   bool // a lane that is wholly unspecified in a source is so in the result
+	fixedEnd  int  // how many lanes it writes, if that does not depend on vl
+	ownBody   bool // those that it writes are not just the active ones
+	ignoresVL bool
+	sources   []*input // its vector inputs
+	follow    func(*Tracker, *plan)
 
-	data           []vstate.Group // the fields of a load or a store
-	a, b, old      input          // vs2; vs1, a scalar or an immediate; vd if it is read
-	rule           rule
-	words          combination
-	constant       bool // the sources cancel
+	a, b, old, v0 input // vs2; vs1, a scalar or an immediate; vd if it is read; the mask
+	width, widest width // of the lanes that it writes or stores, and of any
+	lanes, vlmax  int   // the former of the destination, with its tail
+	kernel        kernel
+	constant      bool // the sources cancel
+	carries       bool // v0 is an operand
+
+	stored   []input // the fields of a store
+	segment  uint64  // the bytes that an access moves for each lane
+	adjacent bool    // its lanes lie in memory as they do in the registers
+
 	tail, inactive label
-	lanes          int // of the destination, with its tail
+	unwritten      *[32]label // for what it takes from each register that was never written
 }
 
 // input is a source operand. Its Operand is nil if the instruction has none.
 type input struct {
 	*isa.Operand
-	group  vstate.Group
-	vector bool
+	group          vstate.Group
+	width          width // of a scalar, that of the widest operand
+	vector, signed bool
 }
 
-var v0 = vstate.Group{Mask: true}
+func vectorInput(o *isa.Operand, g vstate.Group) input {
+	return input{Operand: o, group: g, width: widthOf(g), vector: true, signed: o != nil && o.Type == isa.Signed}
+}
 
 func (t *Tracker) plan(pc uint64, in *isa.Inst) *plan {
 	key := planKey{*in, pc, t.v.VType}
@@ -60,30 +76,23 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 	if !p.legal {
 		return p
 	}
-	p.Destination, p.rule = unspecified.DestinationOf(in, vtype), rules[in.Op]
-	if p.a, p.b = p.input(isa.SlotRs2), p.input(isa.SlotRs1); p.b.Operand == nil {
-		p.b = p.input(isa.SlotImm)
+	p.Destination, p.vlmax = unspecified.DestinationOf(in, vtype), t.v.VLMax()
+	p.width = widthOf(in.Group(&p.Operands[0], vtype))
+	p.planInputs()
+	if p.kernel = kernels[in.Op]; p.Lanes == isa.Reduction {
+		p.kernel = reductions[in.Op]
 	}
 	if p.Unit == isa.VectorLoad || p.Unit == isa.VectorStore {
-		p.data = in.Groups(&p.Operands[0], vtype)
-	} else if p.Operands[0].Read {
-		p.old = p.input(isa.SlotRd)
+		p.planAccess()
 	}
-	p.constant = p.a.vector && p.b.vector && p.Rs1 == p.Rs2 && cancels(p.Stem)
-	p.words = p.combination()
-	p.direct = p.Lanes == isa.Elementwise && !p.Masked
-	for _, in := range []input{p.a, p.b, p.old, {group: v0, vector: p.ReadsV0()}} {
-		if in.vector {
-			p.sources = append(p.sources, in.group)
-		}
-	}
-	if p.Tail && p.Fields[0].Mask {
-		p.tail = t.label(vary.MaskTail, pc, pc)
-	} else if p.Tail {
-		p.tail = t.label(vary.Tail, pc, pc)
-	}
+	p.planBody(t.v)
+	p.follow = p.follower()
 	if p.Tail {
-		p.lanes = t.v.Lanes(p.Fields[0])
+		point := vary.Tail
+		if p.Fields[0].Mask {
+			point = vary.MaskTail
+		}
+		p.tail = t.label(point, pc, pc)
 	}
 	if p.Inactive {
 		p.inactive = t.label(vary.Inactive, pc, pc)
@@ -91,10 +100,86 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 	return p
 }
 
+func (p *plan) planBody(v *vstate.State) {
+	if len(p.Fields) > 0 {
+		p.lanes = v.Lanes(p.Fields[0])
+	}
+	switch p.Lanes {
+	case isa.Elementwise:
+		p.direct = !p.Masked
+		p.absorbs = (p.kernel <= sum || p.kernel >= equality) && p.Stem != "vzext" && !p.constant && !p.carries
+	case isa.UnitStride:
+		p.direct = !p.Masked && p.adjacent && p.Unit == isa.VectorLoad
+	case isa.Reduction, isa.ScalarInsert:
+		p.fixedEnd = 1
+	case isa.WholeMemory:
+		p.fixedEnd, p.ignoresVL = v.Lanes(p.Group(&p.Operands[0], p.vtype)), true
+	case isa.WholeMove, isa.ScalarExtract, isa.MaskCount:
+		p.ignoresVL = true
+	case isa.Compress, isa.MaskMemory, isa.SlideUp:
+		p.ownBody = !strings.Contains(p.Stem, "slide1")
+	}
+}
+
+func (p *plan) planInputs() {
+	if p.a, p.b = p.input(isa.SlotRs2), p.input(isa.SlotRs1); p.b.Operand == nil {
+		p.b = p.input(isa.SlotImm)
+	}
+	if p.Operands[0].Read && p.Unit != isa.VectorStore {
+		p.old = p.input(isa.SlotRd)
+	}
+	p.v0, p.carries = vectorInput(nil, vstate.Group{Mask: true}), p.ReadsV0()
+	p.widest = max(p.width, p.a.width, p.b.width)
+	for _, in := range []*input{&p.a, &p.b, &p.old} {
+		if in.vector {
+			p.sources = append(p.sources, in)
+		} else {
+			in.width = p.widest
+		}
+	}
+	if p.carries {
+		p.sources = append(p.sources, &p.v0)
+	}
+	p.constant = p.a.vector && p.b.vector && p.Rs1 == p.Rs2 && cancels(p.Stem)
+}
+
 func (p *plan) input(s isa.Slot) input {
 	o := p.Operand(s)
 	if o == nil || o.Kind != isa.VReg {
-		return input{Operand: o}
+		return input{Operand: o, signed: o != nil && o.Type == isa.Signed}
 	}
-	return input{o, p.Group(o, p.vtype), true}
+	return vectorInput(o, p.Group(o, p.vtype))
+}
+
+func (p *plan) planAccess() {
+	fields := p.Groups(&p.Operands[0], p.vtype)
+	p.segment = uint64(p.width.bits(len(fields)) / 8)
+	p.adjacent = p.Lanes != isa.Strided && p.Lanes != isa.Indexed && len(fields) == 1
+	for i := 0; p.Unit == isa.VectorStore && i < len(fields); i++ {
+		p.stored = append(p.stored, vectorInput(nil, fields[i]))
+	}
+}
+
+// follower returns the method that follows the instruction.
+func (p *plan) follower() func(*Tracker, *plan) {
+	switch {
+	case p.Unit == isa.VectorLoad && p.adjacent:
+		return (*Tracker).load
+	case p.Unit == isa.VectorLoad:
+		return (*Tracker).gatherMemory
+	case p.Unit == isa.VectorStore && p.adjacent:
+		return (*Tracker).store
+	case p.Unit == isa.VectorStore:
+		return (*Tracker).scatterMemory
+	case p.Stem == "vmerge" || p.Stem == "vfmerge":
+		return (*Tracker).merge
+	case p.Lanes == isa.Gather && !p.b.vector:
+		return (*Tracker).broadcast
+	}
+	return [...]func(*Tracker, *plan){
+		isa.Elementwise: (*Tracker).elementwise, isa.ElementGroups: (*Tracker).elementGroups,
+		isa.ScalarInsert: (*Tracker).insert, isa.ScalarExtract: (*Tracker).extract, isa.WholeMove: (*Tracker).moveWhole,
+		isa.SlideUp: (*Tracker).slide, isa.SlideDown: (*Tracker).slide, isa.Gather: (*Tracker).gather, isa.Compress: (*Tracker).compress,
+		isa.Reduction: (*Tracker).reduce, isa.MaskCount: (*Tracker).count, isa.MaskScan: (*Tracker).scan,
+	}[p.Lanes]
 }

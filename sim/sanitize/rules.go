@@ -13,7 +13,7 @@ type operand struct {
 	taint
 }
 
-// rule gives the taint of a result of the given width. It is shared by scalars and lanes.
+// rule gives the taint of a scalar result of the given width.
 type rule func(a, b operand, width int) taint
 
 // either is the taint of a bit that depends on the same bit of both.
@@ -132,49 +132,58 @@ func wholeBytes(a, _ operand, _ int) (x taint) {
 	return x
 }
 
-// rules holds each instruction's rule: that of its mnemonic or its stem, or else opaque.
-var rules = func() []rule {
-	m := map[string]rule{}
-	for names, r := range map[string]rule{
-		"and andi vand vmand vmnand": and,
-		"or ori vor vmor vmnor":      or,
-		"andn vandn vmandn":          andNot,
-		"orn vmorn":                  orNot,
-		"xor xori xnor vxor vmxor vmxnor vmv vfmv vzext vsext fmv fsgnj vfsgnj":  bitwise,
-		"add addi addw addiw sub subw vadd vsub vrsub vwadd vwaddu vwsub vwsubu": add,
-		"mul mulw vmul vwmul vwmulu vwmulsu":                                     multiply,
-		"beq bne vmseq vmsne":                                                    equal,
-		"bltu bgeu sltu sltiu vmsltu vmsleu vmsgtu":                              lessUnsigned,
-		"blt bge slt slti vmslt vmsle vmsgt":                                     less,
-		"sll slli sllw slliw vsll":                                               moving(func(x uint64, by, _ int) uint64 { return x << by }),
-		"srl srli srlw srliw vsrl vnsrl":                                         moving(func(x uint64, by, width int) uint64 { return x & low(width) >> by }),
-		"sra srai sraw sraiw vsra vnsra":                                         moving(func(x uint64, by, width int) uint64 { return uint64(int64(signExtend(x, width)) >> by) }),
-		"bext bexti":                                                             moving(func(x uint64, by, _ int) uint64 { return x >> by & 1 }),
-		"rev8":                                                                   moving(func(x uint64, _, _ int) uint64 { return bits.ReverseBytes64(x) }),
-		"zext.h":                                                                 moving(func(x uint64, _, _ int) uint64 { return x & low(16) }),
-		"sext.h":                                                                 moving(func(x uint64, _, _ int) uint64 { return signExtend(x, 16) }),
-		"sext.b":                                                                 moving(func(x uint64, _, _ int) uint64 { return signExtend(x, 8) }),
-		"add.uw":                                                                 func(a, b operand, _ int) taint { return add(a.extended(32, false), b, 0) },
-		"ctz ctzw":                                                               trailingZeros,
-		"orc.b":                                                                  wholeBytes,
-		"czero.eqz":                                                              zeroOrNot(false),
-		"czero.nez":                                                              zeroOrNot(true),
-	} {
+// The rules that move bits.
+var (
+	movingLeft        = moving(func(x uint64, by, _ int) uint64 { return x << by })
+	movingRight       = moving(func(x uint64, by, width int) uint64 { return x & low(width) >> by })
+	movingRightSigned = moving(func(x uint64, by, width int) uint64 { return uint64(int64(signExtend(x, width)) >> by) })
+)
+
+var rules = byName(map[string]rule{
+	"and andi":                     and,
+	"or ori":                       or,
+	"andn":                         andNot,
+	"orn":                          orNot,
+	"xor xori xnor fmv fsgnj":      bitwise,
+	"add addi addw addiw sub subw": add,
+	"mul mulw":                     multiply,
+	"beq bne":                      equal,
+	"bltu bgeu sltu sltiu":         lessUnsigned,
+	"blt bge slt slti":             less,
+	"sll slli sllw slliw":          movingLeft,
+	"srl srli srlw srliw":          movingRight,
+	"sra srai sraw sraiw":          movingRightSigned,
+	"bext bexti":                   moving(func(x uint64, by, _ int) uint64 { return x >> by & 1 }),
+	"rev8":                         moving(func(x uint64, _, _ int) uint64 { return bits.ReverseBytes64(x) }),
+	"zext.h":                       moving(func(x uint64, _, _ int) uint64 { return x & low(16) }),
+	"sext.h":                       moving(func(x uint64, _, _ int) uint64 { return signExtend(x, 16) }),
+	"sext.b":                       moving(func(x uint64, _, _ int) uint64 { return signExtend(x, 8) }),
+	"add.uw":                       func(a, b operand, _ int) taint { return add(a.extended(32, false), b, 0) },
+	"ctz ctzw":                     trailingZeros,
+	"orc.b":                        wholeBytes,
+	"czero.eqz":                    zeroOrNot(false),
+	"czero.nez":                    zeroOrNot(true),
+}, opaque)
+
+// byName returns a table by isa.Op of the entries that list an instruction's mnemonic or its stem.
+func byName[T any](entries map[string]T, otherwise T) []T {
+	named := map[string]T{}
+	for names, entry := range entries {
 		for name := range strings.FieldsSeq(names) {
-			m[name] = r
+			named[name] = entry
 		}
 	}
-	table := []rule{isa.Invalid: nil}
+	table := []T{isa.Invalid: otherwise}
 	for op := range isa.Ops() {
-		table = append(table, opaque)
+		table = append(table, otherwise)
 		for _, name := range []string{op.Info().Stem, op.Info().Name} {
-			if m[name] != nil {
-				table[op] = m[name]
+			if entry, ok := named[name]; ok {
+				table[op] = entry
 			}
 		}
 	}
 	return table
-}()
+}
 
 // cancels reports whether an operation on a register and itself has a fixed result.
 func cancels(stem string) bool {

@@ -7,6 +7,7 @@ package sanitize
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/rvsim/rvsim/isa"
@@ -53,8 +54,7 @@ type Tracker struct {
 	plans    map[planKey]*plan
 	recent   [1024]*plan // by address
 
-	results    []taint // scratch space
-	relabelled []label // the same
+	work
 
 	// Instructions are not watched until unspecified bits have spread to where they could meet them.
 	spread, watched reach
@@ -101,6 +101,7 @@ func Attach(m *sim.Machine) *Tracker {
 	t := &Tracker{
 		m: m, library: unspecified.NewLibrary(m), memory: memory{pages: map[uint64]*page{}},
 		threads: map[*vstate.State]*thread{}, sources: make([]Suspect, 1), labels: map[source]label{}, plans: map[planKey]*plan{},
+		work: work{scratch: newScratch(m.Vector().Config.VLEN)},
 	}
 	t.switchThread()
 	m.Observe(sim.Observer{Watches: func(pc uint64, _ isa.Inst) bool { return t.library.Enters(pc) }, Before: t.enterLibrary})
@@ -118,8 +119,11 @@ func (t *Tracker) watch(hook func(pc uint64, in *isa.Inst), class func(*isa.Info
 	t.m.Observe(sim.Observer{Watches: func(_ uint64, in isa.Inst) bool { return class(in.Op.Info()) }, Before: hook})
 }
 
-// Run executes at most n instructions, as sim.Machine.Run does.
+// Run executes at most n instructions, as sim.Machine.Run does. VLEN must be at least 64.
 func (t *Tracker) Run(ctx context.Context, n uint64) (sim.Result, error) {
+	if t.vectors.vlen < 64 {
+		return sim.Result{}, fmt.Errorf("tracking needs a VLEN of at least 64, not %d", t.vectors.vlen)
+	}
 	start := t.m.Retired()
 	for {
 		result, err := t.m.Run(ctx, n-(t.m.Retired()-start))
@@ -162,7 +166,7 @@ func (t *Tracker) switchThread() {
 	if t.thread = t.threads[v]; t.thread != nil {
 		return
 	}
-	t.thread = &thread{v: v, vectors: newRegisters(v)}
+	t.thread = &thread{v: v, vectors: registers{vlen: v.Config.VLEN}}
 	t.threads[v] = t.thread
 	for reg := range uint8(32) {
 		t.vectors.outlines[reg].tail = t.label(vary.Registers, uint64(reg), 0)
@@ -188,25 +192,34 @@ func (t *Tracker) spreadTo(r reach) {
 	}
 }
 
-// read notes that a vector instruction takes a lane as an operand.
-func (t *Tracker) read(pc uint64, lane int, x taint) taint {
-	if x.bits == 0 {
-		return x
-	}
-	x.from = t.readBy(pc, x.from)
-	if s := &t.sources[x.from]; s.Read.PC == 0 {
-		s.Read, s.Lane = t.Step(pc), lane
-	}
-	return x
-}
-
-// readBy returns the label that bits have once the instruction at pc has taken them. A register
-// that was never written has no origin but its readers, and not every one of them need matter.
-func (t *Tracker) readBy(pc uint64, l label) label {
-	if s := &t.sources[l]; s.Site.Point == vary.Registers && s.Origin.PC == 0 {
-		return t.label(vary.Registers, s.Site.At, pc)
+// read notes that a vector instruction takes a lane as an operand, and returns the label that its
+// unspecified bits then have.
+func (t *Tracker) read(p *plan, lane int, l label) label {
+	if t.unread(l) {
+		if l = t.takenBy(p, l); t.unread(l) {
+			t.sources[l].Read, t.sources[l].Lane = t.Step(p.pc), lane
+		}
 	}
 	return l
+}
+
+func (t *Tracker) unread(l label) bool { return t.sources[l].Read.PC == 0 }
+
+// takenBy returns the label that bits have once an instruction has taken them. A register that was
+// never written has no origin but its readers, and not every one of them need matter.
+func (t *Tracker) takenBy(p *plan, l label) label {
+	s := &t.sources[l]
+	if s.Site.Point != vary.Registers || s.Origin.PC != 0 {
+		return l
+	}
+	if p.unwritten == nil {
+		p.unwritten = new([32]label)
+	}
+	reg := s.Site.At
+	if p.unwritten[reg] == 0 {
+		p.unwritten[reg] = t.label(vary.Registers, reg, p.pc)
+	}
+	return p.unwritten[reg]
 }
 
 // use notes that a value decides something.

@@ -31,7 +31,7 @@ func open(t testing.TB, flag, name string) *sim.Program {
 // loop returns a program that repeats some assembly, with scratch space at a1. The data at a0 is its
 // own code, which is as good as random.
 func loop(t testing.TB, body string) *sim.Program {
-	source := ".globl _start; _start: la a0, _start; addi a1, sp, -256; 1:" + body + "; addi t3, t3, 1; j 1b\n"
+	source := ".globl _start; _start: la a0, _start; addi a1, sp, -1024; 1:" + body + "; addi t3, t3, 1; j 1b\n"
 	p, err := sim.Open(oracle.Build(t, "-nostdlib", oracle.File(t, "loop.s", []byte(source))))
 	require.NoError(t, err)
 	return p

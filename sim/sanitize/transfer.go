@@ -5,8 +5,8 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// transfer moves taint between registers and memory.
-func (t *Tracker) transfer(p *plan, body vstate.Body) {
+// useAddresses notes the uses that a vector load or store makes.
+func (t *Tracker) useAddresses(p *plan) {
 	if t.dirty != 0 {
 		t.use(p.pc, t.x[p.Rs1], "an address")
 		if p.Lanes == isa.Strided {
@@ -14,126 +14,84 @@ func (t *Tracker) transfer(p *plan, body vstate.Body) {
 		}
 	}
 	if p.Masked {
-		t.useLanes(p, v0, vstate.Body{End: body.End}, "the mask of a memory access")
+		t.useLanes(p, &p.v0, vstate.Body{End: t.body.End}, "the mask of a memory access")
 	}
 	if p.Lanes == isa.Indexed {
-		t.useLanes(p, p.a.group, body, "an address")
-	}
-	if p.Unit == isa.VectorLoad {
-		t.load(p, body)
-	} else {
-		t.store(p, body)
+		t.useLanes(p, &p.a, t.body, "an address")
 	}
 }
 
-func (t *Tracker) useLanes(p *plan, g vstate.Group, body vstate.Body, what string) {
-	if t.vectors.cleanActive(g, body) {
-		return
-	}
-	for i := body.Start; i < body.End; i++ {
-		if body.Mask.Bit(i) {
-			t.use(p.pc, t.read(p.pc, i, t.vectors.lane(g, i)), what)
+func (t *Tracker) useLanes(p *plan, in *input, body vstate.Body, what string) {
+	for _, l := range t.layers(p, in, body.End) {
+		active := t.activeLanes(body, in.width)
+		if first := active.and(active, l.bits).first(); first != none {
+			t.use(p.pc, taint{1, t.read(p, first>>in.width, l.from)}, what)
 		}
 	}
 }
 
-func (t *Tracker) load(p *plan, body vstate.Body) {
-	if p.Lanes == isa.WholeMemory && body.Start == 0 && !t.cleanMemory(p, body) {
-		t.memory.load(t.m.X(p.Rs1), t.vectors.replace(p.data[0]))
-		return
+// load follows a load of adjacent lanes.
+func (t *Tracker) load(p *plan) {
+	if t.useAddresses(p); t.spread != inVectors {
+		t.memory.runs(t.m.X(p.Rs1), p.width.bits(t.body.End)>>3, func(at int, bits []byte, from label) {
+			copy(t.loaded(p, from).bytes()[at:], bits)
+		})
 	}
-	if t.define(p, body); t.cleanMemory(p, body) {
-		return
-	}
-	t.eachRun(p, body, func(addr uint64, g vstate.Group, lo, hi int) { t.memory.load(addr, t.vectors.lanes(g, lo, hi)) })
+	t.settleLoaded(p, p.Fields[0])
 }
 
-func (t *Tracker) store(p *plan, body vstate.Body) {
-	clean := true
-	for _, g := range p.data {
-		clean = clean && t.vectors.cleanActive(g, body)
-	}
-	if clean && t.cleanMemory(p, body) {
-		return
-	}
-	t.eachRun(p, body, func(addr uint64, g vstate.Group, lo, hi int) {
-		s := t.vectors.lanes(g, lo, hi)
-		if allZero(s.bits) {
-			t.memory.define(addr, len(s.bits))
-			return
+// loaded returns the plane of the result for what comes from a source.
+func (t *Tracker) loaded(p *plan, from label) plane {
+	for _, l := range t.results {
+		if l.from == from {
+			return l.bits
 		}
-		t.spreadTo(inMemory)
-		if p.Lanes != isa.WholeMemory { // a spill is no read
-			s = t.readAll(p.pc, g, lo, s)
-		}
-		t.memory.store(addr, s)
-	})
+	}
+	d := t.take(p.width.words(t.body.End))
+	clear(d)
+	t.results = append(t.results, layer{d, from})
+	return d
 }
 
-// readAll is read for the lanes in s, of which the first is lane lo of g. The result lasts until the next.
-func (t *Tracker) readAll(pc uint64, g vstate.Group, lo int, s shadow) shadow {
-	t.relabelled = append(t.relabelled[:0], s.from...)
-	var old, renamed label
-	for i, bits := range s.bits {
-		if bits == 0 {
-			continue
-		}
-		if s.from[i] != old {
-			lane := lo + 8*i/width(g, 1)
-			for g.Mask && bits>>(lane&7)&1 == 0 {
-				lane++
-			}
-			old, renamed = s.from[i], t.read(pc, lane, taint{uint64(bits), s.from[i]}).from
-		}
-		t.relabelled[i] = renamed
+func (t *Tracker) settleLoaded(p *plan, g vstate.Group) {
+	for _, l := range t.results {
+		t.restrict(p, l.bits)
 	}
-	return shadow{s.bits, t.relabelled}
+	t.settle(p, g)
+	t.results = t.results[:0]
 }
 
-// cleanMemory reports whether all the memory that an access could touch is specified.
-func (t *Tracker) cleanMemory(p *plan, body vstate.Body) bool {
+// store follows a store of adjacent lanes.
+func (t *Tracker) store(p *plan) {
+	t.useAddresses(p)
+	layers := t.stored(p, &p.stored[0])
 	if t.spread == inVectors {
-		return true
-	}
-	base, size := t.m.X(p.Rs1), (width(p.data[0], 1)*len(p.data)+7)/8
-	if p.Lanes != isa.Strided && p.Lanes != isa.Indexed {
-		return t.memory.clean(base, width(p.data[0], body.End)*len(p.data)/8)
-	}
-	for i := range body.End {
-		if addr := base + t.offset(p, i); (size > 8 || !t.memory.cleanWord(addr)) && !t.memory.clean(addr, size) {
-			return false
-		}
-	}
-	return true
-}
-
-// eachRun calls f with each run of active lanes that are adjacent in memory too.
-func (t *Tracker) eachRun(p *plan, body vstate.Body, f func(addr uint64, g vstate.Group, lo, hi int)) {
-	base, adjacent := t.m.X(p.Rs1), p.Lanes != isa.Strided && p.Lanes != isa.Indexed && len(p.data) == 1
-	if adjacent && body.Mask == nil && body.Start == 0 {
-		f(base, p.data[0], 0, body.End)
 		return
 	}
-	for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
-		if adjacent {
-			f(base+t.offset(p, lo), p.data[0], lo, hi)
-			continue
+	all := t.union(layers, p.width.words(t.body.End)).bytes()
+	for lo, hi := t.body.Start, t.body.End; lo < t.body.End; lo = hi {
+		if p.Masked {
+			lo, hi = t.body.NextRun(lo)
 		}
-		for i := lo; i < hi; i++ {
-			for field, g := range p.data {
-				f(base+t.offset(p, i)+uint64(field*g.EEW.Bytes()), g, i, i+1)
-			}
-		}
+		t.memory.store(t.m.X(p.Rs1), p.width.bits(lo)>>3, p.width.bits(hi)>>3, all, layers)
 	}
 }
 
-// offset returns where a lane lies from the base address.
-func (t *Tracker) offset(p *plan, lane int) uint64 {
-	switch p.Lanes {
-	case isa.Indexed:
-		return t.v.Lane(p.a.group, lane)
-	case isa.Strided:
-		return uint64(lane) * t.m.X(p.Rs2)
+// stored returns the layers of the lanes that one field sends to memory.
+func (t *Tracker) stored(p *plan, field *input) []layer {
+	layers := t.layers(p, field, t.body.End)
+	if p.Lanes != isa.WholeMemory { // a spill is no read
+		t.results = t.results[:0]
+		for _, l := range layers {
+			if d := l.bits; p.Masked || t.body.Start > 0 || p.width.bits(t.body.End)&63 != 0 {
+				l.bits = t.restrict(p, append(t.take(len(d))[:0], d...))
+			}
+			t.yield(p, l.bits, l.from)
+		}
+		layers = t.results
 	}
-	return uint64(width(p.data[0], lane) * len(p.data) / 8)
+	if len(layers) > 0 {
+		t.spreadTo(inMemory)
+	}
+	return layers
 }

@@ -5,6 +5,15 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
+// work is the vector instruction at hand.
+type work struct {
+	scratch
+	body    vstate.Body // the lanes that it writes
+	active  plane       // those of them that are active, once that has been needed
+	inputs  []layer
+	results []layer // kept until all is read, as the destination may overlap a source
+}
+
 func (t *Tracker) configure(pc uint64, in *isa.Inst) {
 	if t.follow(); t.dirty != 0 {
 		if in.Op != isa.VSETIVLI {
@@ -27,176 +36,179 @@ func (t *Tracker) vector(pc uint64, in *isa.Inst) {
 		return
 	}
 	t.written, t.holder = true, len(t.calls)
-	if vl := int(t.v.VL); p.direct && vl > 0 && t.v.VStart == 0 && t.cleanSources(p, vl) {
-		if t.vectors.define(p.Fields[0], vl, p.tail); vl < p.lanes {
-			t.noteOrigin(p.tail)
-		}
+	vl := int(t.v.VL)
+	if p.direct && vl > 0 && t.v.VStart == 0 && t.dirty>>(p.Rs1&31)&1 == 0 && t.followOutlines(p, vl) {
 		return
 	}
-	body := in.Written(t.v, t.m.X(in.Rs1))
-	switch {
-	case p.Lanes == isa.WholeMove:
-		for i := range uint8(p.a.group.Regs()) {
-			t.vectors.move(p.Rd+i, p.Rs2+i, func(l label) label { return t.readBy(pc, l) })
-		}
-	case p.Lanes == isa.ScalarExtract || p.Lanes == isa.MaskCount:
-		t.setResult(in, p.Info, t.scalarResult(p))
-	case t.v.VStart >= t.v.VL && p.Lanes != isa.WholeMemory:
-	case p.data != nil:
-		t.transfer(p, body)
-	case t.cleanInputs(p):
-		t.define(p, body)
-	case !t.writeOutline(p, body) && !t.writeWords(p, body):
-		t.write(p, body)
+	if t.v.VStart >= t.v.VL && !p.ignoresVL {
+		return
 	}
+	switch t.body = t.v.Body(p.Masked); {
+	case p.fixedEnd > 0 && t.v.VStart == 0:
+		t.body = vstate.Body{End: p.fixedEnd}
+	case p.fixedEnd > 0 || p.ownBody:
+		t.body = in.Written(t.v, t.m.X(in.Rs1))
+	}
+	t.used, t.active, t.inputs, t.results = 0, nil, t.inputs[:0], t.results[:0]
+	p.follow(t, p)
 }
 
-// cleanSources is a quicker cleanInputs for a direct instruction.
-func (t *Tracker) cleanSources(p *plan, vl int) bool {
-	for _, g := range p.sources {
-		if !t.vectors.clean(g, vl) {
+// followOutlines follows a direct instruction without planes, if it can: its sources are specified,
+// or it fills its destination and runs on into the tail of one.
+func (t *Tracker) followOutlines(p *plan, vl int) bool {
+	if p.Unit == isa.VectorLoad && t.spread != inVectors && !t.memory.clean(t.m.X(p.Rs1), p.width.bits(vl)>>3) {
+		return false
+	}
+	end, tail := vl, p.tail
+	for _, in := range p.sources {
+		if t.vectors.clean(in.group.Reg, in.width.bits(vl)) {
+			continue
+		} else if !p.absorbs || vl < p.lanes {
 			return false
 		}
+		edge, from := t.vectors.tail(in.group)
+		if lane := edge >> (in.width & 7); from == 0 || in.width.bits(lane) != edge || lane < end && end < vl {
+			return false
+		} else if end == vl {
+			end, tail = lane, from
+		}
 	}
-	return t.dirty>>(p.Rs1&31)&1 == 0
+	if end < vl {
+		tail = t.read(p, end, tail)
+	} else if vl < p.lanes {
+		t.noteOrigin(tail)
+	}
+	t.vectors.define(p.Fields[0], p.width.bits(end), tail)
+	return true
 }
 
-// define notes that an instruction writes only specified bits.
-func (t *Tracker) define(p *plan, body vstate.Body) {
-	for _, g := range p.Fields {
-		switch {
-		case body.Start > 0:
-			for lo, hi := body.NextRun(body.Start); lo < hi; lo, hi = body.NextRun(hi) {
-				t.vectors.mark(g, lo, hi, 0)
-			}
-			t.leaveAgnostic(p, g, body)
-		case body.Mask == nil:
-			t.vectors.define(g, body.End, p.tail)
-		default:
-			t.vectors.defineActive(g, body, p.inactive)
-			t.leaveTail(p, g, body)
+// layers returns those of the first lanes of an input, and adds them to t.inputs. A scalar is in
+// every lane.
+func (t *Tracker) layers(p *plan, in *input, lanes int) []layer {
+	n := len(t.inputs)
+	switch {
+	case in.vector:
+		if size := in.width.bits(lanes); t.vectors.clean(in.group.Reg, size) {
+			return nil
+		} else if edge, from := t.vectors.tail(in.group); from != 0 {
+			t.inputs = append(t.inputs, layer{t.onesFrom(edge, (size+63)>>6), from})
+		} else {
+			t.inputs = t.vectors.appendLayers(t.inputs, in.group.Reg, size)
 		}
+	case t.dirty != 0:
+		if x := t.element(p, in); x.bits != 0 {
+			t.inputs = append(t.inputs, layer{t.take(in.width.words(lanes)).fill(in.width.packing().splat(x.bits)), x.from})
+		}
+	}
+	return t.inputs[n:]
+}
+
+// element returns a scalar or an immediate as a vector instruction takes it.
+func (t *Tracker) element(p *plan, in *input) operand {
+	return t.operand(&p.Inst, in.Operand).extended(p.vtype.SEW().Bits(), in.signed)
+}
+
+// values returns the first lanes of an input.
+func (t *Tracker) values(p *plan, in *input, lanes int) plane {
+	if !in.vector {
+		return t.take(in.width.words(lanes)).fill(in.width.packing().splat(t.element(p, in).value))
+	}
+	return vstate.View[uint64](t.v.Regs[int(in.group.Reg)*t.v.VLENB():])[:in.width.words(lanes)]
+}
+
+// union returns the bits that any of some layers mark. The caller must not change them.
+func (t *Tracker) union(layers []layer, words int) plane {
+	if len(layers) == 0 {
+		return t.zeros(words)
+	}
+	all := layers[0].bits
+	for _, l := range layers[1:] {
+		all = t.take(words).or(all, l.bits)
+	}
+	return all
+}
+
+// activeLanes returns a plane in which the active lanes of a body are set.
+func (t *Tracker) activeLanes(body vstate.Body, w width) plane {
+	if body.Mask == nil {
+		return t.span(w, body.End, body.Start, body.End)
+	}
+	mask := t.take(width(0).words(body.End))
+	for i := range mask {
+		mask[i], _ = body.Word(i)
+	}
+	return t.resize(mask, body.End, 0, w, true)
+}
+
+// activeResults is activeLanes for the destination.
+func (t *Tracker) activeResults(p *plan) plane {
+	if t.active == nil {
+		t.active = t.activeLanes(t.body, p.width)
+	}
+	return t.active
+}
+
+// restrict clears all but the active lanes of a plane that is laid out like the destination.
+func (t *Tracker) restrict(p *plan, d plane) plane {
+	if t.body.Mask != nil || t.body.Start > 0 {
+		return d.and(d, t.activeResults(p))
+	}
+	if end := p.width.bits(t.body.End); end&63 != 0 {
+		d[end>>6] &= 1<<(end&63) - 1
+	}
+	return d
+}
+
+// yield adds to the result what it gets from the same lanes of a source.
+func (t *Tracker) yield(p *plan, d plane, from label) {
+	if first := d.first(); first != none {
+		t.results = append(t.results, layer{d, t.read(p, first>>p.width, from)})
+	}
+}
+
+// yieldWhole spoils each active lane of the result that has unspecified bits in an input.
+func (t *Tracker) yieldWhole(p *plan, in *input) {
+	for _, l := range t.layers(p, in, t.body.End) {
+		t.yield(p, t.restrict(p, t.whole(l.bits, t.body.End, in.width, p.width)), l.from)
+	}
+}
+
+// write gives the destination the results. A lane is also spoilt if v0 may or may not enable it.
+func (t *Tracker) write(p *plan) {
+	if p.Masked && p.Lanes != isa.Reduction {
+		for _, l := range t.layers(p, &p.v0, t.body.End) {
+			lanes := t.span(0, t.body.End, t.body.Start, t.body.End)
+			t.yield(p, t.resize(lanes.and(lanes, l.bits), t.body.End, 0, p.width, true), l.from)
+		}
+	}
+	t.settle(p, p.Fields[0])
+}
+
+// settle gives one field of the destination the results, and the agnostic lanes their source.
+func (t *Tracker) settle(p *plan, g vstate.Group) {
+	r, body := &t.vectors, t.body
+	switch lo, hi := p.width.bits(body.Start), p.width.bits(body.End); {
+	case body.Mask != nil && p.inactive == 0:
+		if !r.clean(g.Reg, hi) {
+			r.remove(g.Reg, t.activeResults(p))
+		}
+		r.leaveTail(g, hi, p.tail)
+	case lo > 0:
+		r.erase(g.Reg, lo, hi)
+		r.leaveTail(g, hi, p.tail)
+	default:
+		r.define(g, hi, p.tail)
+	}
+	if p.inactive != 0 {
+		lanes := t.span(p.width, body.End, body.Start, body.End)
+		r.add(g.Reg, layer{lanes.andNot(lanes, t.activeResults(p)), p.inactive})
+		t.noteOrigin(p.inactive)
 	}
 	if body.End < p.lanes {
 		t.noteOrigin(p.tail)
 	}
-	t.noteOrigin(p.inactive)
-}
-
-// writeOutline is a quicker write for an instruction that runs on into the tails of its sources.
-func (t *Tracker) writeOutline(p *plan, body vstate.Body) bool {
-	if !p.direct || p.words != absorbing || p.ReadsV0() || body.Start > 0 || t.dirty>>(p.Rs1&31)&1 != 0 {
-		return false
-	}
-	first, from := body.End, label(0)
-	for _, g := range p.sources {
-		lane, tail, ok := t.vectors.tail(g)
-		if !ok {
-			return false
-		} else if lane < first {
-			first, from = lane, tail
-		}
-	}
-	if t.define(p, body); from != 0 {
-		from = t.read(p.pc, first, taint{1, from}).from
-	}
-	t.vectors.mark(p.Fields[0], first, body.End, from)
-	return true
-}
-
-// write gives a destination the taint of its new value.
-func (t *Tracker) write(p *plan, body vstate.Body) {
-	d := p.Fields[0]
-	// The destination may overlap a source, so all is read before anything is written.
-	t.results = append(t.results[:0], make([]taint, body.End)...)
-	t.computeLanes(p, body, t.results)
-	unsure := body.Mask != nil && !t.vectors.clean(v0, body.End)
-	for i := body.Start; unsure && i < body.End; i++ {
-		t.results[i] = either(all(t.read(p.pc, i, t.vectors.lane(v0, i))), t.results[i])
-	}
-	t.define(p, body)
-	for i := body.Start; i < body.End; i++ {
-		if t.results[i].bits != 0 {
-			t.vectors.setLane(d, i, t.results[i])
-		}
-	}
-	if p.Lanes == isa.Compress && !t.vectors.clean(p.b.group, int(t.v.VL)) {
-		t.spoilUnpacked(p, body.End)
-	}
-}
-
-// spoilUnpacked marks the lanes that a vcompress would fill if its mask, which is unspecified, chose more.
-func (t *Tracker) spoilUnpacked(p *plan, packed int) {
-	var x taint
-	for i := 0; x.bits == 0; i++ {
-		x = t.lane(p, &p.b, i).taint
-	}
-	t.vectors.mark(p.Fields[0], packed, int(t.v.VL), x.from)
-}
-
-// cleanInputs reports whether all that an instruction could read is specified.
-func (t *Tracker) cleanInputs(p *plan) bool {
-	body := t.v.Body(p.Masked)
-	if (p.Masked || p.ReadsV0()) && !t.vectors.clean(v0, body.End) {
-		return false
-	}
-	for _, in := range [...]*input{&p.a, &p.b, &p.old} {
-		read := body
-		switch {
-		case !in.vector:
-			if t.dirty != 0 && t.operand(&p.Inst, in.Operand).bits != 0 {
-				return false
-			}
-			continue
-		case in.Shape == isa.Element0:
-			read = vstate.Body{End: max(p.GroupSize, 1)}
-		case in == &p.a && p.Unit == isa.VectorPermute:
-			read = vstate.Body{End: t.permuted(p)}
-		}
-		if !p.constant && !t.vectors.cleanActive(in.group, read) {
-			return false
-		}
-	}
-	return true
-}
-
-// permuted returns how many of the first lanes of vs2 hold all that a permutation reads of it.
-func (t *Tracker) permuted(p *plan) int {
-	vl, by, vlmax := t.v.VL, t.operand(&p.Inst, p.b.Operand).value, uint64(t.v.VLMax())
-	switch {
-	case p.Stem == "vslidedown":
-		return int(min(vl+min(by, vlmax), vlmax))
-	case p.Stem == "vslideup":
-		return int(vl - min(by, vl))
-	case p.Lanes != isa.Gather:
-		return int(vl)
-	case !p.b.vector:
-		return int(min(by, vlmax-1) + 1)
-	case t.vectors.clean(p.a.group, int(vlmax)):
-		return 0
-	}
-	var end uint64
-	for i := range int(vl) {
-		if index := t.v.Lane(p.b.group, i); index < vlmax {
-			end = max(end, index+1)
-		}
-	}
-	return int(end)
-}
-
-func (t *Tracker) leaveTail(p *plan, g vstate.Group, body vstate.Body) {
-	if p.tail != 0 {
-		t.vectors.mark(g, body.End, t.v.Lanes(g), p.tail)
-	}
-}
-
-// leaveAgnostic marks the tail and the inactive lanes, where they are agnostic.
-func (t *Tracker) leaveAgnostic(p *plan, g vstate.Group, body vstate.Body) {
-	t.leaveTail(p, g, body)
-	for at := body.Start; p.inactive != 0 && at < body.End; {
-		lo, hi := body.NextRun(at)
-		t.vectors.mark(g, at, lo, p.inactive)
-		at = hi
+	for _, l := range t.results {
+		r.add(g.Reg, l)
 	}
 }
 

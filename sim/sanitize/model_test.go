@@ -5,21 +5,59 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// lane returns lane i of an input, extended as its type says, and notes that it is read.
-func (t *Tracker) lane(p *plan, in *input, i int) operand {
+// model follows an instruction a lane at a time by the rules for scalars, and so says what the
+// work on whole words must come to.
+type model struct {
+	*Tracker
+	shadow vstate.State // its registers hold the unspecified bits
+}
+
+var laneRules = [...]rule{
+	wholeLanes: opaque, sameBits: bitwise, sum: add, product: multiply,
+	shiftLeft: movingLeft, shiftRight: movingRight, shiftRightSigned: movingRightSigned,
+	conjunction: and, disjunction: or, conjunctionNot: andNot, disjunctionNot: orNot,
+	equality: equal, order: lessUnsigned, orderSigned: less,
+}
+
+// result returns the unspecified bits of each lane that an instruction leaves in its destination.
+func (t model) result(p *plan) []uint64 {
+	body, g := p.Written(t.v, t.m.X(p.Rs1)), p.Fields[0]
+	computed, lanes := make([]taint, body.End), make([]uint64, t.v.Lanes(g))
+	t.computeLanes(p, body, computed)
+	for i := range lanes {
+		switch role := body.Role(i); {
+		case role == vstate.Active:
+			lanes[i] = computed[i].bits
+		case role == vstate.Tail && p.Tail, role == vstate.Inactive && p.Inactive:
+			lanes[i] = ^uint64(0)
+		default:
+			lanes[i] = t.shadow.Lane(g, i)
+		}
+		if body.Mask != nil && body.Start <= i && i < body.End {
+			lanes[i] |= all(t.maskBit(p, i).taint).bits
+		}
+	}
+	for i := 0; p.Lanes == isa.Compress && i < int(t.v.VL); i++ {
+		if t.lane(p, &p.b, i).bits != 0 {
+			plane(lanes[body.End:t.v.VL]).fill(^uint64(0))
+		}
+	}
+	return plane(lanes).zip(lanes, lanes, func(x, _ uint64) uint64 { return x & low(g.LaneBits()) })
+}
+
+// lane returns lane i of an input, extended as its type says.
+func (t model) lane(p *plan, in *input, i int) operand {
 	if !in.vector {
 		return t.operand(&p.Inst, in.Operand)
 	}
-	o := operand{t.v.Lane(in.group, i), t.read(p.pc, i, t.vectors.lane(in.group, i))}
-	return o.extended(in.group.EEW.Bits(), in.Type == isa.Signed)
+	o := operand{t.v.Lane(in.group, i), taint{t.shadow.Lane(in.group, i), 1}}
+	return o.extended(in.group.EEW.Bits(), in.signed)
 }
 
-func (t *Tracker) maskBit(p *plan, i int) operand { return t.lane(p, &maskInput, i) }
-
-var maskInput = input{&isa.Operand{}, v0, true}
+func (t model) maskBit(p *plan, i int) operand { return t.lane(p, &p.v0, i) }
 
 // enabled returns bit i of a mask input, under v0 if the instruction is masked.
-func (t *Tracker) enabled(p *plan, i int) operand {
+func (t model) enabled(p *plan, i int) operand {
 	if !p.Masked {
 		return t.lane(p, &p.a, i)
 	}
@@ -32,7 +70,7 @@ func (t *Tracker) enabled(p *plan, i int) operand {
 }
 
 // computeLanes fills in the taint of each active lane of the result.
-func (t *Tracker) computeLanes(p *plan, body vstate.Body, d []taint) {
+func (t model) computeLanes(p *plan, body vstate.Body, d []taint) {
 	switch p.Lanes {
 	case isa.Reduction:
 		d[0] = t.reduce(p)
@@ -49,7 +87,7 @@ func (t *Tracker) computeLanes(p *plan, body vstate.Body, d []taint) {
 	}
 }
 
-func (t *Tracker) computeLane(p *plan, i int) taint {
+func (t model) computeLane(p *plan, i int) taint {
 	sew := p.vtype.SEW().Bits()
 	switch {
 	case p.Lanes == isa.ScalarInsert:
@@ -74,7 +112,7 @@ func (t *Tracker) computeLane(p *plan, i int) taint {
 	if p.a.vector {
 		width = max(width, p.a.group.EEW.Bits())
 	}
-	x := either(p.rule(a, b, width), all(t.lane(p, &p.old, i).taint))
+	x := either(laneRules[p.kernel](a, b, width), all(t.lane(p, &p.old, i).taint))
 	if p.ReadsV0() {
 		x = either(x, all(t.maskBit(p, i).taint))
 	}
@@ -82,7 +120,7 @@ func (t *Tracker) computeLane(p *plan, i int) taint {
 }
 
 // elementGroup returns the taint of the group that starts at a lane.
-func (t *Tracker) elementGroup(p *plan, first int) (x taint) {
+func (t model) elementGroup(p *plan, first int) (x taint) {
 	for i := first; i < min(first+p.GroupSize, int(t.v.VL)); i++ {
 		x = either(either(x, t.lane(p, &p.b, i).taint), t.lane(p, &p.old, i).taint)
 		if p.a.Shape == isa.Element0 { // one key serves every group
@@ -95,7 +133,7 @@ func (t *Tracker) elementGroup(p *plan, first int) (x taint) {
 }
 
 // permute takes only the taint of the lane that is selected.
-func (t *Tracker) permute(p *plan, i int) taint {
+func (t model) permute(p *plan, i int) taint {
 	b, vlmax := t.lane(p, &p.b, i), uint64(t.v.VLMax())
 	from := min(b.value, vlmax)
 	switch byOne := p.Stem != "vslideup" && p.Stem != "vslidedown"; {
@@ -117,14 +155,10 @@ func (t *Tracker) permute(p *plan, i int) taint {
 	return t.lane(p, &p.a, int(from)).taint
 }
 
-func (t *Tracker) reduce(p *plan) taint {
+func (t model) reduce(p *plan) taint {
 	acc := t.lane(p, &p.b, 0)
-	scrubs := p.Stem == "vredand" || p.Stem == "vredor"
-	first, unsure := 0, taint{} // the latter is of which lanes count
-	if lane, _, ok := t.vectors.tail(p.a.group); ok && !p.Masked && !scrubs && acc.bits == 0 {
-		first = lane
-	}
-	for i := first; i < int(t.v.VL) && (scrubs || ^acc.bits&low(p.Fields[0].EEW.Bits()) != 0); i++ {
+	var unsure taint // of which lanes count
+	for i := range int(t.v.VL) {
 		if p.Masked {
 			m := t.maskBit(p, i)
 			if unsure = either(unsure, all(m.taint)); m.value == 0 {
@@ -147,7 +181,7 @@ func (t *Tracker) reduce(p *plan) taint {
 	return either(unsure, acc.taint)
 }
 
-func (t *Tracker) compress(p *plan, d []taint) {
+func (t model) compress(p *plan, d []taint) {
 	var position taint
 	for i, n := 0, 0; n < len(d); i++ {
 		chosen := t.lane(p, &p.b, i)
@@ -159,7 +193,7 @@ func (t *Tracker) compress(p *plan, d []taint) {
 }
 
 // scan serves viota, and vmsbf and its kin, which ignore what follows the first specified one.
-func (t *Tracker) scan(p *plan, d []taint) {
+func (t model) scan(p *plan, d []taint) {
 	var seen taint
 	for i := range d {
 		bit := t.enabled(p, i)
@@ -179,12 +213,9 @@ func (t *Tracker) scan(p *plan, d []taint) {
 	}
 }
 
-func (t *Tracker) scalarResult(p *plan) (x taint) {
+func (t model) scalarResult(p *plan) (x taint) {
 	if p.Lanes == isa.ScalarExtract {
 		return t.lane(p, &p.a, 0).extended(p.a.group.EEW.Bits(), p.Op == isa.VMV_X_S).taint
-	}
-	if t.cleanInputs(p) {
-		return x
 	}
 	for i := range int(t.v.VL) {
 		bit := t.enabled(p, i)

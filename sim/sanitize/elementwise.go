@@ -1,0 +1,223 @@
+package sanitize
+
+import (
+	"unsafe"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/vstate"
+)
+
+// kernel is a rule for all the lanes of a word at once.
+type kernel uint8
+
+// The kernels. Those from conjunction on look at values too, but from equality on, no value can
+// make up for a lane that is wholly unspecified.
+const (
+	wholeLanes kernel = iota // every bit of a lane depends on every bit of its sources
+	sameBits
+	sum
+	shiftLeft
+	shiftRight
+	shiftRightSigned
+	conjunction
+	disjunction
+	conjunctionNot
+	disjunctionNot
+	product
+	equality
+	order
+	orderSigned
+)
+
+var kernels = byName(map[string]kernel{
+	"vxor vmxor vmxnor vmv vfmv vzext vsext vfsgnj": sameBits,
+	"vadd vsub vrsub vwadd vwaddu vwsub vwsubu":     sum,
+	"vsll":                      shiftLeft,
+	"vsrl vnsrl":                shiftRight,
+	"vsra vnsra":                shiftRightSigned,
+	"vand vmand vmnand":         conjunction,
+	"vor vmor vmnor":            disjunction,
+	"vandn vmandn":              conjunctionNot,
+	"vmorn":                     disjunctionNot,
+	"vmul vwmul vwmulu vwmulsu": product,
+	"vmseq vmsne":               equality,
+	"vmsltu vmsleu vmsgtu":      order,
+	"vmslt vmsle vmsgt":         orderSigned,
+}, wholeLanes)
+
+// elementwise follows an instruction whose lanes each come from the same lane of its sources.
+func (t *Tracker) elementwise(p *plan) {
+	if n := t.body.End; !p.constant {
+		if a, b := t.layers(p, &p.a, n), t.layers(p, &p.b, n); len(t.inputs) > 0 {
+			d := t.combine(p, t.widened(p, &p.a, a), t.widened(p, &p.b, b))
+			t.attribute(p, t.restrict(p, t.resize(d, n, p.widest, p.width, false)), len(a))
+		}
+	}
+	if p.old.vector {
+		t.yieldWhole(p, &p.old)
+	}
+	if p.carries {
+		t.yieldWhole(p, &p.v0)
+	}
+	t.write(p)
+}
+
+// widened returns all that an input's layers mark, at the width of the widest operand.
+func (t *Tracker) widened(p *plan, in *input, layers []layer) plane {
+	n := t.body.End
+	if len(layers) == 0 {
+		return t.zeros(p.widest.words(n))
+	}
+	return t.resize(t.union(layers, in.width.words(n)), n, in.width, p.widest, in.signed)
+}
+
+// attribute gives each lane of a result to the first of t.inputs that marks it. Some are vs2's, and
+// the others vs1's.
+func (t *Tracker) attribute(p *plan, d plane, ofVs2 int) {
+	last := t.inputs[len(t.inputs)-1].from
+	alike := len(t.inputs) - 1 // from here on they need not be told apart
+	for alike > 0 && t.inputs[alike-1].from == last {
+		alike--
+	}
+	for i, l := range t.inputs[:alike] {
+		w := p.b.width
+		if i < ofVs2 {
+			w = p.a.width
+		}
+		part := t.whole(l.bits, t.body.End, w, p.width)
+		d.andNot(d, part.and(part, d))
+		t.yield(p, part, l.from)
+	}
+	t.yield(p, d, last)
+}
+
+// combine returns the unspecified bits of a result, given those of vs2 and vs1.
+func (t *Tracker) combine(p *plan, a, b plane) plane {
+	k, n, d := p.widest.packing(), t.body.End, t.take(len(a))
+	switch p.kernel {
+	case wholeLanes:
+		return d.zip(a, b, func(x, y uint64) uint64 { return k.whole(x | y) })
+	case sameBits:
+		return d.or(a, b)
+	case sum:
+		return d.zip(a, b, func(x, y uint64) uint64 { return k.upward(x | y) })
+	case shiftLeft, shiftRight, shiftRightSigned:
+		return t.shift(p, d, a, b)
+	}
+	values := func(in *input) plane { return t.resize(t.values(p, in, n), n, in.width, p.widest, false) }
+	return p.kernel.decide(k, d, a, b, values(&p.a), values(&p.b))
+}
+
+// decide serves the kernels in which specified bits of the values x and y can decide a result.
+func (c kernel) decide(k packing, d, a, b, x, y plane) plane {
+	a, b, x, y = a[:len(d)], b[:len(d)], x[:len(d)], y[:len(d)]
+	switch c {
+	case product:
+		for i := range d {
+			d[i] = k.upward(a[i]|b[i]) & k.fromHigh(k.nonzero(x[i]|a[i])&k.nonzero(y[i]|b[i]))
+		}
+	case equality:
+		for i := range d {
+			d[i] = k.fromHigh(k.nonzero(a[i]|b[i]) &^ k.nonzero((x[i]^y[i])&^(a[i]|b[i])))
+		}
+	case order, orderSigned:
+		signs := k.high & onesIf(c == orderSigned)
+		for i := range d {
+			x, y, a, b := x[i]^signs, y[i]^signs, a[i], b[i]
+			d[i] = k.fromHigh(k.nonzero(a|b) &^ (k.below(x|a, y&^b) | k.below(y|b, x&^a)))
+		}
+	default:
+		notX, notY := onesIf(c == disjunction || c == disjunctionNot), onesIf(c == disjunction || c == conjunctionNot)
+		for i := range d {
+			d[i] = a[i]&(y[i]^notY|b[i]) | b[i]&(x[i]^notX)
+		}
+	}
+	return d
+}
+
+func onesIf(condition bool) uint64 {
+	if condition {
+		return ^uint64(0)
+	}
+	return 0
+}
+
+// shift moves the unspecified bits of a as the values move. b holds those of the amounts.
+func (t *Tracker) shift(p *plan, d, a, b plane) plane {
+	k, n := p.widest.packing(), t.body.End
+	if p.b.vector {
+		shifters[p.widest-3](p.kernel, d, a, t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false))
+	} else {
+		by := t.element(p, &p.b).value & uint64(k.top) & 63
+		switch kept := k.lane() >> by * k.low; p.kernel {
+		case shiftLeft:
+			d.zip(a, a, func(x, _ uint64) uint64 { return x & kept << by })
+		case shiftRight:
+			d.zip(a, a, func(x, _ uint64) uint64 { return x >> by & kept })
+		default:
+			d.zip(a, a, func(x, _ uint64) uint64 { return x>>by&kept | k.fromHigh(x&k.high)&^kept })
+		}
+	}
+	if counted := k.splat(uint64(k.top)); b.first() != none {
+		d.zip(d, b, func(x, y uint64) uint64 { return x | k.whole(y&counted) })
+	}
+	return d
+}
+
+var shifters = [...]func(c kernel, d, a, amounts plane){
+	shiftLanes[uint8, int8], shiftLanes[uint16, int16], shiftLanes[uint32, int32], shiftLanes[uint64, int64],
+}
+
+func shiftLanes[T uint8 | uint16 | uint32 | uint64, Signed vstate.Elem](c kernel, d, a, amounts plane) {
+	to := lanesOf[T](d)
+	from, by, top := lanesOf[T](a)[:len(to)], lanesOf[T](amounts)[:len(to)], T(8*unsafe.Sizeof(T(0))-1)
+	switch c {
+	case shiftLeft:
+		for i, x := range from {
+			to[i] = x << (by[i] & top)
+		}
+	case shiftRight:
+		for i, x := range from {
+			to[i] = x >> (by[i] & top)
+		}
+	default:
+		for i, x := range from {
+			to[i] = T(Signed(x) >> (by[i] & top))
+		}
+	}
+}
+
+// merge takes only the lanes that are chosen.
+func (t *Tracker) merge(p *plan) {
+	n := t.body.End
+	if a, b := t.layers(p, &p.a, n), t.layers(p, &p.b, n); len(t.inputs) > 0 {
+		chosen := t.resize(t.values(p, &p.v0, n), n, 0, p.width, true)
+		for _, l := range a {
+			t.yield(p, t.restrict(p, t.take(len(chosen)).andNot(l.bits, chosen)), l.from)
+		}
+		for _, l := range b {
+			t.yield(p, t.restrict(p, t.take(len(chosen)).and(l.bits, chosen)), l.from)
+		}
+	}
+	t.yieldWhole(p, &p.v0)
+	t.write(p)
+}
+
+// elementGroups follows an instruction that mixes all the bits of adjacent lanes.
+func (t *Tracker) elementGroups(p *plan) {
+	n, size := t.body.End, p.width.words(p.GroupSize)
+	for _, in := range [...]*input{&p.b, &p.old, &p.a} {
+		lanes, step := n, size
+		if in.vector && in.Shape == isa.Element0 { // one key serves every group
+			lanes, step = p.GroupSize, 0
+		}
+		for _, l := range t.layers(p, in, lanes) {
+			d := t.take(p.width.words(n)).fill(0)
+			for i := range len(d) / size {
+				d[i*size:][:size].fill(onesIf(l.bits[i*step:][:size].first() != none))
+			}
+			t.yield(p, t.restrict(p, d), l.from)
+		}
+	}
+	t.write(p)
+}
