@@ -98,9 +98,10 @@ func race(b *testing.B, kinds ...func() runner) []time.Duration {
 	for b.Loop() {
 		for i, run := range runs {
 			began := time.Now()
-			_, err := run(b.Context(), stretch)
+			result, err := run(b.Context(), stretch)
 			took[i] = time.Since(began)
 			require.NoError(b, err)
+			require.Equal(b, sim.LimitReached, result.Outcome)
 		}
 		for i := range total {
 			total[i] += slices.Min(took[i*copies:][:copies])

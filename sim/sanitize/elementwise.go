@@ -48,9 +48,11 @@ var kernels = byName(map[string]kernel{
 // elementwise follows an instruction whose lanes each come from the same lane of its sources.
 func (t *Tracker) elementwise(p *plan) {
 	if n := t.body.End; !p.constant {
-		if a, b := t.layers(p, &p.a, n), t.layers(p, &p.b, n); len(t.inputs) > 0 {
-			d := t.combine(p, t.widened(p, &p.a, a), t.widened(p, &p.b, b))
-			t.attribute(p, t.restrict(p, t.resize(d, n, p.widest, p.width, false)), len(a))
+		a := t.marked(p, &p.a)
+		ofVs2 := len(t.inputs)
+		if b := t.marked(p, &p.b); len(t.inputs) > 0 {
+			d := t.restrict(p, t.resize(t.combine(p, a, b, len(t.inputs) == ofVs2), n, p.widest, p.width, false))
+			t.attribute(p, d, ofVs2)
 		}
 	}
 	if p.old.vector {
@@ -62,13 +64,17 @@ func (t *Tracker) elementwise(p *plan) {
 	t.write(p)
 }
 
-// widened returns all that an input's layers mark, at the width of the widest operand.
-func (t *Tracker) widened(p *plan, in *input, layers []layer) plane {
+// marked returns the unspecified bits of an input, at the width of the widest operand.
+func (t *Tracker) marked(p *plan, in *input) plane {
 	n := t.body.End
-	if len(layers) == 0 {
+	switch layers := t.layers(p, in, n); {
+	case len(layers) == 0:
 		return t.zeros(p.widest.words(n))
+	case len(layers) == 1 && in.width == p.widest:
+		return layers[0].bits
+	default:
+		return t.resize(t.union(layers, in.width.words(n)), n, in.width, p.widest, in.signed)
 	}
-	return t.resize(t.union(layers, in.width.words(n)), n, in.width, p.widest, in.signed)
 }
 
 // attribute gives each lane of a result to the first of t.inputs that marks it. Some are vs2's, and
@@ -91,8 +97,9 @@ func (t *Tracker) attribute(p *plan, d plane, ofVs2 int) {
 	t.yield(p, d, last)
 }
 
-// combine returns the unspecified bits of a result, given those of vs2 and vs1.
-func (t *Tracker) combine(p *plan, a, b plane) plane {
+// combine returns the unspecified bits of a result, given those of vs2 and vs1. onlyA says that
+// the latter has none.
+func (t *Tracker) combine(p *plan, a, b plane, onlyA bool) plane {
 	k, n, d := p.widest.packing(), t.body.End, t.take(len(a))
 	switch p.kernel {
 	case wholeLanes:
@@ -102,10 +109,22 @@ func (t *Tracker) combine(p *plan, a, b plane) plane {
 	case sum:
 		return d.zip(a, b, func(x, y uint64) uint64 { return k.upward(x | y) })
 	case shiftLeft, shiftRight, shiftRightSigned:
-		return t.shift(p, d, a, b)
+		if t.shift(p, d, a); onlyA {
+			return d
+		}
+		counted := k.splat(uint64(k.top))
+		return d.zip(d, b, func(x, amounts uint64) uint64 { return x | k.whole(amounts&counted) })
 	}
-	values := func(in *input) plane { return t.resize(t.values(p, in, n), n, in.width, p.widest, false) }
-	return p.kernel.decide(k, d, a, b, values(&p.a), values(&p.b))
+	y := t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false)
+	if _, notY := p.kernel.inversions(); onlyA && p.kernel < product {
+		return d.zip(a, y, func(a, y uint64) uint64 { return a & (y ^ notY) })
+	}
+	return p.kernel.decide(k, d, a, b, t.resize(t.values(p, &p.a, n), n, p.a.width, p.widest, false), y)
+}
+
+// inversions returns what makes a conjunction of a logical kernel, by XOR with each of its values.
+func (c kernel) inversions() (notX, notY uint64) {
+	return onesIf(c == disjunction || c == disjunctionNot), onesIf(c == disjunction || c == conjunctionNot)
 }
 
 // decide serves the kernels in which specified bits of the values x and y can decide a result.
@@ -127,7 +146,7 @@ func (c kernel) decide(k packing, d, a, b, x, y plane) plane {
 			d[i] = k.fromHigh(k.nonzero(a|b) &^ (k.below(x|a, y&^b) | k.below(y|b, x&^a)))
 		}
 	default:
-		notX, notY := onesIf(c == disjunction || c == disjunctionNot), onesIf(c == disjunction || c == conjunctionNot)
+		notX, notY := c.inversions()
 		for i := range d {
 			d[i] = a[i]&(y[i]^notY|b[i]) | b[i]&(x[i]^notX)
 		}
@@ -142,26 +161,22 @@ func onesIf(condition bool) uint64 {
 	return 0
 }
 
-// shift moves the unspecified bits of a as the values move. b holds those of the amounts.
-func (t *Tracker) shift(p *plan, d, a, b plane) plane {
+// shift moves the unspecified bits of a as the values move.
+func (t *Tracker) shift(p *plan, d, a plane) {
 	k, n := p.widest.packing(), t.body.End
 	if p.b.vector {
 		shifters[p.widest-3](p.kernel, d, a, t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false))
-	} else {
-		by := t.element(p, &p.b).value & uint64(k.top) & 63
-		switch kept := k.lane() >> by * k.low; p.kernel {
-		case shiftLeft:
-			d.zip(a, a, func(x, _ uint64) uint64 { return x & kept << by })
-		case shiftRight:
-			d.zip(a, a, func(x, _ uint64) uint64 { return x >> by & kept })
-		default:
-			d.zip(a, a, func(x, _ uint64) uint64 { return x>>by&kept | k.fromHigh(x&k.high)&^kept })
-		}
+		return
 	}
-	if counted := k.splat(uint64(k.top)); b.first() != none {
-		d.zip(d, b, func(x, y uint64) uint64 { return x | k.whole(y&counted) })
+	by := t.scalarValue(p) & uint64(k.top) & 63
+	switch kept := k.lane() >> by * k.low; p.kernel {
+	case shiftLeft:
+		d.zip(a, a, func(x, _ uint64) uint64 { return x & kept << by })
+	case shiftRight:
+		d.zip(a, a, func(x, _ uint64) uint64 { return x >> by & kept })
+	default:
+		d.zip(a, a, func(x, _ uint64) uint64 { return x>>by&kept | k.fromHigh(x&k.high)&^kept })
 	}
-	return d
 }
 
 var shifters = [...]func(c kernel, d, a, amounts plane){

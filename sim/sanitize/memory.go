@@ -64,6 +64,9 @@ func (p *page) setLabel(lo, hi int, l label) {
 
 // setLabelWhere gives it to those of the bytes from lo on that are not zero in marked.
 func (p *page) setLabelWhere(lo int, marked []byte, l label) {
+	if allZero(marked) {
+		return
+	}
 	i, k := p.index(l), width(3).packing()
 	if p.which == nil {
 		return
@@ -127,47 +130,33 @@ func (m *memory) cleanWord(addr uint64) bool {
 	return at <= pageSize-8 && (p == nil || binary.LittleEndian.Uint64(p.bits[at:]) == 0)
 }
 
-// pieces calls f with each part of a range that lies in a page with a shadow, which it first makes
-// if create is set. at is the part's offset in the range, and lo and hi are its bounds in the page.
-func (m *memory) pieces(addr uint64, size int, create bool, f func(at int, p *page, lo, hi int)) {
-	for at := 0; at < size; {
-		a := addr + uint64(at)
-		p, lo := m.page(a), int(a%pageSize)
-		if p == nil && create {
-			p = m.create(a)
-		}
-		hi := min(lo+size-at, pageSize)
-		if p != nil {
-			f(at, p, lo, hi)
-		}
-		at += hi - lo
-	}
-}
-
-func (m *memory) clean(addr uint64, size int) bool {
-	clean := true
-	m.pieces(addr, size, false, func(_ int, p *page, lo, hi int) { clean = clean && allZero(p.bits[lo:hi]) })
-	return clean
+// piece returns the part of a range that lies in its first page, and that page's shadow, or nil.
+func (m *memory) piece(addr uint64, size int) (p *page, lo, hi int) {
+	lo = int(addr % pageSize)
+	return m.page(addr), lo, min(lo+size, pageSize)
 }
 
 func (m *memory) define(addr uint64, size int) {
-	m.pieces(addr, size, false, func(_ int, p *page, lo, hi int) { clear(p.bits[lo:hi]) })
+	for at := 0; at < size; {
+		p, lo, hi := m.piece(addr+uint64(at), size-at)
+		if at += hi - lo; p != nil {
+			clear(p.bits[lo:hi])
+		}
+	}
 }
 
 // runs calls f with each part of a range that has unspecified bits of one source, and its offset.
 func (m *memory) runs(addr uint64, size int, f func(at int, bits []byte, from label)) {
-	m.pieces(addr, size, false, func(at int, p *page, lo, hi int) {
-		for start := lo; start < hi; {
-			end := hi
-			if p.which != nil {
-				end = start + leadingRun(p.which[start:hi])
-			}
-			if !allZero(p.bits[start:end]) {
-				f(at+start-lo, p.bits[start:end], p.label(start))
-			}
-			start = end
+	for at := 0; at < size; {
+		p, lo, hi := m.piece(addr+uint64(at), size-at)
+		if p != nil && p.which != nil {
+			hi = lo + leadingRun(p.which[lo:hi])
 		}
-	})
+		if p != nil && !allZero(p.bits[lo:hi]) {
+			f(at, p.bits[lo:hi], p.label(lo))
+		}
+		at += hi - lo
+	}
 }
 
 // leadingRun returns how many bytes at the start of b are alike.
@@ -183,23 +172,29 @@ func leadingRun(b []byte) (n int) {
 	return n
 }
 
-func allZero(b []byte) bool { return len(b) == 0 || b[0] == 0 && leadingRun(b) == len(b) }
+// allZero looks at the end first, where a tail would be. b must not be empty.
+func allZero(b []byte) bool { return b[len(b)-1] == 0 && leadingRun(b) == len(b) }
 
 // store writes bytes start to end of a group whose first byte goes to addr. all is the union of its layers.
 func (m *memory) store(addr uint64, start, end int, all []byte, layers []layer) {
-	if len(layers) == 0 || allZero(all[start:end]) {
-		m.define(addr+uint64(start), end-start)
-		return
-	}
-	m.pieces(addr+uint64(start), end-start, true, func(at int, p *page, lo, hi int) {
-		copy(p.bits[lo:hi], all[start+at:])
-		p.setLabel(lo, hi, layers[0].from)
-		for _, l := range layers[1:] {
-			if marked := l.bits.bytes()[start+at:][:hi-lo]; !allZero(marked) {
-				p.setLabelWhere(lo, marked, l.from)
+	for start < end {
+		p, lo, hi := m.piece(addr+uint64(start), end-start)
+		part := all[start:][:hi-lo]
+		clean := len(layers) == 0 || allZero(part)
+		if p == nil && !clean {
+			p = m.create(addr + uint64(start))
+		}
+		if p != nil {
+			copy(p.bits[lo:], part)
+		}
+		if !clean {
+			p.setLabel(lo, hi, layers[0].from)
+			for _, l := range layers[1:] {
+				p.setLabelWhere(lo, l.bits.bytes()[start:][:hi-lo], l.from)
 			}
 		}
-	})
+		start += hi - lo
+	}
 }
 
 // get returns the taint of up to eight bytes.

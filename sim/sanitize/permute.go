@@ -41,21 +41,23 @@ func (t *Tracker) yieldScalar(p *plan, lane int) {
 // position returns the scalar or the immediate of a slide or a gather, cut to VLMAX. If it is not
 // specified, neither is the result.
 func (t *Tracker) position(p *plan) int {
-	x := t.operand(&p.Inst, p.b.Operand)
-	if x.bits != 0 {
-		t.yield(p, t.restrict(p, t.take(p.width.words(t.body.End)).fill(^uint64(0))), x.from)
+	if x := t.x[p.Rs1&31]; x.bits != 0 {
+		t.yield(p, t.activeLanes(t.body, p.width), x.from)
 	}
-	return int(min(x.value, uint64(p.vlmax)))
+	return int(min(t.scalarValue(p), uint64(p.vlmax)))
 }
 
 // yieldMoved is yield for lanes that come from others. source says which.
 func (t *Tracker) yieldMoved(p *plan, d plane, from label, source func(lane int) int) {
-	if first := t.restrict(p, d).first(); first != none {
-		if from = t.takenBy(p, from); t.unread(from) {
+	if t.restrict(p, d); t.unread(from) {
+		first := d.first()
+		if first == none {
+			return
+		} else if from = t.takenBy(p, from); t.unread(from) {
 			t.read(p, source(first>>p.width), from)
 		}
-		t.results = append(t.results, layer{d, from})
 	}
+	t.results = append(t.results, layer{d, from})
 }
 
 func (t *Tracker) slide(p *plan) {
@@ -76,9 +78,10 @@ func (t *Tracker) slide(p *plan) {
 		t.yieldScalar(p, 0)
 	}
 	for _, l := range t.layers(p, &p.a, end) {
-		d := t.take(p.width.words(n))
-		clear(d)
-		copy(d.bytes()[p.width.bits(max(-by, 0))>>3:], l.bits.bytes()[p.width.bits(max(by, 0))>>3:p.width.bits(end)>>3])
+		d, at := t.take(p.width.words(n)), p.width.bits(max(-by, 0))>>3
+		d[:(at+7)>>3].fill(0)
+		at += copy(d.bytes()[at:], l.bits.bytes()[p.width.bits(max(by, 0))>>3:p.width.bits(end)>>3])
+		clear(d.bytes()[at:])
 		t.yieldMoved(p, d, l.from, func(lane int) int { return lane + by })
 	}
 	t.write(p)

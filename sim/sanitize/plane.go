@@ -29,6 +29,16 @@ func (p plane) first() int {
 	return none
 }
 
+// fullFrom reports whether p has a bit, and it and all the later ones are set.
+func (p plane) fullFrom(bit int) bool {
+	for i := len(p) - 1; i > bit>>6; i-- {
+		if p[i] != ^uint64(0) {
+			return false
+		}
+	}
+	return bit>>6 < len(p) && ^p[bit>>6]>>(bit&63) == 0
+}
+
 func (p plane) bytes() []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(p))), 8*len(p))
 }

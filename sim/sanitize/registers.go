@@ -214,6 +214,26 @@ func (r *registers) define(g vstate.Group, n int, tail label) {
 	}
 }
 
+// replace is a quicker define and then add, where they leave nothing of the group as it was.
+func (r *registers) replace(g vstate.Group, n int, l layer, tail label) {
+	first, planes := l.bits.first(), uint64(0)
+	if n == g.Regs()*r.vlen && l.bits.fullFrom(first) {
+		n, tail = first, l.from
+	} else if first != none {
+		i, words := r.planeFor(l.from), r.vlen>>6
+		d := r.layers[i].bits[int(g.Reg)*words:]
+		d[copy(d, l.bits) : (len(l.bits)+words-1)&-words].fill(0)
+		planes = 1 << (i & 63)
+	}
+	for reg, end := g.Reg, g.Reg+uint8(g.Regs()); reg < end; reg, n, first = reg+1, n-r.vlen, first-r.vlen {
+		if n <= 0 {
+			n, planes = 0, 0
+		}
+		edge := min(n, r.vlen)
+		r.outlines[reg&31] = outline{body: max(min(first, edge), 0), edge: edge, planes: planes, tail: tail}
+	}
+}
+
 // leaveTail makes a group unspecified from bit n on, unless tail is zero.
 func (r *registers) leaveTail(g vstate.Group, n int, tail label) {
 	for reg := g.Reg; tail != 0 && int(reg-g.Reg) < g.Regs(); reg, n = reg+1, max(n-r.vlen, 0) {

@@ -23,7 +23,7 @@ func TestRegistersAgreeWithALabelForEachBit(t *testing.T) {
 		hi := 1 + random.IntN(len(labels))
 		lo := random.IntN(hi) * random.IntN(2)
 		set := func(lo, hi int, l label) { copy(labels[lo:], slices.Repeat([]label{l}, hi-lo)) }
-		switch s.used = 0; random.IntN(8) {
+		switch s.used = 0; random.IntN(10) {
 		case 0:
 			r.erase(g.Reg, lo, hi)
 			set(lo, hi, 0)
@@ -45,6 +45,12 @@ func TestRegistersAgreeWithALabelForEachBit(t *testing.T) {
 					labels[i] = from + 1
 				}
 			}
+		case 6:
+			hi = max(hi, len(labels)*random.IntN(2))
+			r.replace(g, hi, layer{s.span(0, hi, lo, hi), 1}, from+1)
+			set(0, lo, 0)
+			set(lo, hi, 1)
+			set(hi, len(labels), from+1)
 		case 5:
 			r.define(g, hi, from)
 			if set(0, hi, 0); from != 0 {

@@ -1,6 +1,7 @@
 package sanitize
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/rvsim/rvsim/isa"
@@ -26,39 +27,36 @@ func (t *Tracker) walk(p *plan) walk {
 	return w
 }
 
-// row is some lanes of a walk that lie evenly within a page.
-type row struct {
-	page             *page // nil if it has no shadow
-	at, stride, size int   // size counts lanes, and is zero if the first crosses into the next page
-}
-
-// rowAt returns the row of up to n lanes of some bytes each, from the one at addr.
-func (m *memory) rowAt(addr, stride uint64, n, bytes int) row {
-	r := row{page: m.page(addr), at: int(addr % pageSize), size: 1}
-	switch room := pageSize - r.at - bytes; {
-	case room < 0:
-		r.size = 0
-	case stride >= pageSize:
-	case int(stride)*(n-1) <= room:
-		r.stride, r.size = int(stride), n
-	default:
-		r.stride, r.size = int(stride), room/int(stride)+1
-	}
-	return r
-}
-
-// next returns the address of lane lo, and the row from there that ends by hi.
-func (w *walk) next(m *memory, lo, hi, bytes int) (addr uint64, r row) {
+// at returns the address of a lane.
+func (w *walk) at(lane int) uint64 {
 	if w.offsets != nil {
-		addr = w.base + w.offsets[lo]
-		return addr, m.rowAt(addr, pageSize, 1, bytes)
+		return w.base + w.offsets[lane]
 	}
-	addr = w.base + uint64(lo)*w.stride
-	return addr, m.rowAt(addr, w.stride, hi-lo, bytes)
+	return w.base + uint64(lane)*w.stride
+}
+
+// row fills places with where in their page the lanes from lo on lie, for as long as they stay in
+// it. The result is empty if the first crosses into the next page.
+func (w *walk) row(places []uint16, lo, hi, bytes int) []uint16 {
+	places, page := places[:hi-lo], w.at(lo)&^(pageSize-1)
+	if at := w.base - page; w.offsets != nil {
+		for i, offset := range w.offsets[lo:][:len(places)] {
+			if places[i] = uint16(at + offset); at+offset > uint64(pageSize-bytes) {
+				return places[:i]
+			}
+		}
+		return places
+	}
+	for i, at := 0, w.at(lo)-page; i < len(places); i, at = i+1, at+w.stride {
+		if places[i] = uint16(at); at > uint64(pageSize-bytes) {
+			return places[:i]
+		}
+	}
+	return places
 }
 
 // element returns the one that starts at a byte of a page, where the caller knows it to fit.
-func element[T vstate.Elem](page *[pageSize]byte, at int) *T {
+func element[T vstate.Elem](page *[pageSize]byte, at uint16) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(page), at))
 }
 
@@ -93,66 +91,70 @@ var (
 )
 
 func loadLanes[T vstate.Elem](t *Tracker, p *plan, w walk) {
-	bytes := int(unsafe.Sizeof(T(0)))
+	bytes, n := int(unsafe.Sizeof(T(0))), t.body.End
+	places := lanesOf[uint16](t.take(n/4 + 1))
 	var to []T
 	var latest label
-	for lo, n := 0, t.body.End; lo < n; {
-		addr, r := w.next(&t.memory, lo, n, bytes)
-		switch {
-		case r.size == 0:
-			if x := t.memory.get(addr, bytes); x.bits != 0 {
+	for lo := 0; lo < n; {
+		page, row := t.memory.page(w.at(lo)), w.row(places, lo, n, bytes)
+		if len(row) == 0 {
+			if x := t.memory.get(w.at(lo), bytes); x.bits != 0 {
 				lanesOf[T](t.loaded(p, x.from))[lo] = T(x.bits)
 			}
-		case r.page != nil:
-			for i, at := lo, r.at; i < lo+r.size; i, at = i+1, at+r.stride {
-				if x := *element[T](r.page.bits, at); x != 0 {
-					if from := r.page.labelOf(at, uint64(x)); from != latest || to == nil {
-						to, latest = lanesOf[T](t.loaded(p, from)), from
-					}
-					to[i] = x
+		}
+		for i := 0; page != nil && i < len(row); i++ {
+			if x := *element[T](page.bits, row[i]); x != 0 {
+				if from := page.labelOf(int(row[i]), uint64(x)); from != latest || to == nil {
+					to, latest = lanesOf[T](t.loaded(p, from)), from
 				}
+				to[lo+i] = x
 			}
 		}
-		lo += max(r.size, 1)
+		lo += max(len(row), 1)
 	}
 }
 
 func storeLanes[T vstate.Elem](t *Tracker, w walk, layers []layer) {
-	bytes := int(unsafe.Sizeof(T(0)))
-	all := lanesOf[T](t.union(layers, (t.body.End*bytes+7)>>3))
+	bytes, n := int(unsafe.Sizeof(T(0))), t.body.End
+	all, places := lanesOf[T](t.union(layers, (n*bytes+7)>>3)), lanesOf[uint16](t.take(n/4+1))
 	for lo, hi := t.body.NextRun(t.body.Start); lo < hi; lo, hi = t.body.NextRun(hi) {
 		for lo < hi {
-			addr, r := w.next(&t.memory, lo, hi, bytes)
-			lanes := all[lo:][:max(r.size, 1)]
-			if r.size == 0 {
-				t.memory.define(addr, bytes)
-			} else if r.page != nil {
-				for i, x := range lanes {
-					*element[T](r.page.bits, r.at+i*r.stride) = x
+			page, row := t.memory.page(w.at(lo)), w.row(places, lo, hi, bytes)
+			end := lo + max(len(row), 1)
+			if page != nil && len(row) > 0 {
+				storeRow(page, row, all, lo, layers)
+			} else if len(row) == 0 || len(layers) > 0 { // which may give the page a shadow
+				for i := lo; i < end; i++ {
+					t.memory.set(w.at(i), bytes, laneTaint[T](layers, i))
 				}
 			}
-			for _, l := range layers {
-				markLanes(&t.memory, addr, r, lanes, lanesOf[T](l.bits)[lo:][:len(lanes)], l.from)
-			}
-			lo += len(lanes)
+			lo = end
 		}
 	}
 }
 
-// markLanes gives a source those lanes of a row that it marks. all holds what any source does.
-func markLanes[T vstate.Elem](m *memory, addr uint64, r row, all, marked []T, from label) {
-	if r.size == 0 || r.page == nil {
-		for i, x := range marked {
-			if x != 0 {
-				m.set(addr+uint64(i*r.stride), int(unsafe.Sizeof(x)), taint{uint64(all[i]), from})
+// storeRow stores the lanes from lo on at some places. all is the union of their layers.
+func storeRow[T vstate.Elem](p *page, places []uint16, all []T, lo int, layers []layer) {
+	for i, x := range all[lo:][:len(places)] {
+		*element[T](p.bits, places[i]) = x
+	}
+	for _, l := range layers {
+		marked := lanesOf[T](l.bits)[lo:][:len(places)]
+		if !slices.ContainsFunc(marked, func(x T) bool { return x != 0 }) {
+			continue
+		}
+		index := T(width(3).packing().splat(uint64(p.index(l.from))))
+		for i := 0; p.which != nil && i < len(marked); i++ {
+			if marked[i] != 0 {
+				*element[T](p.which, places[i]) = index
 			}
 		}
-		return
 	}
-	index := T(width(3).packing().splat(uint64(r.page.index(from))))
-	for i := 0; r.page.which != nil && i < len(marked); i++ {
-		if marked[i] != 0 {
-			*element[T](r.page.which, r.at+i*r.stride) = index
-		}
+}
+
+func laneTaint[T vstate.Elem](layers []layer, lane int) (x taint) {
+	for _, l := range layers {
+		x = either(x, taint{uint64(lanesOf[T](l.bits)[lane]), l.from})
 	}
+	return x
 }

@@ -33,8 +33,13 @@ func (t *Tracker) useLanes(p *plan, in *input, body vstate.Body, what string) {
 // load follows a load of adjacent lanes.
 func (t *Tracker) load(p *plan) {
 	if t.useAddresses(p); t.spread != inVectors {
-		t.memory.runs(t.m.X(p.Rs1), p.width.bits(t.body.End)>>3, func(at int, bits []byte, from label) {
-			copy(t.loaded(p, from).bytes()[at:], bits)
+		size := p.width.bits(t.body.End) >> 3
+		t.memory.runs(t.m.X(p.Rs1), size, func(at int, bits []byte, from label) {
+			if len(bits) == size && size&7 == 0 && !p.Masked && t.body.Start == 0 {
+				t.results = append(t.results, layer{vstate.View[uint64](bits), from}) // as it is, with no copy
+			} else {
+				copy(t.loaded(p, from).bytes()[at:], bits)
+			}
 		})
 	}
 	t.settleLoaded(p, p.Fields[0])
@@ -90,8 +95,10 @@ func (t *Tracker) stored(p *plan, field *input) []layer {
 		}
 		layers = t.results
 	}
-	if len(layers) > 0 {
-		t.spreadTo(inMemory)
+	for i := 0; t.spread == inVectors && i < len(layers); i++ {
+		if layers[i].bits.first() != none {
+			t.spreadTo(inMemory)
+		}
 	}
 	return layers
 }

@@ -56,7 +56,7 @@ func (t *Tracker) vector(pc uint64, in *isa.Inst) {
 // followOutlines follows a direct instruction without planes, if it can: its sources are specified,
 // or it fills its destination and runs on into the tail of one.
 func (t *Tracker) followOutlines(p *plan, vl int) bool {
-	if p.Unit == isa.VectorLoad && t.spread != inVectors && !t.memory.clean(t.m.X(p.Rs1), p.width.bits(vl)>>3) {
+	if p.Unit == isa.VectorLoad && t.spread != inVectors {
 		return false
 	}
 	end, tail := vl, p.tail
@@ -95,25 +95,28 @@ func (t *Tracker) layers(p *plan, in *input, lanes int) []layer {
 		} else {
 			t.inputs = t.vectors.appendLayers(t.inputs, in.group.Reg, size)
 		}
-	case t.dirty != 0:
-		if x := t.element(p, in); x.bits != 0 {
-			t.inputs = append(t.inputs, layer{t.take(in.width.words(lanes)).fill(in.width.packing().splat(x.bits)), x.from})
+	case t.dirty>>(p.Rs1&31)&1 != 0:
+		if x := t.operand(&p.Inst, in.Operand).extended(p.vtype.SEW().Bits(), in.signed); x.bits != 0 {
+			t.inputs = append(t.inputs, layer{t.splat(in, lanes, x.bits), x.from})
 		}
 	}
 	return t.inputs[n:]
 }
 
-// element returns a scalar or an immediate as a vector instruction takes it.
-func (t *Tracker) element(p *plan, in *input) operand {
-	return t.operand(&p.Inst, in.Operand).extended(p.vtype.SEW().Bits(), in.signed)
+// scalarValue returns the integer scalar or the immediate. An instruction has only one, and the
+// other is zero.
+func (t *Tracker) scalarValue(p *plan) uint64 { return t.m.X(p.Rs1&31) | uint64(p.Imm) }
+
+func (t *Tracker) splat(in *input, lanes int, x uint64) plane {
+	return t.take(in.width.words(lanes)).fill(in.width.packing().splat(x))
 }
 
 // values returns the first lanes of an input.
 func (t *Tracker) values(p *plan, in *input, lanes int) plane {
 	if !in.vector {
-		return t.take(in.width.words(lanes)).fill(in.width.packing().splat(t.element(p, in).value))
+		return t.splat(in, lanes, t.scalarValue(p)&low(p.vtype.SEW().Bits()))
 	}
-	return vstate.View[uint64](t.v.Regs[int(in.group.Reg)*t.v.VLENB():])[:in.width.words(lanes)]
+	return t.regs[int(in.group.Reg)*t.vectors.vlen>>6:][:in.width.words(lanes)]
 }
 
 // union returns the bits that any of some layers mark. The caller must not change them.
@@ -161,9 +164,14 @@ func (t *Tracker) restrict(p *plan, d plane) plane {
 
 // yield adds to the result what it gets from the same lanes of a source.
 func (t *Tracker) yield(p *plan, d plane, from label) {
-	if first := d.first(); first != none {
-		t.results = append(t.results, layer{d, t.read(p, first>>p.width, from)})
+	if t.unread(from) {
+		first := d.first()
+		if first == none {
+			return
+		}
+		from = t.read(p, first>>p.width, from)
 	}
+	t.results = append(t.results, layer{d, from})
 }
 
 // yieldWhole spoils each active lane of the result that has unspecified bits in an input.
@@ -173,20 +181,32 @@ func (t *Tracker) yieldWhole(p *plan, in *input) {
 	}
 }
 
-// write gives the destination the results. A lane is also spoilt if v0 may or may not enable it.
+// write gives the destination the results.
 func (t *Tracker) write(p *plan) {
-	if p.Masked && p.Lanes != isa.Reduction {
-		for _, l := range t.layers(p, &p.v0, t.body.End) {
-			lanes := t.span(0, t.body.End, t.body.Start, t.body.End)
-			t.yield(p, t.resize(lanes.and(lanes, l.bits), t.body.End, 0, p.width, true), l.from)
-		}
+	if t.body.Mask != nil {
+		t.yieldUnsure(p)
 	}
 	t.settle(p, p.Fields[0])
 }
 
+// yieldUnsure spoils each lane that v0 may or may not enable.
+func (t *Tracker) yieldUnsure(p *plan) {
+	for _, l := range t.layers(p, &p.v0, t.body.End) {
+		lanes := t.span(0, t.body.End, t.body.Start, t.body.End)
+		t.yield(p, t.resize(lanes.and(lanes, l.bits), t.body.End, 0, p.width, true), l.from)
+	}
+}
+
 // settle gives one field of the destination the results, and the agnostic lanes their source.
 func (t *Tracker) settle(p *plan, g vstate.Group) {
-	r, body := &t.vectors, t.body
+	r, body := &t.vectors, &t.body
+	if body.End < p.lanes {
+		t.noteOrigin(p.tail)
+	}
+	if len(t.results) == 1 && body.Mask == nil && body.Start == 0 && (p.tail != 0 || body.End == p.lanes) {
+		r.replace(g, p.width.bits(body.End), t.results[0], p.tail)
+		return
+	}
 	switch lo, hi := p.width.bits(body.Start), p.width.bits(body.End); {
 	case body.Mask != nil && p.inactive == 0:
 		if !r.clean(g.Reg, hi) {
@@ -203,9 +223,6 @@ func (t *Tracker) settle(p *plan, g vstate.Group) {
 		lanes := t.span(p.width, body.End, body.Start, body.End)
 		r.add(g.Reg, layer{lanes.andNot(lanes, t.activeResults(p)), p.inactive})
 		t.noteOrigin(p.inactive)
-	}
-	if body.End < p.lanes {
-		t.noteOrigin(p.tail)
 	}
 	for _, l := range t.results {
 		r.add(g.Reg, l)
