@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"encoding/binary"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -113,6 +114,33 @@ func TestAScalarRaisesNoFlagsWithoutActiveLanes(t *testing.T) {
 			assert.Zero(t, h.FP.Flags)
 		}
 	}
+}
+
+// TestDivisionNearEveryMultiple tries where a reciprocal is likeliest to fall short.
+func TestDivisionNearEveryMultiple(t *testing.T) {
+	p, v := newPair(t, Options{Threshold: 1, Count: true}), newValues(0)
+	for _, op := range []isa.Op{isa.VDIVU_VV, isa.VDIV_VV, isa.VREMU_VV, isa.VREM_VV, isa.VDIV_VX, isa.VREMU_VX} {
+		for sew := vstate.E8; sew <= vstate.E32; sew++ {
+			p.load(isa.Inst{Op: op, Rd: 8, Rs2: 16, Rs1: 24})
+			h, top := hart.New(vstate.Config{VLEN: 1024}), uint64(1)<<sew.Bits()-1
+			h.V.SetVL(1024>>sew, vstate.NewVType(sew, vstate.M8, true, true))
+			set := func(reg, lane int, value uint64) {
+				copy(h.V.Regs[reg*h.V.VLENB()+lane<<sew:][:sew.Bytes()], binary.LittleEndian.AppendUint64(nil, value))
+			}
+			for range 30 * *effort {
+				for i := range int(h.V.VL) {
+					divisor := oneOf(v, v.Uint64(), top+v.Uint64N(4)) & top >> v.IntN(sew.Bits())
+					near := oneOf(v, top, top/2+1, v.Uint64N(top))
+					set(24, i, divisor)
+					set(16, i, near-near%max(divisor, 1)-v.Uint64N(2))
+					h.X[24] = divisor
+				}
+				p.start(h)
+				p.run(10)
+			}
+		}
+	}
+	assert.Zero(t, p.interpreted())
 }
 
 // TestHalvesOfEveryMagnitude covers the tables and boundaries that random operands seldom reach.

@@ -70,8 +70,7 @@ func TestWhatIsTranslated(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{
-		"clmul", "clmulh", "clmulr", "fcvt.bf16.s", "fcvt.s.bf16", "fcvtmod",
-		"vclmul", "vclmulh", "vfncvtbf16", "vfwcvtbf16", "vfwmaccbf16",
+		"fcvt.bf16.s", "fcvt.s.bf16", "fcvtmod", "vfncvtbf16", "vfwcvtbf16", "vfwmaccbf16",
 	}, slices.Sorted(maps.Keys(left)))
 }
 

@@ -5,7 +5,7 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 )
 
-// bitManipulation translates Zba, Zbb, Zbs and Zicond.
+// bitManipulation translates Zba, Zbb, Zbc, Zbs and Zicond.
 func (c *compiler) bitManipulation() bool {
 	return c.addressGeneration() || c.unaryBits() || c.binaryBits() || c.singleBit()
 }
@@ -109,6 +109,8 @@ func (c *compiler) binaryBits() bool {
 		c.rotate(x86.ROR, x86.RORCL, qword)
 	case isa.RORW, isa.RORIW:
 		c.rotate(x86.ROR, x86.RORCL, dword)
+	case isa.CLMUL, isa.CLMULH, isa.CLMULR:
+		c.multiplyCarryless()
 	case isa.CZERO_EQZ:
 		c.zeroIf(x86.Equal)
 	case isa.CZERO_NEZ:
@@ -145,6 +147,24 @@ func (c *compiler) rotate(byConstant, byCL x86.Op, size x86.Size) {
 		c.Unary(byCL, size, d)
 	}
 	c.finish(size, d)
+}
+
+func (c *compiler) multiplyCarryless() {
+	c.VLoad(8, scratch0, c.x(c.in.Rs1))
+	c.VLoad(8, scratch1, c.x(c.in.Rs2))
+	c.V3Imm(x86.VPCLMULQDQ, x86.X, scratch0, scratch0, scratch1, 0)
+	c.VStore(8, x86.RAX, scratch0)
+	if c.in.Op == isa.CLMUL {
+		c.setRd(x86.RAX)
+		return
+	}
+	c.VShift(x86.VPSRLDQ, x86.X, scratch0, scratch0, 8)
+	c.VStore(8, x86.RDX, scratch0)
+	if c.in.Op == isa.CLMULR { // the high half of twice the product
+		c.Arith(x86.ADD, qword, x86.RAX, x86.RAX)
+		c.Arith(x86.ADC, qword, x86.RDX, x86.RDX)
+	}
+	c.setRd(x86.RDX)
 }
 
 func (c *compiler) zeroIf(cond x86.Cond) {

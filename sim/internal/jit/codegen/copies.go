@@ -106,10 +106,6 @@ func (c *compiler) forgetVL() {
 	c.drop(func(k vectorCopy) bool { return k.kind == ofMaskBits })
 }
 
-func (c *compiler) endInstructionCopies() {
-	c.drop(func(k vectorCopy) bool { return k.kind == ofInstruction })
-}
-
 // bytes returns some of the context in the low part of a value.
 func (c *compiler) bytes(at, size int) vec {
 	return c.cached(recipe{at: at, size: size}, func() vec {

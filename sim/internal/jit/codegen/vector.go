@@ -42,6 +42,7 @@ func (c *compiler) vector() bool {
 	if !c.canTranslateVector() {
 		return false
 	}
+	defer c.drop(func(k vectorCopy) bool { return k.kind == ofInstruction })
 	switch c.info.Lanes {
 	case isa.WholeMemory, isa.WholeMove:
 		return c.wholeRegisters()
@@ -181,7 +182,7 @@ func (c *compiler) elementwise() bool {
 	case c.info.Unit == isa.VectorFloat || c.info.Unit == isa.VectorFloatDiv:
 		return c.vectorFloat()
 	case c.info.Unit == isa.VectorDiv:
-		c.body().divideLanes(d)
+		c.body().divide(d)
 		return true
 	case d.Mask:
 		c.body().writeMask(e, integerPredicates[c.info.Stem])

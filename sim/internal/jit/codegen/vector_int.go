@@ -2,11 +2,8 @@ package codegen
 
 import (
 	"math/bits"
-	"strings"
 
-	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
-	"github.com/rvsim/rvsim/vstate"
 )
 
 // integerKernels has the kernels by stem. Operands arrive at the width of the widest, so a widening
@@ -33,6 +30,7 @@ var integerKernels = map[string]kernel{
 	"vmulh": step.productHigh, "vmulhu": step.productHigh, "vmulhsu": step.productHigh,
 	"vmacc": step.accumulate, "vwmacc": step.accumulate, "vwmaccu": step.accumulate,
 	"vwmaccsu": step.accumulate, "vwmaccus": step.accumulate,
+	"vclmul": carryless(lowQwords), "vclmulh": carryless(highQwords),
 	"vnmsac": func(s step) vec { return s.minus(s.vd(), s.product()) },
 	"vmadd":  func(s step) vec { return s.plus(s.vs2(), s.times(s.vd(), s.src())) },
 	"vnmsub": func(s step) vec { return s.minus(s.vs2(), s.times(s.vd(), s.src())) },
@@ -140,113 +138,6 @@ func (s step) borrowOut() vec {
 		return s.or(s.above(y, x), s.and(s.equal(x, y), s.v0()))
 	}
 	return s.above(y, x)
-}
-
-// signs reports whether vs2 and src are signed.
-func (c *compiler) signs() (vs2, src bool) {
-	return c.info.Operand(isa.SlotRs2).Type == isa.Signed, c.srcOperand().Type == isa.Signed
-}
-
-func (s step) accumulate() vec { return s.plus(s.vd(), s.product()) }
-
-func (s step) product() vec {
-	x, y := s.vs2(), s.src()
-	if xSigned, ySigned := s.signs(); s.e > s.shape.VType.SEW() && xSigned == ySigned {
-		return s.timesExtended(xSigned, x, y)
-	}
-	return s.times(x, y)
-}
-
-// timesExtended multiplies lanes that were extended from half their width.
-func (s step) timesExtended(signed bool, x, y vec) vec {
-	switch {
-	case s.e < e64:
-		return s.times(x, y)
-	case signed:
-		return s.op(x86.VPMULDQ, x, y)
-	}
-	return s.op(x86.VPMULUDQ, x, y)
-}
-
-func (s step) times(x, y vec) vec {
-	switch s.e {
-	case e8:
-		return s.inPairs(false, x, y, step.times)
-	case e16:
-		return s.op(x86.VPMULLW, x, y)
-	case e32:
-		return s.op(x86.VPMULLD, x, y)
-	}
-	cross := s.plus(s.op(x86.VPMULUDQ, s.upperHalves(x), y), s.op(x86.VPMULUDQ, s.upperHalves(y), x))
-	return s.plus(s.op(x86.VPMULUDQ, x, y), s.shiftImm(x86.VPSLLQ, cross, 32))
-}
-
-func (s step) upperHalves(x vec) vec { return s.shiftBy(right, x, s.e.Bits()/2) }
-
-// inPairs runs f at twice the width, on the even lanes and then on the odd ones, and keeps the low
-// halves of its results. The operands must be held.
-func (s step) inPairs(signed bool, x, y vec, f func(wide step, x, y vec) vec) vec {
-	wide, n := s.at(s.e+1), s.e.Bits()
-	low := wide.splatOf(ones(s.e))
-	odd := wide.upperHalves
-	even := func(v vec) vec { return s.and(v, low) }
-	if signed {
-		odd = func(v vec) vec { return wide.shiftBy(rightSigned, v, n) }
-		even = func(v vec) vec { return odd(wide.shiftBy(left, v, n)) }
-	}
-	lo := s.hold(s.scoped(func() vec { return s.and(f(wide, even(x), even(y)), low) }))
-	return s.or(lo, wide.shiftBy(left, f(wide, odd(x), odd(y)), n))
-}
-
-func (s step) productHigh() vec {
-	x, y := s.vs2(), s.src()
-	xSigned, ySigned := s.signs()
-	both := xSigned && ySigned
-	var high vec
-	switch s.e {
-	case e8:
-		high = s.inPairs(both, x, y, func(wide step, x, y vec) vec { return wide.upperHalves(wide.times(x, y)) })
-	case e16:
-		high = s.op(pick(both, x86.VPMULHW, x86.VPMULHUW), x, y)
-	case e32:
-		wide := s.at(e64)
-		odd := wide.timesExtended(both, wide.upperHalves(x), wide.upperHalves(y))
-		high = s.opImmAt(x86.Y, x86.VPBLENDD, wide.upperHalves(wide.timesExtended(both, x, y)), odd, 0b10101010)
-	default:
-		if high = s.timesHigh64(x, y); both {
-			high = s.minus(s.minus(high, s.and(s.negative(y), x)), s.and(s.negative(x), y))
-		}
-	}
-	if xSigned && !ySigned {
-		return s.minus(high, s.and(s.negative(x), y))
-	}
-	return high
-}
-
-func (s step) timesHigh64(x, y vec) vec {
-	xHigh, yHigh := s.hold(s.upperHalves(x)), s.hold(s.upperHalves(y))
-	t := s.plus(s.upperHalves(s.op(x86.VPMULUDQ, x, y)), s.op(x86.VPMULUDQ, xHigh, y))
-	high := s.hold(s.plus(s.upperHalves(t), s.op(x86.VPMULUDQ, xHigh, yHigh)))
-	u := s.plus(s.and(t, s.splatOf(ones(e32))), s.op(x86.VPMULUDQ, x, yHigh))
-	return s.plus(high, s.upperHalves(u))
-}
-
-// divideLanes goes lane by lane, as x86 has no vector division.
-func (s step) divideLanes(d vstate.Group) {
-	e, signed := d.EEW, s.info.Operands[0].Type == isa.Signed
-	size, divisor := sizeOf(max(e, e32)), field(atCount)
-	s.eachLane(func() {
-		if s.srcOperand().Kind == isa.XReg {
-			s.Extend(signed, sizeOf(e), x86.RDX, s.x(s.in.Rs1))
-		} else {
-			s.Extend(signed, sizeOf(e), x86.RDX, lane(s.homeOfV(s.in.Rs1), e))
-		}
-		s.Mov(qword, divisor, x86.RDX)
-		s.Extend(signed, sizeOf(e), x86.RAX, lane(s.homeOfV(s.in.Rs2), e))
-		s.divideRAX(size, signed, divisor)
-		s.Mov(sizeOf(e), lane(s.staging(), e), pick(strings.HasPrefix(s.info.Stem, "vrem"), x86.RDX, x86.RAX))
-	})
-	s.writeStaged(d, s.staging())
 }
 
 func pick[T any](cond bool, yes, no T) T {

@@ -159,7 +159,6 @@ func (s step) loadSegments(d vstate.Group) {
 			})
 		})
 	}
-	s.endInstructionCopies()
 }
 
 func (s step) storeSegments(d vstate.Group) {

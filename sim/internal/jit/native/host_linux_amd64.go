@@ -7,11 +7,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Available reports whether the host can run generated code: AVX2, FMA, BMI, F16C and LZCNT.
+// Available reports whether the host can run generated code: AVX2, FMA, BMI, F16C, LZCNT and CLMUL.
 func Available() bool {
 	const f16c, lzcnt = 1 << 29, 1 << 5
 	x := &cpu.X86
-	return x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT &&
+	return x.HasAVX2 && x.HasFMA && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && x.HasPCLMULQDQ &&
 		cpuidECX(1)&f16c != 0 && cpuidECX(0x80000001)&lzcnt != 0
 }
 

@@ -114,6 +114,7 @@ const (
 	VPINSRW     Op = v0F | 0xc4
 	VPINSRD     Op = v3A | 0x22
 	VPINSRQ     Op = w1 | v3A | 0x22
+	VPCLMULQDQ  Op = v3A | 0x44
 	VROUNDSS    Op = v3A | 0x0a
 	VROUNDSD    Op = v3A | 0x0b
 )
@@ -139,13 +140,14 @@ const (
 	VPMOVZXWD      Op = v38 | 0x33
 	VPMOVZXWQ      Op = v38 | 0x34
 	VPMOVZXDQ      Op = v38 | 0x35
+	VPABSD         Op = v38 | 0x1e
 	VPTEST         Op = v38 | 0x17
 	VCVTPH2PS      Op = v38 | 0x13
+	VRCPPS         Op = map0F | 0x53
 	VSQRTPS        Op = map0F | 0x51
 	VUCOMISS       Op = map0F | 0x2e
 	VCVTDQ2PS      Op = map0F | 0x5b
 	VCVTPS2PD      Op = map0F | 0x5a
-	VCVTPS2DQ      Op = v0F | 0x5b
 	VCVTPD2PS      Op = v0F | 0x5a
 	VCVTTPS2DQ     Op = preF3 | map0F | 0x5b
 )
