@@ -20,7 +20,8 @@ type Options struct {
 	Count bool
 	// Threshold is the visit to a block at which it is translated: 1 translates at once.
 	Threshold int
-	// WarmUp is how many instructions are interpreted before any is translated.
+	// WarmUp is how many instructions are interpreted before any is translated, and again after
+	// a change to the code has made translations useless.
 	WarmUp uint64
 
 	cacheSize int
@@ -95,12 +96,6 @@ type site struct {
 
 // Run implements hart.Engine.
 func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
-	if start := h.Instret; e.warmUp > 0 {
-		stop := e.interp.Run(h, min(limit, start+e.warmUp))
-		if e.warmUp -= h.Instret - start; stop != nil {
-			return stop
-		}
-	}
 	e.caller, e.hart = h, h
 	if guest := (region.Guest{Memory: e.memory, Config: h.V.Config, Lacks: h.Lacks}); e.guest != guest {
 		e.flush()
@@ -109,6 +104,9 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 	var stop *hart.Stop
 	for stop == nil && e.hart.Instret < limit {
 		if e.codeVersion != e.memory.CodeVersion() {
+			if e.cache != nil { // a guest that keeps changing its code would never repay the translations
+				e.warmUp = e.opts.WarmUp
+			}
 			e.flush()
 			e.codeVersion = e.memory.CodeVersion()
 		}
@@ -120,6 +118,11 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 
 // step runs generated code until it returns, or else interprets a block.
 func (e *engine) step(limit uint64) *hart.Stop {
+	if start := e.hart.Instret; e.warmUp > 0 {
+		stop := e.interp.Run(e.hart, min(limit, start+e.warmUp))
+		e.warmUp -= e.hart.Instret - start
+		return stop
+	}
 	if e.refused || !codegen.CanRun(e.hart) {
 		return e.interp.RunBlock(e.hart, limit)
 	}
@@ -239,8 +242,10 @@ func (e *engine) unload() {
 // flush forgets all code.
 func (e *engine) flush() {
 	e.unload()
-	clear(e.sites)
-	clear(e.recent[:])
+	if len(e.sites) > 0 {
+		clear(e.sites)
+		clear(e.recent[:])
+	}
 	if e.cache != nil {
 		e.addCounts(e.flushedCounts)
 		e.cache.Close()

@@ -127,6 +127,18 @@ func TestChangedCodeIsTranslatedAgain(t *testing.T) {
 	assert.EqualValues(t, 2, p.jit.hart.X[a0])
 }
 
+func TestChangedCodeWarmsUpAgain(t *testing.T) {
+	loop := forever(isa.Inst{Op: isa.ADDI, Rd: a0, Rs1: a0, Imm: 1})
+	p := started(t, Options{Threshold: 1, WarmUp: 100}, loop...)
+	for range 2 {
+		p.run(100)
+		assert.Nil(t, p.engine().cache)
+		p.run(100)
+		assert.NotNil(t, p.engine().cache)
+		p.load(loop...)
+	}
+}
+
 func TestRevokedPermissionsFault(t *testing.T) {
 	p := started(t, Options{Threshold: 1}, forever(
 		isa.Inst{Op: isa.LUI, Rd: a0, Imm: dataStart / mem.PageSize},

@@ -33,8 +33,9 @@ func newGenerator(v values) *generator {
 	byUnit := map[isa.Unit][]isa.Op{}
 	for _, op := range straightOps() {
 		info := op.Info()
-		// Segments and may-be-operations have so many rows that they would crowd out the rest.
-		if op == isa.FENCE_I || (info.Ext == isa.Zimop || len(info.Operands) > 0 && info.Operands[0].Fields > 1) && v.IntN(8) > 0 {
+		// Segments and may-be-operations have so many rows that they would crowd out the rest, and
+		// fence.i throws all code away.
+		if (op == isa.FENCE_I || info.Ext == isa.Zimop || len(info.Operands) > 0 && info.Operands[0].Fields > 1) && v.IntN(8) > 0 {
 			continue
 		}
 		byUnit[info.Unit] = append(byUnit[info.Unit], op)
@@ -151,7 +152,8 @@ func TestRandomPrograms(t *testing.T) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			v := newValues(uint64(i)).reroll()
 			p := newPair(t, Options{
-				Threshold: oneOf(v, 1, 1, 2, 5), Count: v.IntN(4) == 0, cacheSize: oneOf(v, 0, 0, 0, 2*mem.PageSize),
+				Threshold: oneOf(v, 1, 1, 2, 5), Count: v.IntN(4) == 0, WarmUp: oneOf[uint64](v, 0, 0, 0, 7),
+				cacheSize: oneOf(v, 0, 0, 0, 2*mem.PageSize),
 			})
 			g := newGenerator(v)
 			h := v.hart(v.config())
