@@ -22,7 +22,7 @@ func TestReportsKeepTheirFields(t *testing.T) {
 		"stats.json":  "run --core x60 --stats FILE drop_undisturbed",
 		"verify.json": "verify --json --vlen 128 --core x60 --inject drop-undisturbed --no-strict drop_undisturbed ignore_zero_vl",
 		"diff.json":   "diff --json --vlen 128 i_diamond i_masks",
-		"fuzz.json":   "fuzz --json --out DIR --jobs 1 --count 2 --kind vmir --keep-going --inject keep-vl-across-ratio --no-strict",
+		"fuzz.json":   "fuzz --json --out DIR --jobs 1 --seed 1 --count 2 --kind vmir --keep-going --inject keep-vl-across-ratio --no-strict",
 	} {
 		t.Run(sample, func(t *testing.T) {
 			args := strings.Fields(line)
