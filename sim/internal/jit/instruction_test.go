@@ -24,10 +24,12 @@ func straightOps() (ops []isa.Op) {
 
 // TestEveryInstruction runs each at enough values of vl to get the code for VLMAX, for a constant
 // short vl, and for any vl.
-func TestEveryInstruction(t *testing.T) {
+func TestEveryInstruction(t *testing.T) { onEachHost(t, everyInstruction) }
+
+func everyInstruction(t *testing.T, onlyAVX2 bool) {
 	for _, op := range straightOps() {
 		t.Run(op.String(), func(t *testing.T) {
-			p, v := newPair(t, Options{Threshold: 1}), newValues(uint64(op))
+			p, v := newPair(t, Options{Threshold: 1, onlyAVX2: onlyAVX2}), newValues(uint64(op))
 			p.fillData(values{v.Rand, 0.5})
 			for i := range pick(op.Info().Ext == isa.Zicsr, 80, 8) * *effort {
 				if in, vtype, ok := v.legalAt(op, vstate.SEW(i%4)); ok {

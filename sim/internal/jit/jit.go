@@ -25,6 +25,7 @@ type Options struct {
 	WarmUp uint64
 
 	cacheSize int
+	onlyAVX2  bool
 }
 
 const (
@@ -189,7 +190,8 @@ func (e *engine) missed(s *site, limit uint64) *hart.Stop {
 func (e *engine) translate(s *site) bool {
 	var err error
 	if e.cache == nil {
-		if e.cache, err = codegen.NewCache(e.guest, e.opts.cacheSize, e.opts.Count); err != nil {
+		opts := codegen.Options{Size: e.opts.cacheSize, Count: e.opts.Count, AVX512: native.HasAVX512() && !e.opts.onlyAVX2}
+		if e.cache, err = codegen.NewCache(e.guest, opts); err != nil {
 			e.refused = true
 			return false
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/interp"
+	"github.com/rvsim/rvsim/sim/internal/jit/native"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 	"github.com/rvsim/rvsim/vstate"
 )
@@ -67,6 +68,17 @@ func newPair(t *testing.T, opts Options) *pair {
 	t.Cleanup(p.jit.engine.Close)
 	p.want.engine = interp.New(p.want.memory, interp.Options{Count: opts.Count})
 	return p
+}
+
+// onEachHost runs a test with AVX2 alone, and then with AVX-512.
+func onEachHost(t *testing.T, test func(t *testing.T, onlyAVX2 bool)) {
+	t.Run("AVX2", func(t *testing.T) { test(t, true) })
+	t.Run("AVX-512", func(t *testing.T) {
+		if !native.HasAVX512() {
+			t.Skip("this host lacks AVX-512")
+		}
+		test(t, false)
+	})
 }
 
 func (p *pair) machines() []*machine { return []*machine{&p.jit, &p.want} }

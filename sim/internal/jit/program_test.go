@@ -147,13 +147,16 @@ func (g *generator) writable(in isa.Inst) isa.Inst {
 	return in
 }
 
-func TestRandomPrograms(t *testing.T) {
+func TestRandomPrograms(t *testing.T) { onEachHost(t, randomPrograms) }
+
+func randomPrograms(t *testing.T, onlyAVX2 bool) {
 	for i := range 800 * *effort {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			v := newValues(uint64(i)).reroll()
 			p := newPair(t, Options{
 				Threshold: oneOf(v, 1, 1, 2, 5), Count: v.IntN(4) == 0, WarmUp: oneOf[uint64](v, 0, 0, 0, 7),
 				cacheSize: oneOf(v, 0, 0, 0, 2*mem.PageSize),
+				onlyAVX2:  onlyAVX2,
 			})
 			g := newGenerator(v)
 			h := v.hart(v.config())

@@ -37,10 +37,17 @@ const (
 	Missed                // the region at the PC has no version for the vector unit's state
 )
 
+// Options configure a Cache.
+type Options struct {
+	Size   int  // bytes of code, a multiple of the page size
+	Count  bool // the code counts how often each instruction retires
+	AVX512 bool // it may use AVX-512's instructions, on the registers of AVX2
+}
+
 // Cache holds the code for one guest.
 type Cache struct {
 	region.Guest
-	count bool
+	opts Options
 
 	context *context
 	arena   *native.Arena
@@ -66,17 +73,16 @@ const (
 	jumpTableSize = 2 * jumpWaySize
 )
 
-// NewCache returns a cache for size bytes of code, a multiple of the page size. With count, the
-// code counts how often each instruction retires.
-func NewCache(g region.Guest, size int, count bool) (*Cache, error) {
-	dataSize := jumpTableSize + size
-	arena, err := native.New(dataSize, size)
+// NewCache returns an empty cache.
+func NewCache(g region.Guest, opts Options) (*Cache, error) {
+	dataSize := jumpTableSize + opts.Size
+	arena, err := native.New(dataSize, opts.Size)
 	if err != nil {
 		return nil, err
 	}
 	c := &Cache{
-		Guest: g, count: count, context: new(context), arena: arena,
-		data: arena.Data(), dataUsed: jumpTableSize, codeNext: dataSize, codeEnd: dataSize + size,
+		Guest: g, opts: opts, context: new(context), arena: arena,
+		data: arena.Data(), dataUsed: jumpTableSize, codeNext: dataSize, codeEnd: dataSize + opts.Size,
 		constants: map[string]int{}, links: map[uint64]int{},
 	}
 	// An empty first entry would match a jump to zero.

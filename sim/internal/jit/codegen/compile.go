@@ -210,7 +210,7 @@ func (c *compiler) bail() x86.Label {
 
 // tally counts the instructions as begun or, if undone, as not retired after all.
 func (c *compiler) tally(insts []region.Inst, undone bool) {
-	if k := c.cache; k.count {
+	if k := c.cache; k.opts.Count {
 		at := k.allocate(8)
 		k.counters = append(k.counters, counter{at: at, insts: insts, negative: undone})
 		c.ArithImm(x86.ADD, qword, x86.Fixed(at), 1)

@@ -101,6 +101,12 @@ func (c *compiler) inOrder(packed vec) vec {
 // byWidth has an operation for each element width that x86 offers it at.
 type byWidth [4]x86.Op
 
+// offered returns the operation for the step's width, if there is one and the host has it.
+func (s step) offered(ops byWidth) (op x86.Op, ok bool) {
+	op = ops[s.e]
+	return op, op != 0 && (s.cache.opts.AVX512 || !op.IsAVX512())
+}
+
 var (
 	broadcastOps = byWidth{x86.VPBROADCASTB, x86.VPBROADCASTW, x86.VPBROADCASTD, x86.VPBROADCASTQ}
 	// These go from the first width to the second.

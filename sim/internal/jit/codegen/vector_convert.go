@@ -120,8 +120,12 @@ func (s step) toInteger() vec {
 
 // exactInteger converts whole numbers that fit a width.
 func (s step) exactInteger(x vec, to vstate.SEW, signed bool) vec {
-	if s.e == e32 && (signed || to < e32) {
-		return s.op1At(s.length(), x86.VCVTTPS2DQ, x)
+	ops := byWidth{e32: x86.VCVTTPS2UDQ, x86.VCVTTPD2UQQ}
+	if signed || to < s.e {
+		ops = byWidth{e32: x86.VCVTTPS2DQ, x86.VCVTTPD2QQ}
+	}
+	if op, ok := s.offered(ops); ok {
+		return s.op1At(s.length(), op, x)
 	}
 	if s.e == e32 {
 		top := s.splatOf(floatBits(e32, 1<<31))
@@ -139,18 +143,19 @@ func (s step) exactInteger(x vec, to vstate.SEW, signed bool) vec {
 	return s.opImmAt(x86.Y, x86.VPBLENDD, lowBits(low), s.shiftBy(left, lowBits(high), 32), 0b10101010)
 }
 
-// toFloat converts what x86 cannot in two exact halves, whose sum rounds once.
+// toFloat converts what the host cannot in two exact halves, whose sum rounds once.
 func (s step) toFloat(x vec, signed bool) vec {
+	if s.e == e64 && s.dest().EEW < e64 {
+		x = s.hold(s.exactAsDouble(x, signed))
+	}
+	ops := pick(signed, byWidth{e32: x86.VCVTDQ2PS, x86.VCVTQQ2PD}, byWidth{e32: x86.VCVTUDQ2PS})
+	if op, ok := s.offered(ops); ok {
+		return s.op1At(s.length(), op, x)
+	}
 	if s.e == e32 {
 		convert := func(v vec) vec { return s.op1At(s.length(), x86.VCVTDQ2PS, v) }
-		if signed {
-			return convert(x)
-		}
 		high, low := convert(s.upperHalves(x)), convert(s.and(x, s.splatOf(ones(e16))))
 		return s.fuse(s.length(), x86.VFMADD231PS, high, s.value(s.splatOf(floatBits(e32, 1<<16))), low)
-	}
-	if s.dest().EEW < e64 {
-		x = s.hold(s.exactAsDouble(x, signed))
 	}
 	// Each half goes in the low bits of a double whose last bit has the half's weight.
 	bias := pick[uint64](signed, 1<<31, 0)

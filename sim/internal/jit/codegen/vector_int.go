@@ -40,7 +40,7 @@ var integerKernels = map[string]kernel{
 	"vbrev":  func(s step) vec { return s.reverseBytes(s.reverseBits(s.vs2())) },
 	"vcpop":  func(s step) vec { return s.countOnes(s.vs2()) },
 	"vctz":   func(s step) vec { return s.trailingZeros(s.vs2()) },
-	"vclz":   func(s step) vec { return s.trailingZeros(s.hold(s.reverseBytes(s.reverseBits(s.vs2())))) },
+	"vclz":   func(s step) vec { return s.leadingZeros(s.vs2()) },
 }
 
 // integerPredicates has the kernels whose lanes are all ones or all zeros, for a mask.
@@ -91,31 +91,31 @@ func (s step) atMost(x, y x86.Operand) vec {
 }
 
 func (s step) minSigned(x, y x86.Operand) vec {
-	if s.e == e64 {
-		return s.choose(s.greater(x, y), y, x)
+	if op, ok := s.offered(byWidth{x86.VPMINSB, x86.VPMINSW, x86.VPMINSD, x86.VPMINSQ}); ok {
+		return s.op(op, x, y)
 	}
-	return s.op(byWidth{x86.VPMINSB, x86.VPMINSW, x86.VPMINSD}[s.e], x, y)
+	return s.choose(s.greater(x, y), y, x)
 }
 
 func (s step) maxSigned(x, y x86.Operand) vec {
-	if s.e == e64 {
-		return s.choose(s.greater(x, y), x, y)
+	if op, ok := s.offered(byWidth{x86.VPMAXSB, x86.VPMAXSW, x86.VPMAXSD, x86.VPMAXSQ}); ok {
+		return s.op(op, x, y)
 	}
-	return s.op(byWidth{x86.VPMAXSB, x86.VPMAXSW, x86.VPMAXSD}[s.e], x, y)
+	return s.choose(s.greater(x, y), x, y)
 }
 
 func (s step) minUnsigned(x, y x86.Operand) vec {
-	if s.e == e64 {
-		return s.choose(s.above(x, y), y, x)
+	if op, ok := s.offered(byWidth{x86.VPMINUB, x86.VPMINUW, x86.VPMINUD, x86.VPMINUQ}); ok {
+		return s.op(op, x, y)
 	}
-	return s.op(byWidth{x86.VPMINUB, x86.VPMINUW, x86.VPMINUD}[s.e], x, y)
+	return s.choose(s.above(x, y), y, x)
 }
 
 func (s step) maxUnsigned(x, y x86.Operand) vec {
-	if s.e == e64 {
-		return s.choose(s.above(x, y), x, y)
+	if op, ok := s.offered(byWidth{x86.VPMAXUB, x86.VPMAXUW, x86.VPMAXUD, x86.VPMAXUQ}); ok {
+		return s.op(op, x, y)
 	}
-	return s.op(byWidth{x86.VPMAXUB, x86.VPMAXUW, x86.VPMAXUD}[s.e], x, y)
+	return s.choose(s.above(x, y), x, y)
 }
 
 func (s step) merge() vec {
@@ -172,3 +172,10 @@ func (s step) countOnes(x vec) vec {
 }
 
 func (s step) trailingZeros(x vec) vec { return s.countOnes(s.andNot(s.plus(x, s.allOnes()), x)) }
+
+func (s step) leadingZeros(x vec) vec {
+	if op, ok := s.offered(byWidth{e32: x86.VPLZCNTD, e64: x86.VPLZCNTQ}); ok {
+		return s.op1(op, x)
+	}
+	return s.trailingZeros(s.hold(s.reverseBytes(s.reverseBits(x))))
+}

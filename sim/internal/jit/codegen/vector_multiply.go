@@ -32,13 +32,11 @@ func (s step) timesExtended(signed bool, x, y vec) vec {
 }
 
 func (s step) times(x, y vec) vec {
-	switch s.e {
-	case e8:
+	if op, ok := s.offered(byWidth{e16: x86.VPMULLW, x86.VPMULLD, x86.VPMULLQ}); ok {
+		return s.op(op, x, y)
+	}
+	if s.e == e8 {
 		return s.inPairs(false, x, y, step.times)
-	case e16:
-		return s.op(x86.VPMULLW, x, y)
-	case e32:
-		return s.op(x86.VPMULLD, x, y)
 	}
 	cross := s.plus(s.op(x86.VPMULUDQ, s.upperHalves(x), y), s.op(x86.VPMULUDQ, s.upperHalves(y), x))
 	return s.plus(s.op(x86.VPMULUDQ, x, y), s.shiftImm(x86.VPSLLQ, cross, 32))

@@ -54,8 +54,8 @@ func (s step) gather(d vstate.Group) {
 	switch {
 	case index.Kind != isa.VReg:
 		s.gatherOne(d)
-	case d.EEW >= e32 && size <= maxShuffles*chunkSize:
-		s.write(d, func(s step) vec { return s.gatherDwords(table, size) })
+	case size <= maxShuffles*chunkSize && (d.EEW >= e32 || d.EEW == e16 && s.cache.opts.AVX512):
+		s.write(d, func(s step) vec { return s.gatherChunks(table, size) })
 	case s.group(index).EEW == d.EEW && (d.EEW == e8 || d.EEW == e16 && size <= byteReach):
 		s.write(d, func(s step) vec { return s.gatherBytes(s.src(), table, min(size, byteReach)) })
 	case d.EEW == e8 && size < byteReach:
@@ -101,17 +101,19 @@ func (s step) inRange(v, index vec) vec {
 	return s.and(v, s.atMost(index, s.splatOf(uint64(s.vlmax()-1))))
 }
 
-func (s step) gatherDwords(table, size int) vec {
+// gatherChunks permutes each chunk of the table in turn. A 64-bit lane goes as two parts.
+func (s step) gatherChunks(table, size int) vec {
 	index := s.src()
-	dwords, words := index, s.at(e32)
+	parts, p := index, s.at(min(s.e, e32))
+	permute := byWidth{e16: x86.VPERMW, x86.VPERMD}[p.e]
 	if s.e == e64 {
 		twice := s.op1ImmAt(x86.Y, x86.VPSHUFD, s.plus(index, index), 0b10_10_00_00)
-		dwords = s.hold(s.or(twice, s.splatOf(1<<32)))
+		parts = s.hold(s.or(twice, s.splatOf(1<<32)))
 	}
-	piece := func(at int) vec { return s.op(x86.VPERMD, dwords, s.bytes(table+at, min(size, chunkSize))) }
+	piece := func(at int) vec { return s.op(permute, parts, s.bytes(table+at, min(size, chunkSize))) }
 	v := piece(0)
 	for at := chunkSize; at < size; at += chunkSize {
-		v = s.choose(words.greater(dwords, words.splatOf(uint64(at/4-1))), piece(at), v)
+		v = s.choose(p.greater(parts, p.splatOf(uint64(at>>p.e-1))), piece(at), v)
 	}
 	return s.inRange(v, index)
 }

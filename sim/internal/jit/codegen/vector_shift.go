@@ -35,9 +35,25 @@ func shifting(dir direction) kernel {
 	return func(s step) vec { return s.shifted(dir, s.vs2(), s.amount()) }
 }
 
+// The operations that take an amount for each lane, by direction.
+var (
+	rotateOps = [...]byWidth{left: {e32: x86.VPROLVD, x86.VPROLVQ}, right: {e32: x86.VPRORVD, x86.VPRORVQ}}
+	shiftOps  = [...]byWidth{
+		left:        {e16: x86.VPSLLVW, x86.VPSLLVD, x86.VPSLLVQ},
+		right:       {e16: x86.VPSRLVW, x86.VPSRLVD, x86.VPSRLVQ},
+		rightSigned: {e16: x86.VPSRAVW, x86.VPSRAVD, x86.VPSRAVQ},
+	}
+)
+
 func rotating(dir, back direction) kernel {
 	return func(s step) vec {
 		x, by, mask := s.vs2(), s.amount(), s.e.Bits()-1
+		if op, ok := s.offered(byWidth{e32: x86.VPROLD, x86.VPROLQ}); ok && by.known {
+			return s.shiftImm(op, x, pick(dir == left, by.n, -by.n&mask))
+		}
+		if op, ok := s.offered(rotateOps[dir]); ok {
+			return s.op(op, x, by.lanes)
+		}
 		rest := by
 		if rest.n = -by.n & mask; !by.known {
 			rest.lanes = s.hold(s.and(s.minus(s.splatOf(0), by.lanes), s.splatOf(uint64(mask))))
@@ -50,12 +66,12 @@ func (s step) shiftBy(dir direction, x vec, n int) vec {
 	ops := [...]byWidth{
 		left:        {x86.VPSLLW, x86.VPSLLW, x86.VPSLLD, x86.VPSLLQ},
 		right:       {x86.VPSRLW, x86.VPSRLW, x86.VPSRLD, x86.VPSRLQ},
-		rightSigned: {e16: x86.VPSRAW, e32: x86.VPSRAD},
+		rightSigned: {e16: x86.VPSRAW, x86.VPSRAD, x86.VPSRAQ},
 	}
-	switch op := ops[dir][s.e]; {
+	switch op, ok := s.offered(ops[dir]); {
 	case n == 0:
 		return x
-	case op == 0:
+	case !ok:
 		return s.signExtendFrom(s.shiftBy(right, x, n), s.splatOf(signBit(s.e)>>n))
 	case s.e == e8:
 		return s.and(s.shiftImm(op, x, n), s.splatOf(pick(dir == left, uint64(0xff)<<n, 0xff>>n)))
@@ -68,20 +84,18 @@ func (s step) shiftBy(dir direction, x vec, n int) vec {
 func (s step) signExtendFrom(x vec, sign x86.Operand) vec { return s.minus(s.xor(x, sign), sign) }
 
 func (s step) shifted(dir direction, x vec, by amount) vec {
-	switch {
+	switch op, ok := s.offered(shiftOps[dir]); {
 	case by.known:
 		return s.shiftBy(dir, x, by.n)
-	case s.e == e32:
-		return s.op([...]x86.Op{x86.VPSLLVD, x86.VPSRLVD, x86.VPSRAVD}[dir], x, by.lanes)
-	case s.e == e64 && dir == rightSigned:
-		return s.signExtendFrom(s.shifted(right, x, by), s.op(x86.VPSRLVQ, s.splatOf(signBit(e64)), by.lanes))
+	case ok:
+		return s.op(op, x, by.lanes)
 	case s.e == e64:
-		return s.op([...]x86.Op{x86.VPSLLVQ, x86.VPSRLVQ}[dir], x, by.lanes)
+		return s.signExtendFrom(s.shifted(right, x, by), s.op(x86.VPSRLVQ, s.splatOf(signBit(e64)), by.lanes))
 	case s.e == e16 && by.uniform:
 		n := s.and(by.lanes, s.repeated(e64, ones(e16)))
 		return s.op([...]x86.Op{x86.VPSLLWBy, x86.VPSRLWBy, x86.VPSRAWBy}[dir], x, n)
 	}
-	// x86 has no such shift, so each bit of the amount takes its turn.
+	// The host has no such shift, so each bit of the amount takes its turn.
 	for n := 1; n < s.e.Bits(); n *= 2 {
 		bit := s.splatOf(uint64(n))
 		further := s.shiftBy(dir, x, n)

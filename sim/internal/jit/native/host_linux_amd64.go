@@ -15,6 +15,12 @@ func Available() bool {
 		cpuidECX(1)&f16c != 0 && cpuidECX(0x80000001)&lzcnt != 0
 }
 
+// HasAVX512 reports whether the host has the parts of AVX-512 that make up x86-64-v4.
+func HasAVX512() bool {
+	x := &cpu.X86
+	return x.HasAVX512F && x.HasAVX512VL && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512CD
+}
+
 func allocate(n int) ([]byte, error) {
 	return unix.Mmap(-1, 0, n, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 }

@@ -2,8 +2,8 @@ package x86
 
 import "encoding/binary"
 
-// Op is an opcode with what selects it: its map, its mandatory prefix, VEX.W and, where the reg
-// field extends the opcode, that digit.
+// Op is an opcode with what selects it: its map, its mandatory prefix, VEX.W, whether it takes
+// EVEX and, where the reg field extends the opcode, that digit.
 type Op uint32
 
 const (
@@ -14,12 +14,16 @@ const (
 	preF3   Op = 2 << 10
 	preF2   Op = 3 << 10
 	w1      Op = 1 << 12
-	digit   Op = 1 << 13 // multiplied by the digit
+	evex    Op = 1 << 13
+	digit   Op = 1 << 14 // multiplied by the digit
 )
 
 func (o Op) opMap() byte  { return byte(o >> 8 & 3) }
 func (o Op) prefix() byte { return byte(o >> 10 & 3) }
 func (o Op) digit() byte  { return byte(o / digit) }
+
+// IsAVX512 reports whether the host needs AVX-512 for o.
+func (o Op) IsAVX512() bool { return o&evex != 0 }
 
 // FitsImm32 reports whether v survives being an immediate of a 64-bit operation.
 func FitsImm32(v int64) bool { return v == int64(int32(v)) }
@@ -71,13 +75,21 @@ func (a *Assembler) legacy(op Op, size Size, byteRegs bool, reg byte, rm Operand
 	a.modRM(reg, rm, immSize)
 }
 
-// vex encodes an instruction with a VEX prefix.
+// vex encodes an instruction with a VEX prefix, or with EVEX and no mask.
 func (a *Assembler) vex(op Op, l Length, reg, vvvv byte, rm Operand, immSize Size) {
 	ext, last := ^extension(reg, rm), ^vvvv&15<<3|byte(l)<<2|op.prefix()
+	if op&w1 != 0 {
+		last |= 0x80
+	}
 	switch {
-	case op&w1 != 0:
-		a.emit(0xc4, ext<<5|op.opMap(), 0x80|last)
-	case ext&3 != 3 || op.opMap() != 1:
+	case op.IsAVX512():
+		const lowRegs, fixedBit, lowVVVV = 0x10, 0x04, 0x08
+		a.emit(0x62, ext<<5|lowRegs|op.opMap(), last|fixedBit, byte(l)<<5|lowVVVV)
+		if m, ok := rm.(Mem); ok {
+			m.longDisp = true
+			rm = m
+		}
+	case op&w1 != 0 || ext&3 != 3 || op.opMap() != 1:
 		a.emit(0xc4, ext<<5|op.opMap(), last)
 	default:
 		a.emit(0xc5, ext>>2<<7|last)
@@ -109,7 +121,7 @@ func (a *Assembler) address(modRM byte, m Mem, immSize Size) {
 	switch {
 	case m.baseless:
 		dispSize = Dword
-	case !fitsImm8(int64(m.disp)):
+	case m.longDisp || !fitsImm8(int64(m.disp)):
 		modRM, dispSize = modRM|0x80, Dword
 	case m.disp != 0 || base == byte(RBP):
 		modRM, dispSize = modRM|0x40, Byte

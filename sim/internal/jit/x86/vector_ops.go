@@ -193,6 +193,42 @@ const (
 	VCVTTSD2SI Op = preF2 | map0F | 0x2c
 )
 
+// AVX-512 operations for V3.
+const (
+	VPMINSQ Op = evex | w1 | v38 | 0x39
+	VPMAXSQ Op = evex | w1 | v38 | 0x3d
+	VPMINUQ Op = evex | w1 | v38 | 0x3b
+	VPMAXUQ Op = evex | w1 | v38 | 0x3f
+	VPMULLQ Op = evex | w1 | v38 | 0x40
+	VPSLLVW Op = evex | w1 | v38 | 0x12
+	VPSRLVW Op = evex | w1 | v38 | 0x10
+	VPSRAVW Op = evex | w1 | v38 | 0x11
+	VPSRAVQ Op = evex | w1 | v38 | 0x46
+	VPROLVD Op = evex | v38 | 0x15
+	VPROLVQ Op = evex | w1 | v38 | 0x15
+	VPRORVD Op = evex | v38 | 0x14
+	VPRORVQ Op = evex | w1 | v38 | 0x14
+	VPERMW  Op = evex | w1 | v38 | 0x8d
+)
+
+// AVX-512 operations for V2.
+const (
+	VPLZCNTD    Op = evex | v38 | 0x44
+	VPLZCNTQ    Op = evex | w1 | v38 | 0x44
+	VCVTUDQ2PS  Op = evex | preF2 | map0F | 0x7a
+	VCVTQQ2PD   Op = evex | w1 | preF3 | map0F | 0xe6
+	VCVTTPS2UDQ Op = evex | map0F | 0x78
+	VCVTTPD2QQ  Op = evex | w1 | v0F | 0x7a
+	VCVTTPD2UQQ Op = evex | w1 | v0F | 0x78
+)
+
+// AVX-512 operations for VShift.
+const (
+	VPSRAQ Op = 4*digit | evex | w1 | v0F | 0x72
+	VPROLD Op = 1*digit | evex | v0F | 0x72
+	VPROLQ Op = 1*digit | evex | w1 | v0F | 0x72
+)
+
 // Predicates for VCMPPS. The signalling ones raise invalid for quiet NaNs too.
 const (
 	EqualQuiet          = 0x00

@@ -44,6 +44,7 @@ type Mem struct {
 	indexed     bool
 	fixed       bool
 	baseless    bool
+	longDisp    bool // EVEX would scale a short one
 }
 
 func (Reg) operand() {}

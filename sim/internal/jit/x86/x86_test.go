@@ -84,6 +84,9 @@ func TestForms(t *testing.T) {
 		{"vpextrw word ptr [rax], xmm3, 0", func() { a.VStore(2, At(RAX, 0), 3) }},
 		{"vldmxcsr dword ptr [rax]", func() { a.LoadMXCSR(At(RAX, 0)) }},
 		{"vstmxcsr dword ptr [rax]", func() { a.StoreMXCSR(At(RAX, 0)) }},
+		{"vpmullq ymm8, ymm15, ymm9", func() { a.V3(VPMULLQ, Y, 8, 15, Vec(9)) }},
+		{"vpminsq xmm1, xmm2, xmmword ptr [r13 + 8*r9 + 32]", func() { a.V3(VPMINSQ, X, 1, 2, m.Plus(32)) }},
+		{"vprold ymm9, ymm10, 7", func() { a.VShift(VPROLD, Y, 9, 10, 7) }},
 		{"vzeroupper", a.VZeroUpper},
 	}
 	var want []string
