@@ -25,7 +25,7 @@ var mayImport = map[string][]string{
 }
 
 // anyMayImport lists the helpers that import nothing of ours.
-var anyMayImport = []string{module + "internal/enum", module + "internal/lazy", module + "internal/randomc"}
+var anyMayImport = []string{module + "internal/disarm", module + "internal/enum", module + "internal/lazy", module + "internal/randomc"}
 
 func TestImportsFlowOneWay(t *testing.T) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../...").Output()

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rvsim/rvsim/internal/disarm"
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/debuginfo"
 	"github.com/rvsim/rvsim/sim/internal/loader"
@@ -78,7 +79,7 @@ func sectionsOf(f *elf.File, file []byte) []code {
 		if labels[s.Section] == nil {
 			labels[s.Section] = map[uint64][]string{}
 		}
-		labels[s.Section][s.Value] = append(labels[s.Section][s.Value], s.Name)
+		labels[s.Section][s.Value] = append(labels[s.Section][s.Value], disarm.Line(s.Name))
 	}
 	var sections []code
 	for i, s := range f.Sections {

@@ -189,6 +189,21 @@ func TestAScalarElementGroupSpansRegistersBelowVLEN128(t *testing.T) {
 	assert.Contains(t, addKey(64, "v31").Trap.Reason, "v31 is not aligned")
 }
 
+func TestNamesFromAFileCarryNoControlCharacters(t *testing.T) {
+	elf := assemble(t, "j evil_name; evil_name: unimp").ELF()
+	elf = bytes.ReplaceAll(elf, []byte("evil_name"), []byte("\x1b[2J_name"))
+	elf = bytes.ReplaceAll(elf, []byte("t.s"), []byte("\x1b.s"))
+	p, err := sim.Parse("t", elf)
+	require.NoError(t, err)
+	var listing strings.Builder
+	require.NoError(t, sim.Disassemble(&listing, "t", elf))
+	for _, text := range []string{listing.String(), run(t, start(t, p, sim.Options{}), sim.NoLimit).Trap.String()} {
+		assert.Contains(t, text, "[2J_name")
+		assert.Contains(t, text, ".s:3")
+		assert.NotContains(t, text, "\x1b")
+	}
+}
+
 func TestTryLeavesTheMachineAlone(t *testing.T) {
 	m := start(t, assemble(t, "vsetivli zero, 2, e8, m1, ta, ma; vmset.m v0"), sim.Options{})
 	run(t, m, 2)

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	_ "github.com/rvsim/rvsim/cmd/rvsim/internal/hugeheap" // for a quick start
-	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
+	"github.com/rvsim/rvsim/internal/disarm"
 )
 
 // The exit statuses that all commands share.
@@ -67,7 +67,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		return 0
 	}
 	if err.Error() != "" {
-		fmt.Fprintln(stderr, "rvsim:", terminal.Disarm(err.Error()))
+		fmt.Fprintln(stderr, "rvsim:", disarm.Text(err.Error()))
 	}
 	if exit, ok := errors.AsType[cli.ExitCoder](err); ok {
 		return exit.ExitCode()

@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/rvsim/rvsim/cmd/rvsim/internal/terminal"
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/disarm"
 	"github.com/rvsim/rvsim/verify"
 	"github.com/rvsim/rvsim/vsetvli"
 )
@@ -143,7 +143,7 @@ func verifyFile(c *cli.Context, name string, opts verify.Options) (r *verify.Rep
 	case isSourceError(err):
 		fmt.Fprintf(c.App.ErrWriter, "%v\nrvsim: cannot build %s\n", err, name)
 	case err != nil:
-		fmt.Fprintln(c.App.ErrWriter, "rvsim:", terminal.Disarm(err.Error()))
+		fmt.Fprintln(c.App.ErrWriter, "rvsim:", disarm.Text(err.Error()))
 	default:
 		if r.Program = name; r.Verdict != verify.Same && r.Verdict != verify.NoVectorCode {
 			r.Rerun = rerun(c, r)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/rvsim/rvsim/internal/disarm"
 )
 
 // unitRange is one of the address ranges of a compilation unit.
@@ -100,7 +102,7 @@ func readRows(data *dwarf.Data, unit *dwarf.Entry) []row {
 			open = row{}
 		} else if entry.Line != 0 && entry.File != nil {
 			if paths[entry.File] == "" {
-				paths[entry.File] = filePath(unit, entry.File.Name)
+				paths[entry.File] = disarm.Line(filePath(unit, entry.File.Name))
 			}
 			open.file, open.line = paths[entry.File], entry.Line
 		}

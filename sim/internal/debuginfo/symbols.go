@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/rvsim/rvsim/internal/disarm"
 )
 
 // Symbol is a named function, variable or label.
@@ -54,7 +56,7 @@ func readSymbols(f *elf.File) symbolTable {
 	var covered uint64
 	for i, r := range raw {
 		section := f.Sections[r.Section]
-		s := Symbol{Name: r.Name, Addr: r.Value, Size: r.Size, Code: section.Flags&elf.SHF_EXECINSTR != 0}
+		s := Symbol{Name: disarm.Line(r.Name), Addr: r.Value, Size: r.Size, Code: section.Flags&elf.SHF_EXECINSTR != 0}
 		if s.Size == 0 {
 			end, later := section.Addr+section.Size, raw[i:]
 			if j := sort.Search(len(later), func(j int) bool { return later[j].Value > s.Addr }); j < len(later) {

@@ -7,11 +7,11 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/rvsim/rvsim/cmd/rvsim/internal/steps"
+	"github.com/rvsim/rvsim/internal/disarm"
 )
 
 // Style describes the terminal.
@@ -107,18 +107,8 @@ func (p printer) text(colour, prefix, text string) {
 	}
 }
 
-// Disarm replaces the control characters that a terminal would obey, but for tabs and line feeds.
-func Disarm(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
 func (p printer) paint(colour, text string) string {
-	text = Disarm(text)
+	text = disarm.Text(text)
 	if !p.Colour || colour == plain || text == "" {
 		return text
 	}

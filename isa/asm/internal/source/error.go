@@ -5,7 +5,8 @@ package source
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/rvsim/rvsim/internal/disarm"
 )
 
 // Pos is a place in the source. Lines and columns count from 1; 0 means unknown.
@@ -70,7 +71,7 @@ func (p Pos) String() string {
 }
 
 func (p Pos) render(severity, message string) string {
-	head := severity + ": " + printable(message)
+	head := severity + ": " + disarm.Line(message)
 	if p.File != "" {
 		head = p.String() + ": " + head
 	}
@@ -78,8 +79,8 @@ func (p Pos) render(severity, message string) string {
 		return head
 	}
 	at := min(p.Column-1, len(p.Text))
-	before := printable(p.Text[max(0, at-excerptRadius):at])
-	after := printable(p.Text[at:min(len(p.Text), at+excerptRadius)])
+	before := disarm.Line(p.Text[max(0, at-excerptRadius):at])
+	after := disarm.Line(p.Text[at:min(len(p.Text), at+excerptRadius)])
 	indent := strings.Map(func(r rune) rune {
 		if r == '\t' {
 			return r
@@ -87,14 +88,4 @@ func (p Pos) render(severity, message string) string {
 		return ' '
 	}, before)
 	return head + "\n" + strings.TrimRight(before+after, " \t") + "\n" + indent + "^"
-}
-
-// printable keeps a binary file's control characters away from the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\t' || r == 0x7f {
-			return utf8.RuneError
-		}
-		return r
-	}, s)
 }
