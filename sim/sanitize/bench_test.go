@@ -40,7 +40,7 @@ func BenchmarkShadow(b *testing.B) {
 }
 
 // BenchmarkUnspecified does the same for loops that handle unspecified lanes in every iteration, for
-// each kind of instruction. Half of v8 is a fresh tail, or in the "inactive" loops, is masked off.
+// each kind of instruction. Half of v8 is a fresh tail, or is masked off, or v8 has both kinds of lane.
 func BenchmarkUnspecified(b *testing.B) {
 	kinds := [][2]string{
 		{"add", "vadd.vv v16, v8, v8; vxor.vv v16, v16, v8"},
@@ -71,6 +71,7 @@ func BenchmarkUnspecified(b *testing.B) {
 		{"e8m1", "8", "1", "vsetvli zero, t4, $T; vle$E.v v8, (a0); vsetvli t0, zero, $T"},
 		{"e32m4", "32", "4", "vsetvli zero, t4, $T; vle$E.v v8, (a0); vsetvli t0, zero, $T"},
 		{"inactive", "16", "2", "vle$E.v v8, (a0), v0.t"},
+		{"both", "8", "1", "vsetvli zero, t4, $T; vle$E.v v8, (a0), v0.t; vsetvli t0, zero, $T"},
 	} {
 		spell := strings.NewReplacer("$T", "e"+shape.sew+", m"+shape.regs+", ta, ma", "$E", shape.sew, "$N", shape.regs).Replace
 		const setUp = "vl8r.v v8, (a1); vsetvli t0, zero, $T; srli t4, t0, 1; vid.v v4; vlm.v v0, (a0); 1:"

@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/rvsim/rvsim/isa"
@@ -15,7 +16,10 @@ const (
 )
 
 // call is a call that has not returned.
-type call struct{ pc, returnTo, sp uint64 }
+type call struct {
+	pc, returnTo, sp uint64
+	made             uint32 // the caller's
+}
 
 // Stack returns pc, and then the addresses of the calls that led to it in the running thread.
 func (t *Tracker) Stack(pc uint64) []uint64 {
@@ -34,19 +38,23 @@ func (t *Tracker) jump(pc uint64, in *isa.Inst) {
 		t.use(pc, t.x[in.Rs1], "the target of a jump")
 		// A longjmp or an exception leaves frames without returning from them.
 		for n := len(t.calls); n > 0 && t.calls[n-1].sp < top; n-- {
-			t.calls = t.calls[:n-1]
+			t.leave()
 		}
 		if n := len(t.calls); n > 0 && t.calls[n-1].returnTo == t.m.X(in.Rs1)+uint64(in.Imm) {
-			t.calls = t.calls[:n-1]
+			t.leave()
 		}
 	}
-	t.holder = min(t.holder, len(t.calls))
 	if t.setX(in.Rd, taint{}); in.Rd == ra {
 		if n := len(t.calls); n > 0 && t.calls[n-1].pc == pc && t.calls[n-1].sp == top {
 			return // a jump in a loop that only happens to link
 		}
-		t.calls = append(t.calls, call{pc, pc + uint64(in.Size), top})
+		t.calls, t.made = append(t.calls, call{pc, pc + uint64(in.Size), top, t.made}), 0
 	}
+}
+
+func (t *thread) leave() {
+	last := len(t.calls) - 1
+	t.calls, t.made = t.calls[:last], t.made|t.calls[last].made
 }
 
 func (t *Tracker) enterLibrary(pc uint64, _ *isa.Inst) {
@@ -59,19 +67,29 @@ func (t *Tracker) enterLibrary(pc uint64, _ *isa.Inst) {
 // written, or were discarded before, keep that as their story.
 func (t *Tracker) discardVectors(pc uint64) {
 	t.written = false
-	origin := pc
-	if t.holder < len(t.calls) && (t.library.Enters(pc) || t.m.Locate(pc).File == "") {
-		origin = t.calls[t.holder].pc
-	}
-	from := t.label(vary.Clobber, pc, origin)
 	keeps := func(old label) bool {
 		p := t.sources[old].Site.Point
 		return p == vary.Registers || p == vary.Clobber
 	}
-	for reg := range uint8(32) {
-		t.used = 0
-		t.vectors.discard(reg, from, keeps, &t.scratch)
+	rest := ^uint32(0)
+	discard := func(registers uint32, origin uint64) {
+		if registers &= rest; registers == 0 {
+			return
+		}
+		from := t.label(vary.Clobber, pc, origin)
+		for rest &^= registers; registers != 0; registers &= registers - 1 {
+			t.used = 0
+			t.vectors.discard(uint8(bits.TrailingZeros32(registers)), from, keeps, &t.scratch)
+		}
 	}
+	// Within a library, the blame goes to the call from the function that holds the register.
+	if t.library.Enters(pc) || t.m.Locate(pc).File == "" {
+		discard(t.made, pc)
+		for _, c := range slices.Backward(t.calls[max(len(t.calls)-maxFrames, 0):]) {
+			discard(c.made, c.pc)
+		}
+	}
+	discard(rest, pc)
 }
 
 // The system calls whose buffers are followed.

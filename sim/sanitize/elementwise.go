@@ -10,8 +10,6 @@ import (
 // kernel is a rule for all the lanes of a word at once.
 type kernel uint8
 
-// The kernels. Those from conjunction on look at values too, but from equality on, no value can
-// make up for a lane that is wholly unspecified.
 const (
 	wholeLanes kernel = iota // every bit of a lane depends on every bit of its sources
 	sameBits
@@ -28,6 +26,11 @@ const (
 	order
 	orderSigned
 )
+
+// absorbs reports whether a lane that is wholly unspecified gives such a lane, whatever the values.
+func (c kernel) absorbs() bool { return c <= sum || c >= equality }
+
+func (c kernel) logical() bool { return conjunction <= c && c <= disjunctionNot }
 
 var kernels = byName(map[string]kernel{
 	"vxor vmxor vmxnor vmv vfmv vzext vsext vfsgnj": sameBits,
@@ -47,13 +50,18 @@ var kernels = byName(map[string]kernel{
 
 // elementwise follows an instruction whose lanes each come from the same lane of its sources.
 func (t *Tracker) elementwise(p *plan) {
-	if n := t.body.End; !p.constant {
-		a := t.marked(p, &p.a)
-		ofVs2 := len(t.inputs)
-		if b := t.marked(p, &p.b); len(t.inputs) > 0 {
-			d := t.restrict(p, t.resize(t.combine(p, a, b, len(t.inputs) == ofVs2), n, p.widest, p.width, false))
-			t.attribute(p, d, ofVs2)
-		}
+	n := t.body.End
+	var a, b []layer
+	if !p.constant {
+		a, b = t.layers(p, &p.a, n), t.layers(p, &p.b, n)
+	}
+	switch {
+	case len(t.inputs) == 0:
+	case len(a) == 1 && len(b) == 0 && p.kernel.logical():
+		t.yield(p, t.restrict(p, t.masking(p, a[0])), a[0].from)
+	default:
+		d := t.combine(p, t.widened(p, &p.a, a), t.widened(p, &p.b, b), len(b) == 0)
+		t.attribute(p, t.restrict(p, t.resize(d, n, p.widest, p.width, false)), len(a))
 	}
 	if p.old.vector {
 		t.yieldWhole(p, &p.old)
@@ -64,10 +72,9 @@ func (t *Tracker) elementwise(p *plan) {
 	t.write(p)
 }
 
-// marked returns the unspecified bits of an input, at the width of the widest operand.
-func (t *Tracker) marked(p *plan, in *input) plane {
-	n := t.body.End
-	switch layers := t.layers(p, in, n); {
+// widened returns all that an input's layers mark, at the width of the widest operand.
+func (t *Tracker) widened(p *plan, in *input, layers []layer) plane {
+	switch n := t.body.End; {
 	case len(layers) == 0:
 		return t.zeros(p.widest.words(n))
 	case len(layers) == 1 && in.width == p.widest:
@@ -115,11 +122,20 @@ func (t *Tracker) combine(p *plan, a, b plane, onlyA bool) plane {
 		counted := k.splat(uint64(k.top))
 		return d.zip(d, b, func(x, amounts uint64) uint64 { return x | k.whole(amounts&counted) })
 	}
-	y := t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false)
-	if _, notY := p.kernel.inversions(); onlyA && p.kernel < product {
-		return d.zip(a, y, func(a, y uint64) uint64 { return a & (y ^ notY) })
+	x, y := t.values(p, &p.a, n), t.values(p, &p.b, n)
+	return p.kernel.decide(k, d, a, b, t.resize(x, n, p.a.width, p.widest, false), t.resize(y, n, p.b.width, p.widest, false))
+}
+
+// masking is a quicker way to follow a logical instruction, if only vs2 has unspecified bits and
+// they are of one source.
+func (t *Tracker) masking(p *plan, a layer) plane {
+	d := t.take(len(a.bits))
+	_, not := p.kernel.inversions()
+	if p.b.vector {
+		return d.zip(a.bits, t.values(p, &p.b, t.body.End), func(a, y uint64) uint64 { return a & (y ^ not) })
 	}
-	return p.kernel.decide(k, d, a, b, t.resize(t.values(p, &p.a, n), n, p.a.width, p.widest, false), y)
+	kept := p.width.packing().splat(t.scalarValue(p)) ^ not
+	return d.zip(a.bits, a.bits, func(a, _ uint64) uint64 { return a & kept })
 }
 
 // inversions returns what makes a conjunction of a logical kernel, by XOR with each of its values.
@@ -165,7 +181,7 @@ func onesIf(condition bool) uint64 {
 func (t *Tracker) shift(p *plan, d, a plane) {
 	k, n := p.widest.packing(), t.body.End
 	if p.b.vector {
-		shifters[p.widest-3](p.kernel, d, a, t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false))
+		shifters[p.widest.sew()](p.kernel, d, a, t.resize(t.values(p, &p.b, n), n, p.b.width, p.widest, false))
 		return
 	}
 	by := t.scalarValue(p) & uint64(k.top) & 63
@@ -206,7 +222,7 @@ func shiftLanes[T uint8 | uint16 | uint32 | uint64, Signed vstate.Elem](c kernel
 func (t *Tracker) merge(p *plan) {
 	n := t.body.End
 	if a, b := t.layers(p, &p.a, n), t.layers(p, &p.b, n); len(t.inputs) > 0 {
-		chosen := t.resize(t.values(p, &p.v0, n), n, 0, p.width, true)
+		chosen := t.resize(t.values(p, &p.v0, n), n, bitWide, p.width, true)
 		for _, l := range a {
 			t.yield(p, t.restrict(p, t.take(len(chosen)).andNot(l.bits, chosen)), l.from)
 		}

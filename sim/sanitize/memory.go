@@ -54,7 +54,7 @@ func (p *page) setLabel(lo, hi int, l label) {
 	if p.which == nil {
 		return
 	}
-	for word := width(3).packing().splat(uint64(i)); lo+8 <= hi; lo += 8 {
+	for word := byteWide.packing().splat(uint64(i)); lo+8 <= hi; lo += 8 {
 		binary.LittleEndian.PutUint64(p.which[lo:], word)
 	}
 	for ; lo < hi; lo++ {
@@ -67,7 +67,7 @@ func (p *page) setLabelWhere(lo int, marked []byte, l label) {
 	if allZero(marked) {
 		return
 	}
-	i, k := p.index(l), width(3).packing()
+	i, k := p.index(l), byteWide.packing()
 	if p.which == nil {
 		return
 	}
@@ -161,7 +161,7 @@ func (m *memory) runs(addr uint64, size int, f func(at int, bits []byte, from la
 
 // leadingRun returns how many bytes at the start of b are alike.
 func leadingRun(b []byte) (n int) {
-	for first := width(3).packing().splat(uint64(b[0])); n+8 <= len(b); n += 8 {
+	for first := byteWide.packing().splat(uint64(b[0])); n+8 <= len(b); n += 8 {
 		if x := binary.LittleEndian.Uint64(b[n:]) ^ first; x != 0 {
 			return n + bits.TrailingZeros64(x)>>3
 		}

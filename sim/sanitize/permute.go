@@ -79,9 +79,10 @@ func (t *Tracker) slide(p *plan) {
 	}
 	for _, l := range t.layers(p, &p.a, end) {
 		d, at := t.take(p.width.words(n)), p.width.bits(max(-by, 0))>>3
+		moved := l.bits.bytes()[p.width.bits(max(by, 0))>>3 : p.width.bits(end)>>3]
 		d[:(at+7)>>3].fill(0)
-		at += copy(d.bytes()[at:], l.bits.bytes()[p.width.bits(max(by, 0))>>3:p.width.bits(end)>>3])
-		clear(d.bytes()[at:])
+		d[min((at+len(moved))>>3, len(d)):].fill(0)
+		copy(d.bytes()[at:], moved)
 		t.yieldMoved(p, d, l.from, func(lane int) int { return lane + by })
 	}
 	t.write(p)
@@ -103,9 +104,9 @@ func (t *Tracker) gather(p *plan) {
 	n := t.body.End
 	t.yieldWhole(p, &p.b)
 	for _, l := range t.layers(p, &p.a, p.vlmax) {
-		d, gather := t.take(p.width.words(n)), gatherers[p.width-3].same
+		d, gather := t.take(p.width.words(n)), gatherers[p.width.sew()].same
 		if p.Op == isa.VRGATHEREI16_VV {
-			gather = gatherers[p.width-3].ei16
+			gather = gatherers[p.width.sew()].ei16
 		}
 		gather(d, l.bits, t.values(p, &p.b, n), n, p.vlmax)
 		t.yieldMoved(p, d, l.from, func(lane int) int { return int(t.v.Lane(p.b.group, lane)) })
@@ -137,7 +138,7 @@ func (t *Tracker) compress(p *plan) {
 	chosen := t.values(p, &p.b, vl)
 	for _, l := range t.layers(p, &p.a, vl) {
 		d := t.take(p.width.words(t.body.End))
-		compressors[p.width-3](d, l.bits, vstate.Body{End: vl, Mask: vstate.Mask(chosen)})
+		compressors[p.width.sew()](d, l.bits, vstate.Body{End: vl, Mask: vstate.Mask(chosen)})
 		t.yieldMoved(p, d, l.from, func(packed int) (lane int) {
 			for countBits(chosen, lane+1) <= packed {
 				lane++
@@ -146,7 +147,7 @@ func (t *Tracker) compress(p *plan) {
 		})
 	}
 	// From the first bit of the mask that is unspecified, so is which lanes are packed, and how many.
-	if lane, from := t.firstMarked(t.layers(p, &p.b, vl), t.span(0, vl, 0, vl)); lane != none {
+	if lane, from := t.firstMarked(t.layers(p, &p.b, vl), t.span(bitWide, vl, 0, vl)); lane != none {
 		t.results = append(t.results, layer{t.span(p.width, vl, countBits(chosen, lane), vl), t.read(p, lane, from)})
 	}
 	t.write(p)

@@ -24,21 +24,23 @@ type plan struct {
 	pc      uint64
 	vtype   vstate.VType
 	legal   bool
-	// direct says that it is unmasked, and that lanes 0 to vl of its sources make those of its result.
-	direct    bool
-	absorbs   bool // a lane that is wholly unspecified in a source is so in the result
-	fixedEnd  int  // how many lanes it writes, if that does not depend on vl
-	ownBody   bool // those that it writes are not just the active ones
-	ignoresVL bool
-	sources   []*input // its vector inputs
-	follow    func(*Tracker, *plan)
+	run     func(*Tracker, *plan)
 
-	a, b, old, v0 input // vs2; vs1, a scalar or an immediate; vd if it is read; the mask
-	width, widest width // of the lanes that it writes or stores, and of any
-	lanes, vlmax  int   // the former of the destination, with its tail
+	a, b, old, v0 input    // vs2; vs1, a scalar or an immediate; vd if it is read; the mask
+	sources       []*input // those of them that are vector operands
+	width, widest width    // of the lanes that it writes or stores, and of any operand's
 	kernel        kernel
 	constant      bool // the sources cancel
 	carries       bool // v0 is an operand
+	direct        bool // it is unmasked, and lanes 0 to vl of its sources make those of its result
+	absorbs       bool // a lane that is wholly unspecified in a source is so in the result
+
+	writes    uint32 // a bit for each register of the destination
+	lanes     int    // of the destination, with its tail
+	vlmax     int
+	fixedEnd  int  // how many lanes it writes, if that does not depend on vl
+	ownBody   bool // the lanes that it writes are not simply the active ones
+	ignoresVL bool // it runs even if vl is zero
 
 	stored   []input // the fields of a store
 	segment  uint64  // the bytes that an access moves for each lane
@@ -86,7 +88,7 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 		p.planAccess()
 	}
 	p.planBody(t.v)
-	p.follow = p.follower()
+	p.run = p.follower()
 	if p.Tail {
 		point := vary.Tail
 		if p.Fields[0].Mask {
@@ -101,13 +103,13 @@ func (t *Tracker) newPlan(pc uint64, in *isa.Inst, vtype vstate.VType) *plan {
 }
 
 func (p *plan) planBody(v *vstate.State) {
-	if len(p.Fields) > 0 {
-		p.lanes = v.Lanes(p.Fields[0])
+	for _, g := range p.Fields {
+		p.lanes, p.writes = v.Lanes(g), p.writes|(1<<g.Regs()-1)<<g.Reg
 	}
 	switch p.Lanes {
 	case isa.Elementwise:
 		p.direct = !p.Masked
-		p.absorbs = (p.kernel <= sum || p.kernel >= equality) && p.Stem != "vzext" && !p.constant && !p.carries
+		p.absorbs = p.kernel.absorbs() && p.Stem != "vzext" && !p.constant && !p.carries
 	case isa.UnitStride:
 		p.direct = !p.Masked && p.adjacent && p.Unit == isa.VectorLoad
 	case isa.Reduction, isa.ScalarInsert:

@@ -82,14 +82,19 @@ func (p plane) andNot(a, b plane) plane {
 	return p.zip(a, b, func(x, y uint64) uint64 { return x &^ y })
 }
 
-// width is the logarithm of the bits in a lane: 0 in a mask, and else 3 to 6.
+// width is the logarithm of the bits in a lane.
 type width uint8
+
+const bitWide, byteWide, wordWide width = 0, 3, 6
+
+// sew returns the width of lanes that are not a mask's.
+func (w width) sew() vstate.SEW { return vstate.SEW(w-byteWide) & 3 }
 
 func widthOf(g vstate.Group) width {
 	if g.Mask {
-		return 0
+		return bitWide
 	}
-	return 3 + width(g.EEW)
+	return byteWide + width(g.EEW)
 }
 
 // bits returns how many bits some lanes take, which is also where the next starts.

@@ -15,7 +15,7 @@ func (t *Tracker) reduce(p *plan) {
 	read, k := t.v.Body(p.Masked), p.width.packing()
 	start, terms := t.layers(p, &p.b, 1), t.layers(p, &p.a, read.End)
 	if p.Masked {
-		if lane, from := t.firstMarked(t.layers(p, &p.v0, read.End), t.span(0, read.End, 0, read.End)); lane != none {
+		if lane, from := t.firstMarked(t.layers(p, &p.v0, read.End), t.span(bitWide, read.End, 0, read.End)); lane != none {
 			t.results = append(t.results, layer{t.span(p.width, 1, 0, 1), t.read(p, lane, from)})
 		}
 	}
@@ -81,7 +81,7 @@ func (t *Tracker) doubt(p *plan) doubt {
 	if len(t.inputs) == 0 {
 		return doubt{unsure: none}
 	}
-	possible, values := t.span(0, vl, 0, vl), t.values(p, &p.a, vl)
+	possible, values := t.span(bitWide, vl, 0, vl), t.values(p, &p.a, vl)
 	n := len(possible)
 	possible.and(possible, t.take(n).or(values, t.union(marked, n)))
 	if p.Masked {

@@ -35,10 +35,6 @@ func (r *registers) planeFor(l label) int {
 	if i := int(r.hints[uint8(l)]); i < len(r.layers) && r.layers[i].from == l {
 		return i
 	}
-	return r.newPlane(l)
-}
-
-func (r *registers) newPlane(l label) int {
 	var used uint64
 	for i := range r.outlines {
 		used |= r.outlines[i].planes
@@ -222,7 +218,7 @@ func (r *registers) replace(g vstate.Group, n int, l layer, tail label) {
 	} else if first != none {
 		i, words := r.planeFor(l.from), r.vlen>>6
 		d := r.layers[i].bits[int(g.Reg)*words:]
-		d[copy(d, l.bits) : (len(l.bits)+words-1)&-words].fill(0)
+		d[copy(d, l.bits) : (len(l.bits)+words-1)&-words].fill(0) // to the end of a register
 		planes = 1 << (i & 63)
 	}
 	for reg, end := g.Reg, g.Reg+uint8(g.Regs()); reg < end; reg, n, first = reg+1, n-r.vlen, first-r.vlen {
@@ -278,7 +274,7 @@ func (r *registers) discard(reg uint8, from label, keeps func(label) bool, s *sc
 		*o = outline{tail: from}
 		return
 	}
-	rest := s.span(0, o.edge, 0, o.edge)
+	rest := s.span(bitWide, o.edge, 0, o.edge)
 	for planes := o.planes; planes != 0; planes &= planes - 1 {
 		rest.andNot(rest, r.part(bits.TrailingZeros64(planes), reg))
 	}

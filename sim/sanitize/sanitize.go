@@ -87,12 +87,11 @@ type taint struct {
 // thread is the shadow of one thread's registers.
 type thread struct {
 	v       *vstate.State
-	regs    plane // their values
 	vectors registers
 	x, f    [32]taint
 	dirty   uint32 // bit n is set if x[n] or f[n] has unspecified bits
 	calls   []call
-	holder  int // the depth of the frame that ran the latest vector instruction, or that it returned to
+	made    uint32 // a bit for each vector register that the running function or its callees have written
 	vsetvli uint64
 	written bool // a vector instruction has run since the registers were last discarded
 }
@@ -167,7 +166,7 @@ func (t *Tracker) switchThread() {
 	if t.thread = t.threads[v]; t.thread != nil {
 		return
 	}
-	t.thread = &thread{v: v, regs: vstate.View[uint64](v.Regs), vectors: registers{vlen: v.Config.VLEN}}
+	t.thread = &thread{v: v, vectors: registers{vlen: v.Config.VLEN}}
 	t.threads[v] = t.thread
 	for reg := range uint8(32) {
 		t.vectors.outlines[reg].tail = t.label(vary.Registers, uint64(reg), 0)

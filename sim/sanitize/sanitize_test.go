@@ -15,15 +15,17 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-func start(t testing.TB, p *sim.Program) *sim.Machine {
-	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: 256, Agnostic: vstate.FillUndisturbed}})
+func start(t testing.TB, p *sim.Program) *sim.Machine { return startAt(t, p, 256) }
+
+func startAt(t testing.TB, p *sim.Program, vlen int) *sim.Machine {
+	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: vlen, Agnostic: vstate.FillUndisturbed}})
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m
 }
 
-func open(t testing.TB, flag, name string) *sim.Program {
-	p, err := sim.Open(oracle.Build(t, flag, "../../programs/"+name, "-lm"))
+func open(t testing.TB, level, name string) *sim.Program {
+	p, err := sim.Open(oracle.Build(t, level, "../../programs/"+name, "-lm"))
 	require.NoError(t, err)
 	return p
 }
@@ -59,9 +61,17 @@ func TestSuspects(t *testing.T) {
 	}
 }
 
+func TestANarrowMachineIsRefused(t *testing.T) {
+	m, err := sim.New(loop(t, "nop"), sim.Options{Vector: vstate.Config{VLEN: 32, Embedded: 32}})
+	require.NoError(t, err)
+	defer m.Close()
+	_, err = Attach(m).Run(t.Context(), 1)
+	assert.ErrorContains(t, err, "at least 64")
+}
+
 // A bit that a rule calls specified must be the same whatever the unspecified bits hold.
 func TestRulesAreSound(t *testing.T) {
-	flag := map[bool]uint64{true: 1}
+	bit := map[bool]uint64{true: 1}
 	random := rand.New(rand.NewPCG(1, 2))
 	for name, f := range map[string]func(a, b uint64) uint64{
 		"and":       func(a, b uint64) uint64 { return a & b },
@@ -69,10 +79,10 @@ func TestRulesAreSound(t *testing.T) {
 		"sub":       func(a, b uint64) uint64 { return a - b },
 		"mul":       func(a, b uint64) uint64 { return a * b },
 		"sra":       func(a, b uint64) uint64 { return uint64(int64(a) >> (b & 63)) },
-		"beq":       func(a, b uint64) uint64 { return flag[a == b] },
-		"slt":       func(a, b uint64) uint64 { return flag[int64(a) < int64(b)] },
+		"beq":       func(a, b uint64) uint64 { return bit[a == b] },
+		"slt":       func(a, b uint64) uint64 { return bit[int64(a) < int64(b)] },
 		"ctz":       func(a, _ uint64) uint64 { return uint64(bits.TrailingZeros64(a)) },
-		"czero.eqz": func(a, b uint64) uint64 { return a * flag[b != 0] },
+		"czero.eqz": func(a, b uint64) uint64 { return a * bit[b != 0] },
 	} {
 		sparse := func() uint64 { return random.Uint64() & random.Uint64() & (1<<63 | 7) }
 		for range 5000 {

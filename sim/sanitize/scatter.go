@@ -8,7 +8,7 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-// This file follows the accesses whose lanes lie apart: strided, indexed and segment ones.
+// The accesses in this file have lanes that lie apart: strided, indexed and segment ones.
 
 // walk is where the lanes of one field lie.
 type walk struct {
@@ -22,7 +22,7 @@ func (t *Tracker) walk(p *plan) walk {
 	case isa.Strided:
 		w.stride = t.m.X(p.Rs2)
 	case isa.Indexed:
-		w.offsets = t.resize(t.values(p, &p.a, n), n, p.a.width, widthOf(vstate.Group{EEW: vstate.E64}), false)
+		w.offsets = t.resize(t.values(p, &p.a, n), n, p.a.width, wordWide, false)
 	}
 	return w
 }
@@ -143,7 +143,7 @@ func storeRow[T vstate.Elem](p *page, places []uint16, all []T, lo int, layers [
 		if !slices.ContainsFunc(marked, func(x T) bool { return x != 0 }) {
 			continue
 		}
-		index := T(width(3).packing().splat(uint64(p.index(l.from))))
+		index := T(byteWide.packing().splat(uint64(p.index(l.from))))
 		for i := 0; p.which != nil && i < len(marked); i++ {
 			if marked[i] != 0 {
 				*element[T](p.which, places[i]) = index

@@ -1,5 +1,7 @@
 package sanitize
 
+import "github.com/rvsim/rvsim/vstate"
+
 // scratch hands out planes that last until the next instruction.
 type scratch struct {
 	words []uint64
@@ -71,9 +73,9 @@ func (s *scratch) resize(p plane, lanes int, from, to width, signed bool) plane 
 
 func (s *scratch) convert(p plane, lanes int, from, to width, signed bool) plane {
 	switch {
-	case from == 0:
+	case from == bitWide:
 		return spread(s.take(to.words(lanes)), p, to)
-	case to == 0:
+	case to == bitWide:
 		return pack(s.take(to.words(lanes)), p, from)
 	}
 	for ; from > to; from-- {
@@ -88,7 +90,7 @@ func (s *scratch) convert(p plane, lanes int, from, to width, signed bool) plane
 // spread makes a lane of each bit of a mask.
 func spread(d, mask plane, w width) plane {
 	// Bit i of lane i.
-	diagonal := [...]uint64{0x8040201008040201, 0x0008000400020001, 0x0000000200000001, 1}[(w-3)&3]
+	diagonal := [...]uint64{0x8040201008040201, 0x0008000400020001, 0x0000000200000001, 1}[w.sew()]
 	k, step := w.packing(), 64>>w
 	for i, at := 0, 0; i < len(d); i, at = i+1, at+step {
 		d[i] = k.fromHigh((mask[at>>6]>>(at&63)&0xff*k.low&diagonal + ^k.high) & k.high)
@@ -99,7 +101,7 @@ func spread(d, mask plane, w width) plane {
 // pack makes a mask of the low bit of each lane.
 func pack(mask, p plane, w width) plane {
 	// Multiplying by this brings those bits together at the top.
-	gatherer := [...]uint64{0x0102040810204080, 0x1000200040008000, 0x4000000080000000, 1 << 63}[(w-3)&3]
+	gatherer := [...]uint64{0x0102040810204080, 0x1000200040008000, 0x4000000080000000, 1 << 63}[w.sew()]
 	k, step := w.packing(), 64>>w
 	mask.fill(0)
 	for i, at := 0, 0; i < len(p); i, at = i+1, at+step {
@@ -120,10 +122,10 @@ func double(d, p plane, w width, signed bool) plane {
 	extension := w.packing().lane() << 1
 	for i, half := range lanesOf[uint32](p)[:len(d)] {
 		x := uint64(half)
-		if w < 5 {
+		if w.sew() < vstate.E32 {
 			x = (x | x<<16) & evenHalves
 		}
-		if w < 4 {
+		if w.sew() < vstate.E16 {
 			x = (x | x<<8) & evenBytes
 		}
 		d[i] = x | x&signs*extension
@@ -135,10 +137,10 @@ func double(d, p plane, w width, signed bool) plane {
 func halve(d, p plane, w width) plane {
 	halves := lanesOf[uint32](d)[:len(p)]
 	for i, x := range p {
-		if w < 5 {
+		if w.sew() < vstate.E32 {
 			x = x&evenBytes | x&evenBytes>>8
 		}
-		if w < 6 {
+		if w.sew() < vstate.E64 {
 			x = x&evenHalves | x&evenHalves>>16
 		}
 		halves[i] = uint32(x)

@@ -1,6 +1,7 @@
 package sanitize
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,13 +10,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/vstate"
 )
 
 // eachInstruction calls f with random forms of every vector instruction, each under a random vl and
 // vtype that make it legal. Accesses go to the stack.
 func eachInstruction(t *testing.T, random *rand.Rand, forms int, f func(*Tracker, *isa.Inst)) {
-	m := start(t, loop(t, "nop"))
+	p := loop(t, "nop")
+	for _, vlen := range []int{128, 256, 1024} {
+		eachInstructionOn(startAt(t, p, vlen), random, forms**effort, f)
+	}
+}
+
+var effort = flag.Int("effort", 1, "try so many times as many forms of each instruction")
+
+func eachInstructionOn(m *sim.Machine, random *rand.Rand, forms int, f func(*Tracker, *isa.Inst)) {
 	tracker, buffer := Attach(m), m.X(sp)&^(pageSize-1)-2*pageSize-40
 	for op := range isa.Ops() {
 		r := op.Info()
@@ -27,8 +37,12 @@ func eachInstruction(t *testing.T, random *rand.Rand, forms int, f func(*Tracker
 			}
 			done++
 			m.Vector().SetVL(random.Uint64N(80)<<(5*random.IntN(2))&^uint64(max(r.GroupSize, 1)-1), vtype)
+			if random.IntN(8) == 0 && !r.Has(isa.ZeroVStart) && r.GroupSize == 0 && r.Lanes != isa.WholeMove && r.Lanes != isa.ScalarInsert {
+				m.Vector().VStart = random.Uint64N(4)
+			}
 			m.SetX(in.Rs1, random.Uint64N(12))
 			if r.Unit == isa.VectorLoad || r.Unit == isa.VectorStore {
+				in.Rs1 |= 1 // not the zero register
 				m.SetX(in.Rs2, uint64(8*r.Operands[0].Fields)+random.Uint64N(60))
 				m.SetX(in.Rs1, buffer)
 			}
@@ -42,7 +56,7 @@ func eachInstruction(t *testing.T, random *rand.Rand, forms int, f func(*Tracker
 // any vector instruction, on every bit that the shadow calls specified.
 func TestEveryVectorInstructionIsFollowedSoundly(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
-	eachInstruction(t, random, 15, func(tracker *Tracker, in *isa.Inst) {
+	eachInstruction(t, random, 5, func(tracker *Tracker, in *isa.Inst) {
 		r, v := in.Op.Info(), tracker.v
 		if r.Unit == isa.VectorStore || r.Lanes == isa.Indexed || r.Unit == isa.VectorLoad && in.Masked {
 			return // those are uses
@@ -67,9 +81,9 @@ func TestEveryVectorInstructionIsFollowedSoundly(t *testing.T) {
 
 func TestWordsAreAsPreciseAsLanes(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
-	eachInstruction(t, random, 30, func(tracker *Tracker, in *isa.Inst) {
+	eachInstruction(t, random, 8, func(tracker *Tracker, in *isa.Inst) {
 		p, v := tracker.plan(uint64(in.Op), in), tracker.v
-		if p.segment != 0 || p.adjacent || p.Lanes == isa.WholeMove || int(v.VL) < max(p.GroupSize, 1) {
+		if p.segment != 0 || p.adjacent || p.Lanes == isa.WholeMove || int(v.VL) < max(p.GroupSize, int(v.VStart)+1) {
 			return
 		}
 		m := model{tracker, scramble(random, tracker)}
@@ -97,7 +111,7 @@ func TestWordsAreAsPreciseAsLanes(t *testing.T) {
 // Each element that the machine says an access moves must take its unspecified bits along.
 func TestAccessesMoveUnspecifiedBits(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
-	eachInstruction(t, random, 6, func(tracker *Tracker, in *isa.Inst) {
+	eachInstruction(t, random, 2, func(tracker *Tracker, in *isa.Inst) {
 		p, v := tracker.plan(uint64(in.Op), in), tracker.v
 		if p.segment == 0 {
 			return
@@ -116,7 +130,7 @@ func TestAccessesMoveUnspecifiedBits(t *testing.T) {
 		}
 		fields, want := in.Groups(&p.Operands[0], v.VType), map[uint64]uint64{}
 		var elements []uint64
-		for lane := range body.End {
+		for lane := body.Start; lane < body.End; lane++ {
 			for i := 0; i < len(fields) && body.Mask.Bit(lane); i++ {
 				elements = append(elements, shadow.Lane(fields[i], lane))
 			}

@@ -88,8 +88,8 @@ func (t *Tracker) stored(p *plan, field *input) []layer {
 	if p.Lanes != isa.WholeMemory { // a spill is no read
 		t.results = t.results[:0]
 		for _, l := range layers {
-			if d := l.bits; p.Masked || t.body.Start > 0 || p.width.bits(t.body.End)&63 != 0 {
-				l.bits = t.restrict(p, append(t.take(len(d))[:0], d...))
+			if p.Masked || t.body.Start > 0 || p.width.bits(t.body.End)&63 != 0 { // else restrict has nothing to clear
+				l.bits = t.restrict(p, append(t.take(len(l.bits))[:0], l.bits...))
 			}
 			t.yield(p, l.bits, l.from)
 		}
