@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -19,6 +21,7 @@ func checkCommand() *cli.Command {
 		ArgsUsage: "PROGRAM " + guestArgs,
 		Description: "Runs PROGRAM on many legal machines and names the instruction behind each difference.\n" +
 			"Flags come before it; all that follows goes to the guest.\n" +
+			"C is built with --vsetvli naive, unless you say otherwise, so that each intrinsic keeps its own policy.\n" +
 			"The exit status is 0 if it is portable and 1 if there are findings.\n\nExample: rvsim check tail_dot_product",
 		Flags: slices.Concat(vlenFlags("all from the program's minimum to 65536"), []cli.Flag{
 			&cli.Uint64Flag{Name: "seed", Usage: "`N` seeds the random choices"},
@@ -36,6 +39,12 @@ func checkProgram(c *cli.Context) error {
 	if !c.Args().Present() {
 		return errors.New("check needs a program; see rvsim check --help")
 	}
+	// The optimised placement may strengthen ta to tu, which hides a fault that another compiler shows.
+	if name := c.Args().First(); isSource(name) && !strings.EqualFold(path.Ext(name), ".s") && !c.IsSet("vsetvli") {
+		if err := c.Set("vsetvli", "naive"); err != nil {
+			return err
+		}
+	}
 	opts, err := checkOptions(c)
 	if err != nil {
 		return err
@@ -51,9 +60,9 @@ func checkProgram(c *cli.Context) error {
 	switch err := writeCheckReport(c, report); {
 	case err != nil:
 		return err
-	case len(report.Findings) > 0:
+	case report.Verdict == check.Unportable:
 		return cli.Exit("", statusFound)
-	case report.Incomplete:
+	case report.Verdict == check.Limit:
 		return cli.Exit("a run hit the limit or deadlocked before there was an answer", statusLimit)
 	}
 	return nil

@@ -38,8 +38,25 @@ func TestRunSelectsTheChoicesThatDecideATrap(t *testing.T) {
 	reserved, misaligned := program("vsetvli zero, zero, e8, m1, ta, ma; vid.v v1"), program("addi t0, sp, 1; vle32.v v1, (t0)")
 	assert.Equal(t, sigill, rvsim(t, "run", reserved).Status)
 	assert.Zero(t, rvsim(t, "run", "--vary", "keep-vl=clamp", reserved).Status)
+	small := program("vsetivli zero, 1, e64, mf2, ta, ma; vid.v v1")
+	assert.Equal(t, sigill, rvsim(t, "run", small).Status)
+	assert.Zero(t, rvsim(t, "run", "--vary", "small-lmul=accept", small).Status)
 	assert.Zero(t, rvsim(t, "run", misaligned).Status)
 	assert.Equal(t, sigbus, rvsim(t, "run", "--trap-misaligned", misaligned).Status)
+}
+
+func TestCheckKeepsThePolicyOfEachIntrinsic(t *testing.T) {
+	source := oracle.File(t, "k.c", []byte(`#include <riscv_vector.h>
+		int main(int three) {
+			three += 2;
+			vint32m1_t kept = __riscv_vmv_v_x_i32m1(0, 4), lost = kept;
+			kept = __riscv_vadd_tu(kept, kept, 1, three);
+			lost = __riscv_vadd(lost, kept, three);
+			return __riscv_vmv_x(__riscv_vredsum(lost, kept, 4));
+		}`))
+	r := rvsim(t, "check", "--vlen", "128", source)
+	assert.Contains(t, r.Stdout, "k.c:6: tail-agnostic")
+	assert.Contains(t, r.Stdout, "--vsetvli naive")
 }
 
 func TestCheckAtALimit(t *testing.T) {

@@ -19,6 +19,7 @@ const (
 	SumOrder                // the order of vfredusum
 	StoreOrder              // the order of unordered indexed and strided stores
 	KeepVL                  // whether a reserved "vsetvli zero, zero" sets vill
+	SmallLMUL               // whether SEW > LMUL*ELEN sets vill
 	Vill                    // vtype after a system call or a call to the C library
 	Registers               // the registers before their first write
 	Clobber                 // the registers after a system call or a call to the C library
@@ -41,7 +42,8 @@ const (
 	One      Style = "one"      // a single element
 	Pairwise Style = "pairwise" // a balanced tree
 	Reverse  Style = "reverse"
-	Clamp    Style = "clamp" // no vill; vl is cut to the new VLMAX
+	Clamp    Style = "clamp"  // no vill; vl is cut to the new VLMAX
+	Accept   Style = "accept" // no vill, if VLMAX is at least 1
 	Set      Style = "set"
 )
 
@@ -54,6 +56,7 @@ var points = [numPoints]struct {
 	SumOrder:   {"sum-order", []Style{Pairwise, Reverse, Random}},
 	StoreOrder: {"store-order", []Style{Reverse, Random}},
 	KeepVL:     {"keep-vl", []Style{Clamp}},
+	SmallLMUL:  {"small-lmul", []Style{Accept}},
 	Vill:       {"vill", []Style{Set}},
 	Registers:  {"registers", []Style{Ones, Random}},
 	Clobber:    {"clobber", []Style{Ones, Random}},

@@ -22,18 +22,38 @@ type grant struct {
 func (v *Variation) configure(pc uint64, in *isa.Inst, s *vstate.State) {
 	p := &v.pending
 	if s.VType.Ill() {
-		if unspecified.KeepsVL(in) && !p.vtype.Ill() && v.take(KeepVL, pc) != nil {
-			asked := unspecified.Asked(in, p.rs2)
-			if s.Config.Supports(asked) {
-				s.SetVL(min(p.vl, uint64(asked.VLMax(s.Config.VLEN))), asked)
-			}
-		}
+		v.clearVill(pc, in, s)
 		return
 	}
 	if avl, explicit := unspecified.AVL(in, p.rs1); explicit && v.varies(VL) {
 		s.VL = v.grant(pc, request{avl, uint64(s.VLMax())}, s.VL)
 		v.m.SetX(in.Rd, s.VL)
 	}
+}
+
+// clearVill accepts what a vsetvli asked for, where a machine may.
+func (v *Variation) clearVill(pc uint64, in *isa.Inst, s *vstate.State) {
+	p, keeps := &v.pending, unspecified.KeepsVL(in)
+	asked := unspecified.Asked(in, p.rs2)
+	if asked.Reserved() || keeps && p.vtype.Ill() {
+		return
+	}
+	vl := uint64(asked.VLMax(s.Config.VLEN))
+	switch {
+	case vl == 0, s.Config.Embedded != 0 && !s.Config.Supports(asked):
+		return
+	case !asked.Supported() && v.take(SmallLMUL, pc) == nil:
+		return
+	case keeps && asked.Ratio() != p.vtype.Ratio() && v.take(KeepVL, pc) == nil:
+		return
+	}
+	if avl, explicit := unspecified.AVL(in, p.rs1); explicit {
+		vl = min(vl, avl)
+	} else if keeps {
+		vl = min(vl, p.vl)
+	}
+	s.VL, s.VType = vl, asked
+	v.m.SetX(in.Rd, vl)
 }
 
 // grant returns the vl for a request. Code may repeat a request and count on the same answer, so

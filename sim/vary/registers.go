@@ -9,9 +9,12 @@ import (
 
 // useVectors notes that a thread has vector state. Its first use finds the registers unwritten.
 func (v *Variation) useVectors(s *vstate.State) {
-	t := v.threads[s]
+	t := v.latest
+	if t == nil || t.state != s {
+		t = v.threads[s]
+	}
 	if t == nil {
-		t = &thread{}
+		t = &thread{state: s}
 		v.threads[s] = t
 		for reg := range uint8(32) {
 			if random := v.take(Registers, uint64(reg)); random != nil {
@@ -19,7 +22,7 @@ func (v *Variation) useVectors(s *vstate.State) {
 			}
 		}
 	}
-	*t = thread{hasRegisters: true, hasVType: true}
+	v.latest, t.hasRegisters, t.hasVType = t, true, true
 }
 
 // call discards the vector state, on the way into the kernel or the C library.

@@ -19,8 +19,9 @@ type Variation struct {
 	sites   [numPoints]map[uint64]*site
 	taken   []Site
 
-	plans   map[isa.Inst]*plan
+	plans   [512]plan // by address
 	threads map[*vstate.State]*thread
+	latest  *thread
 	grants  []grant
 	pending pending
 }
@@ -33,10 +34,14 @@ type site struct {
 }
 
 // thread says which points have something to spoil since they last did.
-type thread struct{ hasRegisters, hasVType bool }
+type thread struct {
+	state                  *vstate.State
+	hasRegisters, hasVType bool
+}
 
 // plan is what follows from an instruction and a vtype.
 type plan struct {
+	in    *isa.Inst
 	vtype vstate.VType
 	legal bool
 	unspecified.Destination
@@ -59,7 +64,7 @@ type pending struct {
 func Attach(m *sim.Machine, seed uint64, choices ...Choice) *Variation {
 	v := &Variation{
 		m: m, seed: seed, library: unspecified.NewLibrary(m),
-		plans: map[isa.Inst]*plan{}, threads: map[*vstate.State]*thread{},
+		threads: map[*vstate.State]*thread{},
 	}
 	for _, c := range choices {
 		v.choices[c.Point], v.sites[c.Point] = c, map[uint64]*site{}
@@ -80,9 +85,7 @@ func (v *Variation) take(p Point, at uint64) *rand.Rand {
 	}
 	s := v.sites[p][at]
 	if s == nil {
-		c := &v.choices[p]
-		s = &site{}
-		if (c.Only == nil || slices.Contains(c.Only, at)) && !slices.Contains(c.Except, at) {
+		if s = new(site); v.applies(p, at) {
 			s.random = rand.New(rand.NewPCG(v.seed, at))
 			v.taken = append(v.taken, Site{p, at})
 		}
@@ -91,8 +94,21 @@ func (v *Variation) take(p Point, at uint64) *rand.Rand {
 	return s.random
 }
 
+// applies reports whether the choice at p is for a site.
+func (v *Variation) applies(p Point, at uint64) bool {
+	c := &v.choices[p]
+	return v.varies(p) && (c.Only == nil || slices.Contains(c.Only, at)) && !slices.Contains(c.Except, at)
+}
+
+// watches spares the instructions at which no choice comes up.
 func (v *Variation) watches(pc uint64, in isa.Inst) bool {
-	return in.Op.Info().IsVector() || (v.varies(Clobber) || v.varies(Vill)) && (in.Op == isa.ECALL || v.library.Enters(pc))
+	switch r := in.Op.Info(); {
+	case !r.IsVector():
+		return (v.varies(Clobber) || v.varies(Vill)) && (in.Op == isa.ECALL || v.library.Enters(pc))
+	case r.Unit == isa.VectorConfig || r.Has(isa.FirstFault|isa.Unordered) || v.varies(Registers) || v.varies(Clobber):
+		return true
+	}
+	return v.applies(Tail, pc) || v.applies(Inactive, pc) || v.applies(MaskTail, pc)
 }
 
 func (v *Variation) before(pc uint64, in *isa.Inst) {
@@ -107,7 +123,7 @@ func (v *Variation) before(pc uint64, in *isa.Inst) {
 	if r.Unit == isa.VectorConfig || s.Body(false).Empty() {
 		return
 	}
-	plan := v.plan(in, s.VType)
+	plan := v.plan(pc, in, s.VType)
 	if !plan.legal {
 		return
 	}
@@ -119,7 +135,7 @@ func (v *Variation) before(pc uint64, in *isa.Inst) {
 	case r.Has(isa.Unordered) && r.Unit == isa.VectorStore:
 		v.reorderStore(pc, in, s)
 	}
-	if len(plan.Fields) > 0 {
+	if len(plan.Fields) > 0 && (v.varies(Tail) || v.varies(Inactive) || v.varies(MaskTail) || r.Has(isa.FirstFault)) {
 		p.plan, p.body = plan, in.Written(s, p.rs1)
 		if p.body.Mask != nil { // the instruction may overwrite v0
 			p.mask = append(p.mask[:0], p.body.Mask...)
@@ -129,13 +145,12 @@ func (v *Variation) before(pc uint64, in *isa.Inst) {
 	}
 }
 
-func (v *Variation) plan(in *isa.Inst, t vstate.VType) *plan {
-	p := v.plans[*in]
-	if p == nil || p.vtype != t {
-		if p = (&plan{vtype: t, legal: in.Check(t) == nil}); p.legal {
+func (v *Variation) plan(pc uint64, in *isa.Inst, t vstate.VType) *plan {
+	p := &v.plans[pc/4%uint64(len(v.plans))]
+	if p.in != in || p.vtype != t {
+		if *p = (plan{in: in, vtype: t, legal: in.Check(t) == nil}); p.legal {
 			p.Destination = unspecified.DestinationOf(in, t)
 		}
-		v.plans[*in] = p
 	}
 	return p
 }

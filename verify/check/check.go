@@ -6,20 +6,16 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"debug/elf"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rvsim/rvsim/internal/lazy"
 	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/verify/internal/outcome"
 	"github.com/rvsim/rvsim/vstate"
@@ -68,9 +64,9 @@ func Run(ctx context.Context, program *sim.Program, opts Options) (*Report, erro
 	if len(c.Args) == 0 {
 		c.Args = []string{program.Name()}
 	}
-	c.attributes = attributes(program)
+	c.attributes = attributesOf(program)
 	if c.VLENs = slices.Compact(slices.Sorted(slices.Values(c.VLENs))); len(c.VLENs) == 0 {
-		for vlen := minVLEN(c.attributes); vlen <= vstate.MaxVLEN; vlen *= 2 {
+		for vlen := c.attributes.minVLEN(); vlen <= vstate.MaxVLEN; vlen *= 2 {
 			c.VLENs = append(c.VLENs, vlen)
 		}
 	}
@@ -87,8 +83,12 @@ func Run(ctx context.Context, program *sim.Program, opts Options) (*Report, erro
 }
 
 func (c *checker) check() (*Report, error) {
-	c.length = c.measure()
+	first := c.measure()
+	c.length = first.retired
 	c.habits = c.findHabits(c.length)
+	if (c.threaded || c.setsTimers) && !first.Unfinished() {
+		c.timings = c.findTimings(c.run(first.machine, first.limit(), nil)) // again, as the counters may be steady now
+	}
 	surveys := c.references()
 	// A fault mostly shows at every VLEN, and need be bisected only once. But a long program gains
 	// more from having all processors at work.
@@ -143,17 +143,17 @@ func (c *checker) references() []*survey {
 	return surveys
 }
 
-// measure returns how many instructions the program takes. One that seems to hang at the least VLEN
-// may only need a greater one.
-func (c *checker) measure() uint64 {
+// measure returns a run that shows how many instructions the program takes. One that seems to hang
+// at the least VLEN may only need a greater one.
+func (c *checker) measure() *run {
 	least := machine{vlen: c.VLENs[0]}
 	if r := c.run(least, firstTry, nil); r.Outcome != sim.LimitReached || c.MaxInsts <= firstTry {
-		return r.retired
+		return r
 	}
 	if r := c.run(machine{vlen: c.VLENs[len(c.VLENs)/2]}, firstTry/slowdown, nil); !r.Unfinished() {
-		return r.retired
+		return r
 	}
-	return c.run(least, sim.NoLimit, nil).retired
+	return c.run(least, sim.NoLimit, nil)
 }
 
 func (c *checker) each(n int, f func(i int)) {
@@ -163,30 +163,4 @@ func (c *checker) each(n int, f func(i int)) {
 		group.Go(func() error { f(i); return nil })
 	}
 	_ = group.Wait() // failures go to c.fail
-}
-
-// attributes returns the section that holds the ISA string that a program was built for, if any.
-func attributes(p *sim.Program) []byte {
-	f, err := elf.NewFile(bytes.NewReader(p.ELF()))
-	if err != nil {
-		return nil
-	}
-	s := f.Section(".riscv.attributes")
-	if s == nil || s.Flags&elf.SHF_COMPRESSED != 0 {
-		return nil
-	}
-	data, _ := s.Data() // a damaged section promises nothing
-	return data
-}
-
-var zvl = lazy.Regexp(`zvl(\d+)b`)
-
-func minVLEN(attributes []byte) int {
-	least := vstate.MinVLEN
-	for _, match := range zvl().FindAllSubmatch(attributes, -1) {
-		if vlen, err := strconv.Atoi(string(match[1])); err == nil && (vstate.Config{VLEN: vlen}).Validate() == nil {
-			least = max(least, vlen)
-		}
-	}
-	return least
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/vsetvli"
 )
 
 func built(t *testing.T, name, source string) *sim.Program {
@@ -21,7 +22,7 @@ func built(t *testing.T, name, source string) *sim.Program {
 
 func builtBy(t *testing.T, c *compiler.Compiler, name, source string) *sim.Program {
 	t.Helper()
-	executable, err := c.Build([]compiler.Source{{Name: name, Text: []byte(source)}}, compiler.Options{Debug: true})
+	executable, err := c.Build([]compiler.Source{{Name: name, Text: []byte(source)}}, compiler.Options{Debug: true, Vsetvli: vsetvli.Options{Naive: true}})
 	require.NoError(t, err)
 	p, err := sim.Parse(name, executable)
 	require.NoError(t, err)
@@ -57,41 +58,61 @@ func TestKindsAndOrigins(t *testing.T) {
 		kind   Kind
 		source string
 	}{
-		"tail":                        {TailAgnostic, shortLoad},
-		"the later of two tails":      {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, four, store)},
-		"overlap under tu":            {TailAgnostic, kernel(four, load, "vsetivli zero, 2, e16, mf2, tu, mu", "vnsrl.wi v8, v8, 0"+culprit, four, store)},
-		"masked compare":              {MaskAgnostic, kernel(four, load, "vmsgt.vi v0, v8, 1", "vmsle.vi v0, v8, 3, v0.t"+culprit, "vcpop.m t0, v0; sw t0, (s0)")},
-		"stored mask":                 {MaskTail, kernel(four, load, "vmsgt.vi v0, v8, 1"+culprit, "vsm.v v0, (s0)")},
-		"unwritten after a call":      {UninitializedRegister, kernel(four, yield, four, load, "vadd.vv v8, v8, v20"+culprit, store)},
-		"register across a call":      {ClobberedState, kernel(four, load, yield+culprit, four, store)},
-		"vtype across a call":         {Vill, kernel(four, yield, load+culprit, store)},
-		"unsupported vtype":           {Vill, kernel("vsetivli zero, 1, e64, mf2, ta, ma"+culprit, load)},
-		"changed ratio":               {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, load)},
-		"vl after first fault":        {FaultOnlyFirst, kernel(four, "vle32ff.v v8, (s0)"+culprit, four, store)},
-		"zero stride":                 {UnorderedScatter, kernel(four, load, "li t0, 0", "vsse32.v v8, (s0), t0"+culprit)},
-		"misaligned":                  {Misaligned, kernel(four, "addi t0, s0, 1", "vle32.v v8, (t0)"+culprit, store)},
-		"least VLEN":                  {VLENAssumption, kernel("vsetivli zero, 4, e64, m1, ta, ma"+culprit, "vid.v v8", "vredsum.vs v8, v8, v8", "vmv.x.s t0, v8; sd t0, (s0)")},
-		"overrun buffer":              {VLENAssumption, kernel("li t1, 8", "1: vsetvli t0, t1, e32, m1, ta, ma", "vmv.v.i v8, 0", "addi t2, s0, -16", "vse32.v v8, (t2)"+culprit, "sub t1, t1, t0; bnez t1, 1b")},
-		"count that stops growing":    {VLENAssumption, kernel("li t1, 8; vsetvli t0, t1, e32, m1, ta, ma"+culprit, "vmset.m v0; vcpop.m t0, v0; addi t0, t0, 48; sw t0, (s0)")},
-		"the reader that matters":     {UninitializedRegister, kernel(four, load, "vadd.vv v9, v8, v20", "vadd.vv v8, v8, v20"+culprit, store)},
-		"unwritten, then moved":       {UninitializedRegister, kernel(four, "vmv1r.v v8, v20"+culprit, "vadd.vi v8, v8, 1", store)},
-		"left by the caller":          {UninitializedRegister, kernel("vsetvli t0, zero, e32, m1, ta, ma; vmv.v.x v28, t0; vmv.x.s t0, v28", "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1"+culprit, store, "ret; 2:")},
-		"made ready for a callee":     {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", "vid.v v28"+culprit, "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1", store, "ret; 2:")},
-		"spilt tail":                  {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load+culprit, "addi t0, sp, -1024; vs1r.v v8, (t0); vl1re32.v v9, (t0)", four, "vse32.v v9, (s0)")},
-		"tail that never ends a loop": {TailAgnostic, kernel("1: vsetivli zero, 3, e32, m1, ta, ma", "vmv.v.i v8, 0"+culprit, four, "vmsne.vi v0, v8, 0; vcpop.m t0, v0; bnez t0, 1b")},
-		"vl across a call":            {Vill, kernel(four, yield, "csrr t0, vl"+culprit, "sw t0, (s0)")},
-		"changed ratio, no trap":      {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, "csrr t0, vl; sw t0, (s0)")},
-		"half of a group":             {VLENAssumption, kernel("vsetivli zero, 8, e32, m2, ta, ma", "vid.v v8", four, "vadd.vv v8, v8, v9"+culprit, store)},
-		"two halves as a group":       {VLENAssumption, kernel(four, load, "vmv.v.i v9, 5", "vsetivli zero, 8, e32, m2, ta, ma", "vredsum.vs v4, v8, v8"+culprit, "vmv.x.s t0, v4; sw t0, (s0)")},
-		"count of strips":             {"", kernel("li t1, 16; li t3, 48", "1: vsetvli t0, t1, e32, m1, ta, ma", "sub t1, t1, t0; addi t3, t3, 1; bnez t1, 1b; sw t3, (s0)")},
-		"undisturbed tail":            {"", kernel(four, load, "vsetivli zero, 3, e32, m1, tu, ma", "vadd.vi v8, v8, 1", four, store)},
-		"equal colliding elements":    {"", kernel(four, "vmv.v.i v8, 7", "li t0, 0", "vsse32.v v8, (s0), t0")},
+		"tail":                         {TailAgnostic, shortLoad},
+		"the later of two tails":       {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, four, store)},
+		"overlap under tu":             {TailAgnostic, kernel(four, load, "vsetivli zero, 2, e16, mf2, tu, mu", "vnsrl.wi v8, v8, 0"+culprit, four, store)},
+		"masked compare":               {MaskAgnostic, kernel(four, load, "vmsgt.vi v0, v8, 1", "vmsle.vi v0, v8, 3, v0.t"+culprit, "vcpop.m t0, v0; sw t0, (s0)")},
+		"stored mask":                  {MaskTail, kernel(four, load, "vmsgt.vi v0, v8, 1"+culprit, "vsm.v v0, (s0)")},
+		"unwritten after a call":       {UninitializedRegister, kernel(four, yield, four, load, "vadd.vv v8, v8, v20"+culprit, store)},
+		"register across a call":       {ClobberedState, kernel(four, load, yield+culprit, four, store)},
+		"vtype across a call":          {Vill, kernel(four, yield, load+culprit, store)},
+		"unsupported vtype":            {Vill, kernel("vsetivli zero, 1, e64, mf2, ta, ma"+culprit, load)},
+		"changed ratio":                {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, load)},
+		"vl after first fault":         {FaultOnlyFirst, kernel(four, "vle32ff.v v8, (s0)"+culprit, four, store)},
+		"zero stride":                  {UnorderedScatter, kernel(four, load, "li t0, 0", "vsse32.v v8, (s0), t0"+culprit)},
+		"misaligned":                   {Misaligned, kernel(four, "addi t0, s0, 1", "vle32.v v8, (t0)"+culprit, store)},
+		"least VLEN":                   {VLENAssumption, kernel("vsetivli zero, 4, e64, m1, ta, ma"+culprit, "vid.v v8", "vredsum.vs v8, v8, v8", "vmv.x.s t0, v8; sd t0, (s0)")},
+		"overrun buffer":               {VLENAssumption, kernel("li t1, 8", "1: vsetvli t0, t1, e32, m1, ta, ma", "vmv.v.i v8, 0", "addi t2, s0, -16", "vse32.v v8, (t2)"+culprit, "sub t1, t1, t0; bnez t1, 1b")},
+		"count that stops growing":     {VLENAssumption, kernel("li t1, 8; vsetvli t0, t1, e32, m1, ta, ma"+culprit, "vmset.m v0; vcpop.m t0, v0; addi t0, t0, 48; sw t0, (s0)")},
+		"the reader that matters":      {UninitializedRegister, kernel(four, load, "vadd.vv v9, v8, v20", "vadd.vv v8, v8, v20"+culprit, store)},
+		"unwritten, then moved":        {UninitializedRegister, kernel(four, "vmv1r.v v8, v20"+culprit, "vadd.vi v8, v8, 1", store)},
+		"left by the caller":           {UninitializedRegister, kernel("vsetvli t0, zero, e32, m1, ta, ma; vmv.v.x v28, t0; vmv.x.s t0, v28", "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1"+culprit, store, "ret; 2:")},
+		"made ready for a callee":      {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", "vid.v v28"+culprit, "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v28, 1", store, "ret; 2:")},
+		"spilt tail":                   {TailAgnostic, kernel("vsetivli zero, 3, e32, m1, ta, ma", load+culprit, "addi t0, sp, -1024; vs1r.v v8, (t0); vl1re32.v v9, (t0)", four, "vse32.v v9, (s0)")},
+		"tail that never ends a loop":  {TailAgnostic, kernel("1: vsetivli zero, 3, e32, m1, ta, ma", "vmv.v.i v8, 0"+culprit, four, "vmsne.vi v0, v8, 0; vcpop.m t0, v0; bnez t0, 1b")},
+		"vl across a call":             {Vill, kernel(four, yield, "csrr t0, vl"+culprit, "sw t0, (s0)")},
+		"changed ratio, no trap":       {ReservedVsetvli, kernel(four, "vsetvli zero, zero, e8, m1, ta, ma"+culprit, "csrr t0, vl; sw t0, (s0)")},
+		"half of a group":              {VLENAssumption, kernel("vsetivli zero, 8, e32, m2, ta, ma", "vid.v v8", four, "vadd.vv v8, v8, v9"+culprit, store)},
+		"two halves as a group":        {VLENAssumption, kernel(four, load, "vmv.v.i v9, 5", "vsetivli zero, 8, e32, m2, ta, ma", "vredsum.vs v4, v8, v8"+culprit, "vmv.x.s t0, v4; sw t0, (s0)")},
+		"unsupported vtype, no trap":   {Vill, kernel("vsetivli t0, 1, e32, mf4, ta, ma"+culprit, "beqz t0, 1f; vmv.v.i v8, 9", store, "1:")},
+		"probe of a vtype":             {"", kernel("vsetivli t0, 1, e32, mf4, ta, ma; csrr t0, vtype", "bltz t0, 1f; vmv.v.i v8, 9", store, "1:")},
+		"misaligned at a greater VLEN": {Misaligned, kernel(four, "csrr t0, vlenb; srli t0, t0, 5; add t0, s0, t0", "vle32.v v8, (t0)"+culprit)},
+		"left before a call":           {UninitializedRegister, kernel(four, load, store, yield, "jal 1f; j 2f", "1: "+four, "vadd.vi v8, v8, 1"+culprit, store, "ret; 2:")},
+		"kept for a callee":            {ClobberedState, kernel(four, load, "li s1, 2; 3: jal 1f", yield+culprit, "addi s1, s1, -1; bnez s1, 3b; j 2f", "1: "+four, "vadd.vi v9, v8, 1; vse32.v v9, (s0)", "ret; 2:")},
+		"timed by rdtime":              {"", kernel("rdtime s1; li t1, 16; vsetvli t0, t1, e32, m1, ta, ma; vmv.v.i v8, 0", "1: vsetvli t0, t1, e32, m1, ta, ma; vmv.x.s t2, v8", "sub t1, t1, t0; bnez t1, 1b; rdtime t0; sub t0, t0, s1; sw t0, (s0)")},
+		"indices that are tail":        {TailAgnostic, kernel(four, load, "vmv.v.i v9, 0", "vsetivli zero, 1, e32, m1, ta, ma", "vid.v v9"+culprit, four, "vand.vi v9, v9, 4; vsuxei32.v v8, (s0), v9")},
+		"count of strips":              {"", kernel("li t1, 16; li t3, 48", "1: vsetvli t0, t1, e32, m1, ta, ma", "sub t1, t1, t0; addi t3, t3, 1; bnez t1, 1b; sw t3, (s0)")},
+		"undisturbed tail":             {"", kernel(four, load, "vsetivli zero, 3, e32, m1, tu, ma", "vadd.vi v8, v8, 1", four, store)},
+		"equal colliding elements":     {"", kernel(four, "vmv.v.i v8, 7", "li t0, 0", "vsse32.v v8, (s0), t0")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := checked(t, built(t, "k.s", c.source), Options{VLENs: []int{128, 256, 512}})
 			assert.Equal(t, expected(c.kind, c.source), verdicts(r.Findings), r)
 		})
 	}
+}
+
+func TestFindingsComeInTheOrderOfTheirLines(t *testing.T) {
+	source := kernel(four, load, "j 2f", "1: vmsgt.vi v0, v8, 1", "vsm.v v0, (s0); j 3f", "2: li t0, 0; addi t1, s0, 8", "vsse32.v v8, (t1), t0; j 1b", "3:")
+	r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}})
+	assert.Equal(t, []verdict{{MaskTail, 6}, {UnorderedScatter, 9}}, verdicts(r.Findings))
+	assert.Equal(t, Unportable, r.Verdict)
+}
+
+func TestAProgramWithoutVectorsRunsOnceAtEachVLEN(t *testing.T) {
+	r := checked(t, built(t, "k.s", kernel()), Options{})
+	assert.Equal(t, Portable, r.Verdict)
+	assert.LessOrEqual(t, r.Runs, len(r.VLENs)+2)
 }
 
 func TestBitsThatCancelAreOnlyPossible(t *testing.T) {
@@ -101,6 +122,13 @@ func TestBitsThatCancelAreOnlyPossible(t *testing.T) {
 	assert.Empty(t, r.Findings)
 	assert.Equal(t, expected(MaskTail, source), verdicts(r.Possible))
 	assert.Empty(t, checked(t, p, Options{VLENs: []int{128}}).Possible)
+}
+
+func TestAProgramThatAlwaysFailsIsToldOfItsSuspects(t *testing.T) {
+	source := kernel("vsetivli zero, 3, e32, m1, ta, ma", load, four, store, "lw a0, 12(s0); addi a0, a0, -4; snez a0, a0; li a7, 93; ecall")
+	r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}})
+	assert.Empty(t, r.Findings)
+	assert.Contains(t, r.String(), "--possible lists them")
 }
 
 func TestOutputThatVariesByDesignIsANote(t *testing.T) {
@@ -166,6 +194,7 @@ func TestTheContextEndsACheck(t *testing.T) {
 func TestNoAnswer(t *testing.T) {
 	r := checked(t, built(t, "k.s", kernel("j .")), Options{MaxInsts: 1000})
 	assert.True(t, r.Incomplete)
+	assert.Equal(t, Limit, r.Verdict)
 	assert.Empty(t, r.Findings)
 
 	_, err := Run(t.Context(), built(t, "k.s", kernel("ld t0, (zero)")), Options{VLENs: []int{128, 256}})
@@ -173,6 +202,6 @@ func TestNoAnswer(t *testing.T) {
 }
 
 func TestMinVLEN(t *testing.T) {
-	assert.Equal(t, 128, minVLEN(nil))
-	assert.Equal(t, 512, minVLEN([]byte("rv64i2p1_v1p0_zvl128b1p0_zvl256b1p0_zvl32b1p0_zvl512b1p0_zvl64b1p0")))
+	assert.Equal(t, 128, attributes(nil).minVLEN())
+	assert.Equal(t, 512, attributes("rv64i2p1_v1p0_zvl128b1p0_zvl256b1p0_zvl32b1p0_zvl512b1p0_zvl64b1p0").minVLEN())
 }

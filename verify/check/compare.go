@@ -93,15 +93,19 @@ func (r *run) difference(other *run) string {
 
 var number = lazy.Regexp(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
 
+// shape returns text without what changes along with its numbers.
+func shape(text string) string {
+	return strings.Join(strings.Fields(number().ReplaceAllString(text, " 0 ")), " ")
+}
+
 func compareText(a, b *outcome.Transcript, scales lengths) (worst degree) {
 	aBytes, aWhole := a.Text()
 	bBytes, bWhole := b.Text()
 	aText, bText := string(aBytes), string(bBytes)
-	words := func(text string) []string { return strings.Fields(number().ReplaceAllString(text, " 0 ")) }
 	switch {
 	case a.Difference(b) == "":
 		return same
-	case !aWhole || !bWhole || !slices.Equal(words(aText), words(bText)):
+	case !aWhole || !bWhole || shape(aText) != shape(bText):
 		return different
 	}
 	others := number().FindAllString(bText, -1)

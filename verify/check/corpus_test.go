@@ -71,8 +71,7 @@ func TestThePortabilityCases(t *testing.T) {
 				if define == "FIXED" && fields[1] == "clean" {
 					continue
 				}
-				// Our compiler may merge the guilty vsetvli with that of a later line.
-				if *allClang || fields[1] == string(VLAssumption) {
+				if *allClang {
 					r := checked(t, clang(t, "-g", "-D"+define, "../../programs/"+name), opts)
 					assert.Equal(t, want, verdicts(r.Findings), r)
 					continue
@@ -97,7 +96,7 @@ func TestClangBuildsWithGlibc(t *testing.T) {
 			want[fields[0]] = []verdict{{Kind(fields[1]), i + 1}}
 		}
 	}
-	for level, names := range map[string]string{"-O0": "overflow overlap trace", "-O2": "far libm inlined handled overflow overlap buffer banner trace timed race"} {
+	for level, names := range map[string]string{"-O0": "overflow overlap trace", "-O2": "far libm inlined handled overflow overlap buffer banner trace timed race clocked clocked_fault nested strips"} {
 		t.Run(level, func(t *testing.T) {
 			t.Parallel()
 			p := clang(t, "-g", level, file, "-lm")

@@ -25,7 +25,6 @@ const (
 var kinds = map[Kind]struct {
 	message, fix string
 	lanes        bool // the program uses unspecified bits
-	echoes       bool // that would be enough to cause this
 	note         bool
 }{
 	TailAgnostic: {
@@ -56,22 +55,18 @@ var kinds = map[Kind]struct {
 	VLAssumption: {
 		message: "the result depends on which vl is granted when VLMAX < AVL < 2*VLMAX",
 		fix:     "assume nothing of vl and step by it, or ask for min(AVL, VLMAX)",
-		echoes:  true,
 	},
 	FaultOnlyFirst: {
 		message: "the result depends on where a fault-only-first load stops, which may be anywhere after lane 0",
 		fix:     "read vl after the load, use only that many lanes, and carry on when it is short",
-		echoes:  true,
 	},
 	UnorderedReduction: {
 		message: "the result depends on the order of an unordered floating-point sum",
 		fix:     "use vfredosum or vfwredosum, or suppress this if the rounding does not matter",
-		echoes:  true,
 	},
 	UnorderedScatter: {
 		message: "the result depends on which of the colliding elements of an unordered store is last",
 		fix:     "use an ordered indexed store, vsoxei",
-		echoes:  true,
 	},
 	VLENAssumption: {
 		message: "the result depends on VLEN",

@@ -18,7 +18,8 @@ type leftovers struct {
 }
 
 // watchLeftovers calls f before a function reads a register that it was not given and has not written.
-func watchLeftovers(m *sim.Machine, f func(pc uint64, reg uint8)) {
+// Only those among some registers count.
+func watchLeftovers(m *sim.Machine, among uint32, f func(pc uint64, reg uint8)) {
 	threads := map[*vstate.State]leftovers{}
 	watches := func(_ uint64, in isa.Inst) bool {
 		return in.Op.Info().Unit > isa.VectorConfig || in.Op.Info().Unit == isa.Jump && (in.Rd == ra || in.Rs1 == ra)
@@ -28,7 +29,7 @@ func watchLeftovers(m *sim.Machine, f func(pc uint64, reg uint8)) {
 		l := threads[v]
 		switch r := in.Op.Info(); {
 		case r.Unit == isa.Jump && in.Rd == ra:
-			l.stale = l.spent & notArguments
+			l.stale = l.spent & among
 		case r.Unit == isa.Jump:
 			l.stale = 0
 		case in.Check(v.VType) == nil:
@@ -68,18 +69,41 @@ func (c *checker) blameLeftover(right, wrong *run) (f Finding, ok bool) {
 	var reader uint64
 	var register uint8
 	cleared := func(of *run) *run {
-		return c.run(of.machine, of.limit(), func(m *sim.Machine, _ *run) (runner, func()) {
-			watchLeftovers(m, func(pc uint64, reg uint8) {
+		return c.run(of.machine, of.limit(), observing(func(m *sim.Machine) {
+			watchLeftovers(m, notArguments, func(pc uint64, reg uint8) {
 				if clear(m.Vector().Bytes(vstate.Group{Reg: reg})); reader == 0 {
 					reader, register = pc, reg
 				}
 			})
-			return m.Run, func() {}
-		})
+		}))
 	}
 	if r := cleared(right); reader == 0 || c.compare(r, cleared(wrong)) != same {
 		return f, false
 	}
-	note := fmt.Sprintf("v%d holds what earlier code left in it", register)
-	return c.describe(right, wrong, UninitializedRegister, reader, note), true
+	return c.describeLeftover(right, wrong, reader, register), true
+}
+
+// unlessNeverGiven returns f, a finding of clobbered state, unless the very first time that its
+// reader runs, it takes a register that other code had finished with. No call is to blame for that.
+func (c *checker) unlessNeverGiven(right, wrong *run, f Finding) Finding {
+	if f.Read == nil {
+		return f
+	}
+	register, ran := -1, false
+	c.run(right.machine, right.limit(), observing(func(m *sim.Machine) {
+		watchLeftovers(m, ^uint32(0), func(pc uint64, reg uint8) {
+			if pc == f.Read.PC && !ran {
+				register = int(reg)
+			}
+		})
+		m.Observe(sim.Observer{Watches: isAt(f.Read.PC), Before: func(uint64, *isa.Inst) { ran = true }})
+	}))
+	if register < 0 {
+		return f
+	}
+	return c.describeLeftover(right, wrong, f.Read.PC, uint8(register))
+}
+
+func (c *checker) describeLeftover(right, wrong *run, reader uint64, register uint8) Finding {
+	return c.describe(right, wrong, UninitializedRegister, reader, fmt.Sprintf("v%d holds what earlier code left in it", register))
 }

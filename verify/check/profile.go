@@ -10,7 +10,7 @@ import (
 	"github.com/rvsim/rvsim/vstate"
 )
 
-const ra, sp = 1, 2
+const ra, sp, a7 = 1, 2, 17
 
 // profile is what the instructions that see VLEN have done in a run.
 type profile struct {
@@ -51,8 +51,7 @@ type site struct {
 
 // seesVLEN reports whether an instruction can tell what VLEN is.
 func seesVLEN(_ uint64, in isa.Inst) bool {
-	r := in.Op.Info()
-	return r.IsVector() || r.Ext == isa.Zicsr && (isa.CSR(in.Imm) == isa.VLENB || isa.CSR(in.Imm) == isa.VL)
+	return in.Op.Info().IsVector() || readsCSR(in, isa.VLENB, isa.VL)
 }
 
 // profile repeats a run.
@@ -68,6 +67,7 @@ func (c *checker) profile(of *run) *profile {
 			return in.Op.Info().Unit == isa.Load || in.Op.Info().Unit == isa.Store
 		}})
 		m.Observe(sim.Observer{After: p.moved, Watches: func(_ uint64, in isa.Inst) bool { return movesData(in.Op.Info()) }})
+		m.Observe(sim.Observer{After: p.extracted, Watches: func(_ uint64, in isa.Inst) bool { return makesScalar(in.Op.Info()) }})
 		return m.Run, func() {
 			for _, s := range p.order {
 				s.function = p.functionAt(s.pc)
@@ -78,6 +78,8 @@ func (c *checker) profile(of *run) *profile {
 }
 
 func movesData(r *isa.Info) bool { return r.Unit == isa.VectorLoad || r.Unit == isa.VectorStore }
+
+func makesScalar(r *isa.Info) bool { return r.Lanes == isa.ScalarExtract || r.Lanes == isa.MaskCount }
 
 func (p *profile) call(pc uint64, in *isa.Inst) {
 	if in.Op == isa.JALR {
@@ -146,15 +148,29 @@ func (p *profile) scalarAccess(_ uint64, in *isa.Inst) {
 
 // moved adds the data of a load or a store to its checksum.
 func (p *profile) moved(pc uint64, in *isa.Inst) {
-	const mixer = 0x9e3779b97f4a7c15
 	s, v := p.sites[pc], p.m.Vector()
 	data, body := in.Group(&s.info.Operands[0], v.VType), in.Written(v, 0)
 	for i := range body.End {
 		if body.Mask.Bit(i) {
-			x := v.Lane(data, i) * mixer
-			s.checksum += x ^ x>>32
+			s.addToChecksum(v.Lane(data, i))
 		}
 	}
+}
+
+// extracted does the same for a scalar result.
+func (p *profile) extracted(pc uint64, in *isa.Inst) {
+	s, x := p.sites[pc], p.m.X(in.Rd)
+	if in.Op == isa.VFMV_F_S {
+		x = p.m.F(in.Rd)
+	}
+	s.addToChecksum(x)
+	s.checksum++ // so that a zero counts too
+}
+
+func (s *site) addToChecksum(x uint64) {
+	const mixer = 0x9e3779b97f4a7c15
+	x *= mixer
+	s.checksum += x ^ x>>32
 }
 
 func (s *site) span() uint64 { return s.high - min(s.low, s.high) }
@@ -169,17 +185,13 @@ func (s *site) spillsLike(other *site) bool {
 	return s.spills && other.spills && s.frame != other.frame
 }
 
-// sameWork reports whether two runs stored the same data from vectors, and whether in some
-// functions that is all that came of them. What else differs is then only about lengths.
+// sameWork reports whether two runs stored the same data from vectors, and in some functions made
+// the same scalars of them. What else differs is then only about lengths.
 func sameWork(a, b *profile, functions []uint64) bool {
 	for _, s := range slices.Concat(a.order, b.order) {
 		x, y := a.sites[s.pc], b.sites[s.pc]
 		switch {
-		case s.info.Lanes == isa.ScalarExtract || s.info.Lanes == isa.MaskCount:
-			if slices.Contains(functions, s.function) {
-				return false
-			}
-		case s.info.Unit != isa.VectorStore:
+		case s.info.Unit != isa.VectorStore && (!makesScalar(s.info) || !slices.Contains(functions, s.function)):
 		case x == nil || y == nil:
 			return false
 		case !x.spillsLike(y) && (x.footprint() != y.footprint() || x.checksum != y.checksum):

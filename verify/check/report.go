@@ -1,13 +1,26 @@
 package check
 
 import (
+	"cmp"
 	"slices"
+)
+
+// Verdict is the answer for a program. Only Portable is a pass.
+type Verdict string
+
+// The verdicts.
+const (
+	Portable   Verdict = "portable"   // on this input, but for what is suppressed
+	Unportable Verdict = "unportable" // there are findings
+	Limit      Verdict = "limit"      // there are none, but the report is Incomplete
 )
 
 // Report is the result of a check.
 type Report struct {
-	Program string `json:"program"`
-	// Findings are confirmed by a run that ends differently. There is one for each origin.
+	Program string  `json:"program"`
+	Verdict Verdict `json:"verdict"`
+	// Findings are confirmed by a run that ends differently. There is one for each origin, and
+	// like the other lists they are in the order of files, lines and addresses.
 	Findings []Finding `json:"findings"`
 	// Notes explain output that varies by design.
 	Notes []Finding `json:"notes"`
@@ -20,6 +33,8 @@ type Report struct {
 	Ending string `json:"ending"` // of the first run, such as "exits with status 0"
 	// Incomplete says that some run hit Options.MaxInsts, or that the first did not end.
 	Incomplete bool `json:"incomplete"`
+
+	doubtful bool // the first run fails, and there are suspects that the report does not list
 }
 
 // Finding is one thing that a program relies on.
@@ -82,6 +97,8 @@ func (c *checker) report(surveys []*survey, acrossVLENs []Finding) *Report {
 		}
 		if c.Possible {
 			possible = append(possible, s.possible...)
+		} else if first.failed() && len(s.possible) > 0 {
+			r.doubtful = true
 		}
 	}
 	confirmed = append(confirmed, acrossVLENs...)
@@ -102,5 +119,18 @@ func (c *checker) report(surveys []*survey, acrossVLENs []Finding) *Report {
 			r.Findings = append(r.Findings, f)
 		}
 	}
+	for _, list := range [][]Finding{r.Findings, r.Notes, r.Possible} {
+		slices.SortStableFunc(list, func(a, b Finding) int { return a.Origin.compare(b.Origin.Place) })
+	}
+	switch r.Verdict = Portable; {
+	case len(r.Findings) > 0:
+		r.Verdict = Unportable
+	case r.Incomplete:
+		r.Verdict = Limit
+	}
 	return r
+}
+
+func (p *Place) compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), cmp.Compare(p.Line, other.Line), cmp.Compare(p.PC, other.PC))
 }

@@ -23,10 +23,11 @@ type checker struct {
 	ctx        context.Context
 	fail       context.CancelCauseFunc // ends the check; every later run is then empty
 	program    *sim.Program
-	attributes []byte
+	attributes attributes
 	input      *outcome.Recording
 	length     uint64 // in instructions, at the least VLEN at which it ends
 	habits
+	timings timings
 
 	mu         sync.Mutex
 	progress   Progress
@@ -50,6 +51,8 @@ type run struct {
 	retired uint64
 	taken   []vary.Site
 	cut     bool // MaxInsts stopped it, so its ending says nothing
+	// scalarOnly says that no vector instruction ran. Only a plain machine can tell.
+	scalarOnly bool
 }
 
 // runner executes at most n instructions.
@@ -58,6 +61,14 @@ type runner func(ctx context.Context, n uint64) (sim.Result, error)
 // probe looks into a run. It is given the machine before the start, and may return another way to
 // run it, and a function to call at the end.
 type probe func(m *sim.Machine, r *run) (_ runner, done func())
+
+// observing is a probe that only prepares the machine.
+func observing(prepare func(m *sim.Machine)) probe {
+	return func(m *sim.Machine, _ *run) (runner, func()) {
+		prepare(m)
+		return m.Run, func() {}
+	}
+}
 
 // stretch returns how many instructions pass between looks at the context and reports of progress.
 // One may take time in proportion to VLEN, but the translator needs room to be of use.
@@ -69,9 +80,9 @@ func stretch(vlen int, observed bool) uint64 {
 }
 
 func (c *checker) run(on machine, limit uint64, look probe) *run {
-	r := &run{machine: on}
+	r, plain := &run{machine: on}, look == nil && len(on.choices) == 0
 	m, err := r.Start(c.program, sim.Options{
-		Args: c.Args, Env: c.Env, Sysroot: c.Sysroot, Host: sim.Host{Overlay: c.Files}, MaxMemory: c.MaxMemory,
+		Args: c.Args, Env: c.Env, Sysroot: c.Sysroot, Host: sim.Host{Overlay: c.Files}, MaxMemory: c.MaxMemory, Stats: plain,
 		Vector: vstate.Config{VLEN: on.vlen, Agnostic: vstate.FillUndisturbed, TrapMisaligned: on.trapMisaligned},
 	}, c.input)
 	if err != nil {
@@ -93,13 +104,14 @@ func (c *checker) run(on machine, limit uint64, look probe) *run {
 		defer func() { r.taken = variation.Taken() }()
 	}
 	for end, more := min(limit, c.MaxInsts), true; more; {
-		r.Result, err = advance(c.ctx, min(end-r.retired, stretch(on.vlen, look != nil || len(on.choices) > 0)))
+		r.Result, err = advance(c.ctx, min(end-r.retired, stretch(on.vlen, !plain)))
 		more = err == nil && r.Outcome == sim.LimitReached && m.Retired() < end
 		r.cut = r.Outcome == sim.LimitReached && !more && c.MaxInsts <= limit
 		c.tell(r, m.Retired()-r.retired, !more)
 		r.retired = m.Retired()
 	}
-	r.files = writtenFiles(m)
+	r.files, r.scalarOnly = writtenFiles(m), plain && m.Stats().Vector == 0
+	c.timings.hide(r)
 	return r
 }
 
@@ -154,21 +166,4 @@ func (c *checker) command(on machine) string {
 		words = append(words, "--")
 	}
 	return shellescape.QuoteCommand(append(words, c.Args...))
-}
-
-// culprits returns a few of the candidates that together make fails true, as all of them do.
-// It prefers early ones, and the first of the result is the latest.
-func culprits[T any](candidates []T, fails func([]T) bool) (needed []T) {
-	for len(candidates) > 0 && (needed == nil || !fails(needed)) {
-		lo, hi := 0, len(candidates) // too few, and enough
-		for hi-lo > 1 {
-			if mid := (lo + hi) / 2; fails(slices.Concat(needed, candidates[:mid])) {
-				hi = mid
-			} else {
-				lo = mid
-			}
-		}
-		needed, candidates = append(needed, candidates[hi-1]), candidates[:hi-1]
-	}
-	return needed
 }

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/rvsim/rvsim/sim"
@@ -30,7 +28,7 @@ type proven struct {
 // Shadow state suggests where to vary the points that leave bits unspecified. The others are
 // varied everywhere.
 var (
-	behaviours = []vary.Point{vary.VL, vary.FirstFault, vary.SumOrder, vary.StoreOrder, vary.KeepVL, vary.Vill}
+	behaviours = []vary.Point{vary.VL, vary.FirstFault, vary.SumOrder, vary.StoreOrder, vary.KeepVL, vary.SmallLMUL, vary.Vill}
 	fills      = []vary.Point{vary.Registers, vary.Clobber, vary.Tail, vary.Inactive, vary.MaskTail}
 )
 
@@ -46,7 +44,7 @@ func (s *survey) effort(i int) effort {
 	const short, long, widestSilicon = 1 << 20, 1 << 26, 1024
 	vlen, length := uint64(s.reference.vlen), s.reference.retired
 	switch weighted := length * max(vlen/widestSilicon, 1); {
-	case s.reference.Unfinished():
+	case s.reference.Unfinished() || s.reference.scalarOnly: // no choice would come up
 		return effort{}
 	case length*(vlen/vstate.MinVLEN) <= short:
 		return effort{rounds: 8, blindRounds: 3}
@@ -59,9 +57,6 @@ func (s *survey) effort(i int) effort {
 	}
 	return effort{}
 }
-
-// maxBlamed bounds the bisections of a survey.
-const maxBlamed = 64
 
 // vary runs the program under the other choices. i is the survey's place.
 func (s *survey) vary(i int) {
@@ -85,10 +80,6 @@ func (s *survey) vary(i int) {
 	for round := 0; round < e.blindRounds && len(s.findings) == 0; round++ {
 		s.tryRound(s.round(round, false))
 	}
-	// Alignment is the same at every VLEN.
-	if i == 0 && !bytes.Contains(s.attributes, []byte("zicclsm")) {
-		s.tryAlignment()
-	}
 	s.dropEchoes()
 }
 
@@ -99,19 +90,34 @@ func (s *survey) inherit(from *survey) {
 	}
 }
 
-// track runs the reference again with shadow state.
+// track runs the reference again with shadow state. That run also serves to try alignment.
 func (s *survey) track() {
-	s.run(s.reference.machine, s.limit(), func(m *sim.Machine, r *run) (runner, func()) {
+	aligned := s.reference.machine
+	aligned.trapMisaligned = !s.attributes.allowMisaligned()
+	r := s.trackOn(aligned)
+	if !aligned.trapMisaligned || s.compare(s.reference, r) == same {
+		return
+	}
+	if r.Trap != nil {
+		f := s.describe(s.reference, r, Misaligned, r.Trap.PC, r.Trap.Reason)
+		f.Effect = effect(s.reference, r)
+		s.add(f, r)
+	}
+	s.trackOn(s.reference.machine)
+}
+
+func (s *survey) trackOn(on machine) *run {
+	return s.run(on, s.limit(), func(m *sim.Machine, r *run) (runner, func()) {
 		w := s.watch(m, r, s.reference)
 		return w.Run, func() {
-			s.suspects = w.Suspects()
+			s.suspects, s.possible = w.Suspects(), nil
 			for _, suspect := range s.suspects {
 				s.possible = append(s.possible, w.suspected(suspect))
 			}
 			if w.diedOfVill() {
 				f := w.villFinding()
 				f.Effect = "it " + firstLine(r.String())
-				s.add(f, r)
+				s.add(f, s.reference)
 			}
 		}
 	})
@@ -144,107 +150,7 @@ func (s *survey) round(n int, suspectsOnly bool) machine {
 	return on
 }
 
-// only returns the machine with its choices limited to some sites.
-func (on machine) only(sites []vary.Site) machine {
-	all := on.choices
-	on.choices = nil
-	for _, choice := range all {
-		if choice.Only, choice.Except = addresses(sites, choice.Point), nil; choice.Only != nil {
-			on.choices = append(on.choices, choice)
-		}
-	}
-	return on
-}
-
-func addresses(sites []vary.Site, p vary.Point) (at []uint64) {
-	for _, site := range sites {
-		if site.Point == p {
-			at = append(at, site.At)
-		}
-	}
-	return at
-}
-
-// tryRound blames one more site if the machine ends differently. It returns the sites that came up.
-func (s *survey) tryRound(on machine) (taken []vary.Site, blamed bool) {
-	if len(s.blamed) >= maxBlamed {
-		return nil, false
-	}
-	for i, choice := range on.choices {
-		on.choices[i].Except = addresses(s.blamed, choice.Point)
-	}
-	r := s.run(on, s.limit(), nil)
-	degree := s.compare(s.reference, r)
-	if degree == same || len(r.taken) == 0 {
-		return r.taken, false
-	}
-	// Where a lane matters only under another vl, the lane is at fault, so fills come last.
-	sites := slices.SortedStableFunc(slices.Values(r.taken), func(a, b vary.Site) int { return cmp.Compare(a.Point, b.Point) })
-	limit := s.limit()
-	if r.Outcome == sim.LimitReached && !slices.ContainsFunc(sites, func(s vary.Site) bool { return s.Point == vary.FirstFault }) {
-		limit = s.shortLimit()
-	}
-	needed := culprits(sites, func(some []vary.Site) bool {
-		return s.compare(s.reference, s.run(on.only(some), limit, nil)) >= degree
-	})
-	s.blamed = append(s.blamed, needed[0])
-	s.confirm(on.only(needed), needed[0], limit)
-	return r.taken, true
-}
-
-// confirm makes a finding of a machine that differs from the reference by its choice at a site.
-func (s *survey) confirm(on machine, site vary.Site, limit uint64) {
-	// No machine grants different lengths for the same request, so that choice must hold everywhere.
-	if i := slices.IndexFunc(on.choices, func(c vary.Choice) bool { return c.Point == vary.VL }); i >= 0 {
-		on.choices[i].Only = nil
-	}
-	if limit < s.limit() && s.run(on, s.limit(), nil).Outcome != sim.LimitReached {
-		limit = s.limit() // it is only slow
-	}
-	s.run(on, limit, func(m *sim.Machine, r *run) (runner, func()) {
-		w := s.watch(m, r, s.reference)
-		w.follow(site.At)
-		return w.Run, func() {
-			degree := s.compare(s.reference, r)
-			if degree == same {
-				return
-			}
-			f := w.blame(site, s.suspects)
-			if degree == lastDigits && (site.Point == vary.VL || site.Point == vary.FirstFault) {
-				f.Kind = Rounding
-			}
-			if f.Kind != UninitializedRegister && f.Kind != ClobberedState {
-				if leftover, ok := s.blameLeftover(s.reference, r); ok {
-					f = leftover
-				}
-			}
-			f.Effect = effect(s.reference, r)
-			s.add(f, r)
-		}
-	})
-}
-
-func (s *survey) tryAlignment() {
-	r := s.run(machine{vlen: s.reference.vlen, trapMisaligned: true}, s.limit(), nil)
-	if r.Trap != nil && s.compare(s.reference, r) != same {
-		f := s.describe(s.reference, r, Misaligned, r.Trap.PC, r.Trap.Reason)
-		f.Effect = effect(s.reference, r)
-		s.add(f, r)
-	}
-}
-
 func (s *survey) add(f Finding, r *run) {
 	f.VLEN, f.Rerun = r.vlen, s.command(r.machine)
 	s.findings = append(s.findings, proven{f, r})
-}
-
-// dropEchoes removes the findings that follow from another. Once a function uses unspecified
-// lanes, any change of length or order changes what is left in them.
-func (s *survey) dropEchoes() {
-	all := slices.Clone(s.findings)
-	s.findings = slices.DeleteFunc(s.findings, func(f proven) bool {
-		return kinds[f.Kind].echoes && slices.ContainsFunc(all, func(cause proven) bool {
-			return kinds[cause.Kind].lanes && cause.Origin.Function == f.Origin.Function
-		})
-	})
 }

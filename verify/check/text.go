@@ -24,7 +24,7 @@ func (r *Report) String() string {
 	case len(r.Findings) == 1:
 		verdict = "1 finding"
 	case len(r.Findings) > 1:
-	case r.Incomplete:
+	case r.Verdict == Limit:
 		verdict = "no answer"
 	default:
 		verdict = "portable"
@@ -37,6 +37,9 @@ func (r *Report) String() string {
 		vlens += fmt.Sprint(" to ", r.VLENs[len(r.VLENs)-1])
 	}
 	fmt.Fprintf(&b, "%s: %s (%d runs at VLEN %s; the first %s)\n", r.Program, verdict, r.Runs, vlens, r.Ending)
+	if r.doubtful && r.Verdict == Portable {
+		b.WriteString("It fails alike on every machine, and uses unspecified bits, which may be why; --possible lists them.\n")
+	}
 	return b.String()
 }
 

@@ -38,13 +38,16 @@ func (w *witness) watchVill() {
 	})
 	w.m.Observe(sim.Observer{
 		Watches: func(_ uint64, in isa.Inst) bool {
-			r, csr := in.Op.Info(), isa.CSR(in.Imm)
-			return r.NeedsVType() || r.Ext == isa.Zicsr && (csr == isa.VL || csr == isa.VType)
+			return in.Op.Info().NeedsVType() || readsCSR(in, isa.VL, isa.VType)
 		},
-		Before: func(pc uint64, _ *isa.Inst) {
+		Before: func(pc uint64, in *isa.Inst) {
 			if v := w.m.Vector(); v.VType.Ill() {
 				w.vill = stories[v]
 				w.vill.needer = pc
+			} else if !v.VType.Supported() {
+				// Code that looks at vtype first has asked whether it may.
+				w.probed = w.probed || readsCSR(*in, isa.VType)
+				w.usedSmallLMUL = w.usedSmallLMUL || in.Op.Info().IsVector() && !w.probed
 			}
 		},
 	})
@@ -54,6 +57,8 @@ func (w *witness) watchVill() {
 func (w *witness) diedOfVill() bool {
 	return w.run.Trap != nil && w.run.Trap.PC == w.vill.needer && w.vill.needer != 0
 }
+
+const mayBeRefused = "asks for a vtype that a machine may refuse"
 
 // villFinding describes w.vill.
 func (w *witness) villFinding() Finding {
@@ -65,7 +70,7 @@ func (w *witness) villFinding() Finding {
 		}
 		return w.finding(Vill, sanitize.Step{PC: s.needer}, note)
 	case !s.asked.Supported():
-		return w.finding(Vill, s.set, "asks for a vtype that a machine may refuse")
+		return w.finding(Vill, s.set, mayBeRefused)
 	case s.set.VType.Ill():
 		return w.finding(Vill, s.set, "keeps vl, but vill may be set here")
 	default:

@@ -134,10 +134,9 @@ func (c *checker) diagnose(small, large *run, apart degree) (d diagnosis) {
 		}
 	}
 	d.functions = culprits(functions, func(some []uint64) bool {
-		mixed := c.run(small.machine, max(small.limit(), large.limit()), func(m *sim.Machine, _ *run) (runner, func()) {
+		mixed := c.run(small.machine, max(small.limit(), large.limit()), observing(func(m *sim.Machine) {
 			mixVLENs(m, large.vlen, func(pc uint64) bool { return slices.Contains(some, functionOf[pc]) })
-			return m.Run, func() {}
-		})
+		}))
 		mixed.vlen = large.vlen // so that a printed VLEN counts for no more than it did
 		return c.compare(small, mixed) >= apart
 	})

@@ -23,6 +23,8 @@ type witness struct {
 	lastCall []uint64 // the stack of the latest system call before that
 	origin   sanitize.Step
 	vill     villStory
+	// usedSmallLMUL says that vector work was done under SEW > LMUL*ELEN, and not after a probe.
+	usedSmallLMUL, probed bool
 }
 
 func (c *checker) watch(m *sim.Machine, r, right *run) *witness {
@@ -73,13 +75,17 @@ func (w *witness) follow(at uint64) {
 	w.origin.PC = at
 	settled := false
 	w.m.Observe(sim.Observer{
-		Watches: func(pc uint64, _ isa.Inst) bool { return pc == at },
+		Watches: isAt(at),
 		Before: func(pc uint64, _ *isa.Inst) {
 			if !settled {
 				w.origin, settled = w.Step(pc), true
 			}
 		},
 	})
+}
+
+func isAt(at uint64) func(uint64, isa.Inst) bool {
+	return func(pc uint64, _ isa.Inst) bool { return pc == at }
 }
 
 func (w *witness) place(pc uint64) Place {
@@ -125,7 +131,7 @@ func (w *witness) finding(kind Kind, origin sanitize.Step, note string) Finding 
 
 var kindAt = map[vary.Point]Kind{
 	vary.VL: VLAssumption, vary.FirstFault: FaultOnlyFirst, vary.SumOrder: UnorderedReduction,
-	vary.StoreOrder: UnorderedScatter, vary.KeepVL: ReservedVsetvli, vary.Vill: Vill, vary.Registers: UninitializedRegister,
+	vary.StoreOrder: UnorderedScatter, vary.KeepVL: ReservedVsetvli, vary.SmallLMUL: Vill, vary.Vill: Vill, vary.Registers: UninitializedRegister,
 	vary.Clobber: ClobberedState, vary.Tail: TailAgnostic, vary.Inactive: MaskAgnostic, vary.MaskTail: MaskTail,
 }
 
@@ -140,8 +146,11 @@ func (w *witness) blame(site vary.Site, earlier []sanitize.Suspect) Finding {
 		}
 	}
 	origin, note := w.origin, ""
-	if site.Point == vary.Registers {
+	switch site.Point {
+	case vary.Registers:
 		origin, note = sanitize.Step{}, fmt.Sprintf("v%d is read before it is written", site.At)
+	case vary.SmallLMUL:
+		note = mayBeRefused
 	}
 	return w.finding(kindAt[site.Point], origin, note)
 }

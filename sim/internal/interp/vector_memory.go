@@ -60,6 +60,9 @@ func alignedOnly(p *plan, run driver) driver {
 	address, size := addressing(p), uint64(p.d.EEW.Bytes())
 	cause := pick(p.Unit == isa.VectorLoad, hart.LoadMisaligned, hart.StoreMisaligned)
 	return func(c *core) *hart.Stop {
+		if p.Lanes != isa.Indexed && (c.X[p.Rs1]|c.stride(p))&(size-1) == 0 {
+			return run(c)
+		}
 		body, addr := p.Written(&c.V, 0), vstate.View[uint64](c.scratch.a)[:1]
 		for lane := body.Start; lane < body.End && size > 1; lane++ {
 			if address(c, addr, lane); body.Mask.Bit(lane) && addr[0]%size != 0 {

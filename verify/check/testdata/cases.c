@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define CASE(name) __attribute__((noinline)) static void name(void)
@@ -149,6 +150,52 @@ CASE(race)
     pthread_join(a, NULL), pthread_join(b, NULL);
 }
 
+/* With threads the clock follows the count of instructions, but the count beside it is no timing. */
+static void *count_zeros(void *unused)
+{
+    long zeros = 0;
+    clock_t start = clock();
+    STRIPS(e8m1, sizeof bytes)
+        zeros += __riscv_vcpop(__riscv_vmseq(__riscv_vle8_v_u8m1(bytes + i, vl), 0, vl), vl);
+    if (unused)
+        asm volatile("vsetivli zero, 1, e8, m1, ta, ma; vmv.x.s %0, v30" : "=r"(zeros)); /* CULPRIT clocked_fault uninitialized-register */
+    printf("%ld in %5ld ticks\n", zeros, 1000 * (clock() - start));
+    return NULL;
+}
+
+static void in_thread(void *argument)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, count_zeros, argument), pthread_join(thread, NULL);
+}
+
+CASE(clocked) { in_thread(NULL); }
+
+CASE(clocked_fault) { in_thread(bytes); }
+
+/* The helper has vector code of its own, but the register is its caller's. */
+CASE(helper)
+{
+    __riscv_vse32(words + 8, __riscv_vmv_v_x_i32m1(3, 4), 4);
+    show(words + 8, 16);
+    getppid();
+    words[12]++;
+}
+
+CASE(nested)
+{
+    asm volatile("vsetivli zero, 4, e32, m1, ta, ma; vle32.v v20, (%0)" ::"r"(bytes));
+    helper(); /* CULPRIT nested clobbered-state */
+    asm volatile("vsetivli zero, 4, e32, m1, ta, ma; vse32.v v20, (%0)" ::"r"(words) : "memory");
+    show(words, 16);
+}
+
+CASE(strips)
+{
+    vuint8m1_t v = __riscv_vle8_v_u8m1(bytes, 16);
+    printf("%d in %zu strips\n", __riscv_vmv_x(__riscv_vredsum(v, v, 16)), sizeof bytes / __riscv_vlenb());
+}
+
 int main(int argc, char **argv)
 {
     for (size_t i = 0; i < sizeof bytes; i++)
@@ -156,5 +203,6 @@ int main(int argc, char **argv)
 #define RUN(name) if (argc == 2 && strcmp(argv[1], #name) == 0) return name(), 0
     RUN(far); RUN(libm); RUN(handled); RUN(overflow); RUN(overlap);
     RUN(inlined); RUN(buffer); RUN(banner); RUN(trace); RUN(timed); RUN(race);
+    RUN(clocked); RUN(clocked_fault); RUN(nested); RUN(strips);
     return 2;
 }

@@ -1,0 +1,132 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/vary"
+)
+
+// maxBlamed bounds the bisections of a survey.
+const maxBlamed = 64
+
+// tryRound blames one more site if the machine ends differently. It returns the sites that came up.
+func (s *survey) tryRound(on machine) (taken []vary.Site, blamed bool) {
+	if len(s.blamed) >= maxBlamed {
+		return nil, false
+	}
+	for i, choice := range on.choices {
+		on.choices[i].Except = addresses(s.blamed, choice.Point)
+	}
+	r := s.run(on, s.limit(), nil)
+	degree := s.compare(s.reference, r)
+	if degree == same || len(r.taken) == 0 {
+		return r.taken, false
+	}
+	// Where a lane matters only under another vl, the lane is at fault, so fills come last.
+	sites := slices.SortedStableFunc(slices.Values(r.taken), func(a, b vary.Site) int { return cmp.Compare(a.Point, b.Point) })
+	limit := s.limit()
+	if r.Outcome == sim.LimitReached && !slices.ContainsFunc(sites, func(s vary.Site) bool { return s.Point == vary.FirstFault }) {
+		limit = s.shortLimit()
+	}
+	needed := culprits(sites, func(some []vary.Site) bool {
+		return s.compare(s.reference, s.run(on.only(some), limit, nil)) >= degree
+	})
+	s.blamed = append(s.blamed, needed[0])
+	s.confirm(on.only(needed), needed[0], limit)
+	return r.taken, true
+}
+
+// confirm makes a finding of a machine that differs from the reference by its choice at a site.
+func (s *survey) confirm(on machine, site vary.Site, limit uint64) {
+	// No machine grants different lengths for the same request, so that choice must hold everywhere.
+	if i := slices.IndexFunc(on.choices, func(c vary.Choice) bool { return c.Point == vary.VL }); i >= 0 {
+		on.choices[i].Only = nil
+	}
+	if limit < s.limit() && s.run(on, s.limit(), nil).Outcome != sim.LimitReached {
+		limit = s.limit() // it is only slow
+	}
+	s.run(on, limit, func(m *sim.Machine, r *run) (runner, func()) {
+		w := s.watch(m, r, s.reference)
+		w.follow(site.At)
+		return w.Run, func() {
+			degree := s.compare(s.reference, r)
+			if degree == same || site.Point == vary.SmallLMUL && !w.usedSmallLMUL {
+				return
+			}
+			f := w.blame(site, s.suspects)
+			if degree == lastDigits && (site.Point == vary.VL || site.Point == vary.FirstFault) {
+				f.Kind = Rounding
+			}
+			switch f.Kind {
+			case UninitializedRegister:
+			case ClobberedState:
+				f = s.unlessNeverGiven(s.reference, r, f)
+			default:
+				if leftover, ok := s.blameLeftover(s.reference, r); ok {
+					f = leftover
+				}
+			}
+			f.Effect = effect(s.reference, r)
+			s.add(f, r)
+		}
+	})
+}
+
+// dropEchoes removes the findings that follow from another. Once a function uses unspecified
+// lanes, any change of length or order changes what is left in them.
+func (s *survey) dropEchoes() {
+	all := slices.Clone(s.findings)
+	s.findings = slices.DeleteFunc(s.findings, func(f proven) bool {
+		return slices.ContainsFunc(all, func(cause proven) bool { return f.echoes(cause.Finding) })
+	})
+}
+
+func (f *Finding) echoes(cause Finding) bool {
+	switch f.Kind {
+	case VLAssumption, FaultOnlyFirst, UnorderedReduction:
+		return kinds[cause.Kind].lanes && cause.Origin.Function == f.Origin.Function
+	case UnorderedScatter: // its elements collide only because its indices or its mask are unspecified
+		return kinds[cause.Kind].lanes && len(cause.Use.Backtrace) > 0 && cause.Use.Backtrace[0].PC == f.Origin.PC
+	}
+	return false
+}
+
+// culprits returns a few of the candidates that together make fails true, as all of them do.
+// It prefers early ones, and the first of the result is the latest.
+func culprits[T any](candidates []T, fails func([]T) bool) (needed []T) {
+	for len(candidates) > 0 && (needed == nil || !fails(needed)) {
+		lo, hi := 0, len(candidates) // too few, and enough
+		for hi-lo > 1 {
+			if mid := (lo + hi) / 2; fails(slices.Concat(needed, candidates[:mid])) {
+				hi = mid
+			} else {
+				lo = mid
+			}
+		}
+		needed, candidates = append(needed, candidates[hi-1]), candidates[:hi-1]
+	}
+	return needed
+}
+
+// only returns the machine with its choices limited to some sites.
+func (on machine) only(sites []vary.Site) machine {
+	all := on.choices
+	on.choices = nil
+	for _, choice := range all {
+		if choice.Only, choice.Except = addresses(sites, choice.Point), nil; choice.Only != nil {
+			on.choices = append(on.choices, choice)
+		}
+	}
+	return on
+}
+
+func addresses(sites []vary.Site, p vary.Point) (at []uint64) {
+	for _, site := range sites {
+		if site.Point == p {
+			at = append(at, site.At)
+		}
+	}
+	return at
+}

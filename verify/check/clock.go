@@ -1,0 +1,96 @@
+package check
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rvsim/rvsim/isa"
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
+)
+
+// steadyCounters makes the counters advance as they are read, like the clock, so that a program
+// that times itself prints the same in every run.
+func steadyCounters(m *sim.Machine) {
+	const step = 100_000
+	var now uint64
+	m.Observe(sim.Observer{Watches: readsCounter, After: func(_ uint64, in *isa.Inst) {
+		now += step
+		m.SetX(in.Rd, now)
+	}})
+}
+
+// figure is the place of a number in the output: its line without the numbers, and which it is.
+type figure struct {
+	shape string
+	index int
+}
+
+// timings are the figures that only tell the time.
+type timings map[figure]bool
+
+// findTimings learns them from a run in which each instruction takes longer. With threads or timers
+// the clock has to follow the count of instructions, which every choice changes.
+func (c *checker) findTimings(usual *run) timings {
+	const perInstruction = 41 * time.Nanosecond
+	slow := c.run(usual.machine, usual.limit(), observing(func(m *sim.Machine) {
+		m.SetClock(func() time.Duration { return time.Duration(m.Retired()) * perInstruction })
+	}))
+	found, others := timings{}, slow.figures()
+	for at, numbers := range usual.figures() {
+		if len(others[at]) == len(numbers) && !slices.Equal(others[at], numbers) {
+			found[at] = true
+		}
+	}
+	return found
+}
+
+func (r *run) transcripts() []*outcome.Transcript {
+	return slices.AppendSeq([]*outcome.Transcript{&r.Stdout, &r.Stderr}, maps.Values(r.files))
+}
+
+// figures returns the numbers that a run has written at each place, sorted.
+func (r *run) figures() map[figure][]string {
+	all := map[figure][]string{}
+	for _, t := range r.transcripts() {
+		text, _ := t.Text()
+		for line := range strings.Lines(string(text)) {
+			at := figure{shape: shape(line)}
+			for _, x := range number().FindAllString(line, -1) {
+				all[at] = append(all[at], x)
+				at.index++
+			}
+		}
+	}
+	for _, numbers := range all {
+		slices.Sort(numbers)
+	}
+	return all
+}
+
+// hide puts a mark in the place of each timing that a run has written.
+func (times timings) hide(r *run) {
+	for _, t := range r.transcripts() {
+		text, whole := t.Text()
+		if len(times) == 0 || !whole {
+			continue
+		}
+		*t = outcome.Transcript{}
+		for line := range strings.Lines(string(text)) {
+			at := figure{shape(line), -1}
+			hidden := number().ReplaceAllStringFunc(line, func(x string) string {
+				if at.index++; times[at] {
+					return " <time> "
+				}
+				return x
+			})
+			if hidden != line { // a column's padding goes with the digits in it
+				hidden = strings.Join(strings.Fields(hidden), " ") + "\n"
+			}
+			fmt.Fprint(t, hidden)
+		}
+	}
+}
