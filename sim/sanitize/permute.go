@@ -17,7 +17,7 @@ func (t *Tracker) moveWhole(p *plan) {
 
 func (t *Tracker) extract(p *plan) {
 	var x taint
-	for _, l := range t.layers(p, &p.a, 1) {
+	for _, l := range earliestFirst(t.layers(p, &p.a, 1)) {
 		if bits := l.bits[0] & p.a.width.packing().lane(); bits != 0 {
 			x = either(x, taint{bits, t.read(p, 0, l.from)})
 		}

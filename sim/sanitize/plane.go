@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/rvsim/rvsim/vstate"
@@ -14,6 +15,14 @@ type plane []uint64
 type layer struct {
 	bits plane
 	from label
+}
+
+// earliestFirst sorts layers by their first bits. Where sources meet, the first takes the blame.
+func earliestFirst(layers []layer) []layer {
+	if len(layers) > 1 {
+		slices.SortFunc(layers, func(a, b layer) int { return a.bits.first() - b.bits.first() })
+	}
+	return layers
 }
 
 // none is the position of a bit that is not there. It is greater than any other.

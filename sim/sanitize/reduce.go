@@ -46,7 +46,7 @@ func (t *Tracker) reduce(p *plan) {
 	for _, l := range start {
 		add(l.bits[0], 0, l.from)
 	}
-	for _, l := range terms {
+	for _, l := range earliestFirst(terms) {
 		taken := t.take(len(active)).and(l.bits, active)
 		add(p.a.width.packing().fold(taken), taken.first()>>p.a.width, l.from)
 	}

@@ -61,6 +61,7 @@ func (s *survey) confirm(on machine, site vary.Site, limit uint64) {
 			}
 			switch f.Kind {
 			case UninitializedRegister:
+				s.blamed = append(s.blamed, w.groupOf(site)...)
 			case ClobberedState:
 				f = s.unlessNeverGiven(s.reference, r, f)
 			default:

@@ -46,7 +46,7 @@ func checked(t *testing.T, p *sim.Program, opts Options) *Report {
 	return r
 }
 
-var allClang = flag.Bool("clang", false, "build every portability case with clang")
+var allClang = flag.Bool("clang", false, "build every portability case with clang, and check it at every VLEN")
 
 func clang(t *testing.T, args ...string) *sim.Program {
 	t.Helper()
@@ -67,6 +67,9 @@ func TestThePortabilityCases(t *testing.T) {
 			source, err := programs.FS.ReadFile(name)
 			require.NoError(t, err)
 			want, opts := expected(Kind(fields[1]), string(source)), Options{VLENs: []int{128, 256, 2048}}
+			if *allClang {
+				opts.VLENs = nil
+			}
 			for define, want := range map[string][]verdict{"FAULTY": want, "FIXED": nil} {
 				if define == "FIXED" && fields[1] == "clean" {
 					continue

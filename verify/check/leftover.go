@@ -13,7 +13,8 @@ const notArguments = 0xff0000fe
 
 // leftovers says of a thread's registers, a bit for each, what earlier code has left in them.
 type leftovers struct {
-	spent uint32 // read since they were written, so not made ready for a private callee
+	fresh uint32 // written since the latest call or return
+	spent uint32 // read while they were fresh, so not made ready for another function
 	stale uint32 // spent when the running function was called
 }
 
@@ -29,9 +30,9 @@ func watchLeftovers(m *sim.Machine, among uint32, f func(pc uint64, reg uint8)) 
 		l := threads[v]
 		switch r := in.Op.Info(); {
 		case r.Unit == isa.Jump && in.Rd == ra:
-			l.stale = l.spent & among
+			l.fresh, l.stale = 0, l.spent&among
 		case r.Unit == isa.Jump:
-			l.stale = 0
+			l.fresh, l.stale = 0, 0
 		case in.Check(v.VType) == nil:
 			read, written := registersOf(in, v.VType)
 			for reg := range uint8(32) {
@@ -39,7 +40,7 @@ func watchLeftovers(m *sim.Machine, among uint32, f func(pc uint64, reg uint8)) 
 					f(pc, reg)
 				}
 			}
-			l.spent, l.stale = (l.spent|read)&^written, l.stale&^written
+			l.fresh, l.spent, l.stale = l.fresh|written, (l.spent|read&l.fresh)&^written, l.stale&^written
 		}
 		threads[v] = l
 	}})

@@ -55,6 +55,16 @@ type run struct {
 	scalarOnly bool
 }
 
+func (r *run) failed() bool { return r.Outcome != sim.Exited || r.Status != 0 }
+
+// limit lets a run be repeated.
+func (r *run) limit() uint64 {
+	if r.Outcome == sim.LimitReached {
+		return r.retired
+	}
+	return r.retired + headroom
+}
+
 // runner executes at most n instructions.
 type runner func(ctx context.Context, n uint64) (sim.Result, error)
 

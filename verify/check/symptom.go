@@ -13,6 +13,7 @@ type symptom struct {
 	pc        uint64
 	note      string
 	strength  strength
+	marked    bool // it has a mark at only one of the two
 	atSmaller bool // it is the smaller VLEN at which it does something suspect
 }
 
@@ -59,7 +60,7 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 	trapped := small.trapsAt(a.pc) || large.trapsAt(a.pc)
 	switch first := mark(bits.TrailingZeros16(uint16(changed))); {
 	case changed != 0:
-		s := symptom{note: markNotes[first], strength: suspect, atSmaller: a.marks>>first&1 != 0 && first != passesVLMax}
+		s := symptom{note: markNotes[first], strength: suspect, marked: true, atSmaller: a.marks>>first&1 != 0 && first != passesVLMax}
 		if first == overflowsSigned && a.info.Lanes != isa.Reduction {
 			s.strength = differs
 		}
@@ -76,13 +77,17 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 		return s
 	case a.info.Unit == isa.VectorLoad && a.checksum != b.checksum:
 		none = symptom{note: "loads other data at the two VLENs", strength: differs}
-	case a.info.Unit == isa.VectorPermute || a.info.Lanes == isa.MaskScan || a.info == isa.VID_V.Info():
+	case crossesLanes(a.info):
 		none = symptom{note: "works on the lanes of one strip, which differs with VLEN", strength: crossesLane}
 	}
 	if trapped {
 		return symptom{note: "traps", strength: traps}
 	}
 	return none
+}
+
+func crossesLanes(r *isa.Info) bool {
+	return r.Unit == isa.VectorPermute && r.Lanes != isa.WholeMove || r.Lanes == isa.MaskScan || r == isa.VID_V.Info()
 }
 
 func (p *profile) trapsAt(pc uint64) bool { return p.Trap != nil && p.Trap.PC == pc }

@@ -155,6 +155,28 @@ func (w *witness) blame(site vary.Site, earlier []sanitize.Suspect) Finding {
 	return w.finding(kindAt[site.Point], origin, note)
 }
 
+// groupOf returns the registers that are read as one operand with a register that was never written.
+// They are one fault, though at a great VLEN another instruction may be the first to read some.
+func (w *witness) groupOf(site vary.Site) (group []vary.Site) {
+	suspects := w.Suspects()
+	i := slices.IndexFunc(suspects, func(s sanitize.Suspect) bool { return s.Site == site })
+	if i < 0 {
+		return nil
+	}
+	origin := suspects[i].Origin
+	in := w.m.InstAt(origin.PC)
+	for _, o := range in.Op.Info().Operands {
+		g := in.Group(&o, origin.VType)
+		if o.Kind != isa.VReg || !o.Read || site.At-uint64(g.Reg) >= uint64(g.Regs()) {
+			continue
+		}
+		for reg := range g.Regs() {
+			group = append(group, vary.Site{Point: vary.Registers, At: uint64(int(g.Reg) + reg)})
+		}
+	}
+	return group
+}
+
 func (w *witness) suspected(s sanitize.Suspect) Finding {
 	var note string
 	switch s.Site.Point {
