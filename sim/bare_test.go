@@ -74,7 +74,7 @@ func TestBareProgramsEnd(t *testing.T) {
 	}
 }
 
-// The expected lines follow the format that Spike's execute.cc prints, with llvm-mc's encodings.
+// The expected lines are what Spike prints with --isa=rv64gcv --priv=mu.
 func TestCommitLog(t *testing.T) {
 	m := startBare(t, bareSource(t, `.option norvc
 		auipc t0, 0x10
@@ -84,8 +84,14 @@ func TestCommitLog(t *testing.T) {
 		amoadd.w a0, t1, (t0)
 		vsetivli zero, 2, e16, m2, tu, mu
 		vle16.v v2, (t0)
+		vid.v v10
+		vsse16.v v10, (t0), zero
+		csrwi vcsr, 3
 		.option rvc
 		c.li a1, -1
+		.option norvc
+		li t1, 64
+		vsetvl zero, zero, t1
 		ecall`), sim.Options{})
 	var log strings.Builder
 	trace.AttachCommits(m, &log)
@@ -97,6 +103,11 @@ core   0: 3 0x000000008000000c (0x00629123) mem 0x0000000080010002 0x0600
 core   0: 3 0x0000000080000010 (0x0062a52f) x10 0x0000000006000000 mem 0x0000000080010000 mem 0x0000000080010000 0x06000600
 core   0: 3 0x0000000080000014 (0xc0917057) c8_vstart 0x0000000000000000 c3104_vl 0x0000000000000002 c3105_vtype 0x0000000000000009
 core   0: 3 0x0000000080000018 (0x0202d107) e16 m2 l2 v2  0x00000000000000000000000006000600 c8_vstart 0x0000000000000000 mem 0x0000000080010000 mem 0x0000000080010002
-core   0: 3 0x000000008000001c (0x55fd) x11 0xffffffffffffffff
+core   0: 3 0x000000008000001c (0x5208a557) e16 m2 l2 c8_vstart 0x0000000000000000 v10 0x00000000000000000000000000010000
+core   0: 3 0x0000000080000020 (0x0a02d527) e16 m2 l2 c8_vstart 0x0000000000000000 mem 0x0000000080010000 0x0000 mem 0x0000000080010000 0x0001
+core   0: 3 0x0000000080000024 (0x00f1d073) c9_vxsat 0x0000000000000001 c10_vxrm 0x0000000000000001
+core   0: 3 0x0000000080000028 (0x55fd) x11 0xffffffffffffffff
+core   0: 3 0x000000008000002a (0x04000313) x6  0x0000000000000040
+core   0: 3 0x000000008000002e (0x80607057) c8_vstart 0x0000000000000000 c3105_vtype 0x0000000000000040
 `, log.String())
 }

@@ -27,6 +27,7 @@ func AttachCommits(m *sim.Machine, w io.Writer) {
 type commit struct {
 	m         *sim.Machine
 	privilege int
+	vstart    int
 	word      [4]byte
 	accesses  []sim.Access
 	vregs     []uint8
@@ -43,6 +44,7 @@ const (
 	xReg = iota
 	fReg
 	vReg
+	vectorUnit // as number 0, it stands for any use of the unit
 	csrReg
 	regKinds
 )
@@ -55,6 +57,7 @@ func (c *commit) begin(pc uint64, in *isa.Inst) {
 		c.sticky[i], _ = m.CSR(csr)
 	}
 	v, dst := m.Vector(), in.Op.Info().Operand(isa.SlotRd)
+	c.vstart = int(v.VStart)
 	if dst == nil || !dst.Write || dst.Kind != isa.VReg || in.Check(v.VType) != nil {
 		return
 	}
@@ -90,16 +93,22 @@ func (c *commit) written(in *isa.Inst) []int {
 	}
 	switch {
 	case r.Unit == isa.VectorConfig:
-		add(csrReg, int(isa.VL))
+		if keepsVL := in.Op != isa.VSETIVLI && in.Rd == 0 && in.Rs1 == 0; !keepsVL {
+			add(csrReg, int(isa.VL))
+		}
 		add(csrReg, int(isa.VType))
-		fallthrough
+		add(csrReg, int(isa.VStart))
 	case r.IsVector():
+		add(vectorUnit, 0)
 		add(csrReg, int(isa.VStart))
 	case in.Op == isa.MRET:
 		add(csrReg, int(mstatus))
 	case in.WritesCSR() && isa.CSR(in.Imm) == isa.FCSR:
 		add(csrReg, int(isa.FFlags))
 		add(csrReg, int(isa.FRM))
+	case in.WritesCSR() && isa.CSR(in.Imm) == isa.VCSR:
+		add(csrReg, int(isa.VXSat))
+		add(csrReg, int(isa.VXRM))
 	case in.WritesCSR():
 		add(csrReg, int(in.Imm))
 	}
@@ -116,26 +125,32 @@ func (c *commit) line(pc uint64, in *isa.Inst) []byte {
 			b = fmt.Appendf(b, " x%-2d 0x%016x", number, m.X(uint8(number)))
 		case fReg:
 			b = fmt.Appendf(b, " f%-2d 0x%016x", number, m.F(uint8(number)))
-		case vReg:
+		case vReg, vectorUnit:
 			if !shown {
 				b, shown = fmt.Appendf(b, " %v %v l%d", v.VType.SEW(), v.VType.LMUL(), v.VL), true
 			}
-			b = fmt.Appendf(b, " v%-2d %s", number, littleEndian(v.Bytes(vstate.Group{Reg: uint8(number)})))
+			if key%regKinds == vReg {
+				b = fmt.Appendf(b, " v%-2d %s", number, littleEndian(v.Bytes(vstate.Group{Reg: uint8(number)})))
+			}
 		default:
 			value, _ := m.CSR(isa.CSR(number))
 			b = fmt.Appendf(b, " c%d_%v 0x%016x", number, isa.CSR(number), value)
 		}
 	}
-	return c.appendAccesses(b)
+	return c.appendAccesses(b, in)
 }
 
 // appendAccesses lists the loads, and then the stores with their values.
-func (c *commit) appendAccesses(b []byte) []byte {
+func (c *commit) appendAccesses(b []byte, in *isa.Inst) []byte {
 	var stores []byte
-	for _, a := range c.accesses {
+	elements := storedElements(c.m.Vector(), in, c.vstart)
+	for i, a := range c.accesses {
 		value := make([]byte, a.Size)
 		if c.m.ReadMemory(a.Addr, value) != nil {
 			break // a fault-only-first load stopped here
+		}
+		if elements != nil {
+			value = elements[i]
 		}
 		if a.Read {
 			b = fmt.Appendf(b, " mem 0x%016x", a.Addr)
@@ -145,6 +160,24 @@ func (c *commit) appendAccesses(b []byte) []byte {
 		}
 	}
 	return append(b, stores...)
+}
+
+// storedElements returns, in order, the elements of a scattering store, which memory may no longer
+// hold: a later one can overwrite an earlier one. For any other instruction it returns nil.
+func storedElements(v *vstate.State, in *isa.Inst, vstart int) (elements [][]byte) {
+	r := in.Op.Info()
+	if r.Unit != isa.VectorStore || r.Lanes != isa.Strided && r.Lanes != isa.Indexed {
+		return nil
+	}
+	body, fields := v.Body(in.Masked), in.Groups(&r.Operands[0], v.VType)
+	for lane := vstart; lane < body.End; lane++ {
+		for _, g := range fields {
+			if body.Mask.Bit(lane) {
+				elements = append(elements, v.Bytes(g)[lane<<g.EEW:][:g.EEW.Bytes()])
+			}
+		}
+	}
+	return elements
 }
 
 // littleEndian spells bytes as one hexadecimal number.
