@@ -77,12 +77,28 @@ func BenchmarkUnspecified(b *testing.B) {
 		const setUp = "vl8r.v v8, (a1); vsetvli t0, zero, $T; srli t4, t0, 1; vid.v v4; vlm.v v0, (a0); 1:"
 		for _, kind := range kinds {
 			b.Run(kind[0]+"/"+shape.name, func(b *testing.B) {
-				p := loop(b, spell(setUp+shape.spoil+";"+kind[1]))
-				took := race(b, func() runner { return start(b, p).Run }, func() runner { return Attach(start(b, p)).Run })
-				b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-interpreter")
+				benchmarkLoop(b, spell(setUp+shape.spoil+";"+kind[1]))
 			})
 		}
 	}
+}
+
+// BenchmarkWorst does the same for loops of nothing but the interpreter's quickest instructions, on
+// unspecified lanes.
+func BenchmarkWorst(b *testing.B) {
+	const setUp = "vsetivli zero, 13, e8, m1, ta, ma; vle8.v v8, (a0); vsetvli t0, zero, e8, m1, ta, ma; vid.v v4;"
+	for name, body := range map[string]string{
+		"one-source":    setUp + "1: .rept 8; vand.vv v16, v8, v4; vadd.vv v17, v16, v8; .endr",
+		"eight-sources": "vsetvli t0, zero, e8, m8, ta, ma; vid.v v24; 1: .rept 8; vadd.vv v16, v8, v24; .endr",
+	} {
+		b.Run(name, func(b *testing.B) { benchmarkLoop(b, body) })
+	}
+}
+
+func benchmarkLoop(b *testing.B, body string) {
+	p := loop(b, body)
+	took := race(b, func() runner { return start(b, p).Run }, func() runner { return Attach(start(b, p)).Run })
+	b.ReportMetric(took[1].Seconds()/took[0].Seconds(), "x-interpreter")
 }
 
 type runner = func(context.Context, uint64) (sim.Result, error)

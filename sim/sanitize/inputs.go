@@ -51,9 +51,11 @@ func (t *Tracker) union(layers []layer, words int) plane {
 	return all
 }
 
-// activeLanes returns a plane in which the active lanes of a body are set.
+// activeLanes returns a plane in which the active lanes of a body are set. The caller must not change it.
 func (t *Tracker) activeLanes(body vstate.Body, w width) plane {
-	if body.Mask == nil {
+	if body.Mask == nil && body.Start == 0 && w.bits(body.End)&63 == 0 {
+		return t.onesFrom(0, w.words(body.End))
+	} else if body.Mask == nil {
 		return t.span(w, body.End, body.Start, body.End)
 	}
 	mask := t.take(bitWide.words(body.End))

@@ -42,7 +42,7 @@ func (t *Tracker) yieldScalar(p *plan, lane int) {
 // specified, neither is the result.
 func (t *Tracker) position(p *plan) int {
 	if x := t.x[p.Rs1&31]; x.bits != 0 {
-		t.yield(p, t.activeLanes(t.body, p.width), x.from)
+		t.yield(p, t.activeResults(p), x.from)
 	}
 	return int(min(t.scalarValue(p), uint64(p.vlmax)))
 }
@@ -78,11 +78,9 @@ func (t *Tracker) slide(p *plan) {
 		t.yieldScalar(p, 0)
 	}
 	for _, l := range t.layers(p, &p.a, end) {
-		d, at := t.take(p.width.words(n)), p.width.bits(max(-by, 0))>>3
-		moved := l.bits.bytes()[p.width.bits(max(by, 0))>>3 : p.width.bits(end)>>3]
-		d[:(at+7)>>3].fill(0)
-		d[min((at+len(moved))>>3, len(d)):].fill(0)
-		copy(d.bytes()[at:], moved)
+		d := t.take(p.width.words(n))
+		clear(d)
+		copy(d.bytes()[p.width.bits(max(-by, 0))>>3:], l.bits.bytes()[p.width.bits(max(by, 0))>>3:p.width.bits(end)>>3])
 		t.yieldMoved(p, d, l.from, func(lane int) int { return lane + by })
 	}
 	t.write(p)

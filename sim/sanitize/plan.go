@@ -1,8 +1,6 @@
 package sanitize
 
 import (
-	"strings"
-
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim/internal/unspecified"
 	"github.com/rvsim/rvsim/sim/vary"
@@ -119,7 +117,7 @@ func (p *plan) planBody(v *vstate.State) {
 	case isa.WholeMove, isa.ScalarExtract, isa.MaskCount:
 		p.ignoresVL = true
 	case isa.Compress, isa.MaskMemory, isa.SlideUp:
-		p.ownBody = !strings.Contains(p.Stem, "slide1")
+		p.ownBody = p.Lanes != isa.SlideUp || p.Stem == "vslideup"
 	}
 }
 

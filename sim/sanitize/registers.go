@@ -131,6 +131,9 @@ func (r *registers) add(reg uint8, l layer) {
 		return
 	}
 	i, words := r.planeFor(l.from), r.vlen>>6
+	for ; first >= r.vlen; first -= r.vlen {
+		reg, l.bits = reg+1, l.bits[words:]
+	}
 	d, stale := r.layers[i].bits[int(reg)*words:], true
 	end := 0
 	for at := reg; end < len(l.bits); at, end = at+1, end+words {
@@ -232,7 +235,10 @@ func (r *registers) replace(g vstate.Group, n int, l layer, tail label) {
 
 // leaveTail makes a group unspecified from bit n on, unless tail is zero.
 func (r *registers) leaveTail(g vstate.Group, n int, tail label) {
-	for reg := g.Reg; tail != 0 && int(reg-g.Reg) < g.Regs(); reg, n = reg+1, max(n-r.vlen, 0) {
+	if tail == 0 || n == g.Regs()*r.vlen {
+		return
+	}
+	for reg := g.Reg; int(reg-g.Reg) < g.Regs(); reg, n = reg+1, max(n-r.vlen, 0) {
 		if o := &r.outlines[reg&31]; n < r.vlen {
 			if o.edge < n {
 				r.spellTail(reg)

@@ -18,7 +18,7 @@ import (
 func start(t testing.TB, p *sim.Program) *sim.Machine { return startAt(t, p, 256) }
 
 func startAt(t testing.TB, p *sim.Program, vlen int) *sim.Machine {
-	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: vlen, Agnostic: vstate.FillUndisturbed}})
+	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: vlen, Agnostic: vstate.FillUndisturbed}})
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m

@@ -24,7 +24,7 @@ func (t *Tracker) useAddresses(p *plan) {
 func (t *Tracker) useLanes(p *plan, in *input, body vstate.Body, what string) {
 	for _, l := range t.layers(p, in, body.End) {
 		active := t.activeLanes(body, in.width)
-		if first := active.and(active, l.bits).first(); first != none {
+		if first := t.take(len(active)).and(active, l.bits).first(); first != none {
 			t.use(p.pc, taint{1, t.read(p, first>>in.width, l.from)}, what)
 		}
 	}
