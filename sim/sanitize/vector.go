@@ -67,7 +67,9 @@ func (t *Tracker) followOutlines(p *plan, vl int) bool {
 			return false
 		}
 		edge, from := t.vectors.tail(in.group)
-		if lane := edge >> (in.width & 7); from == 0 || in.width.bits(lane) != edge || lane < end && end < vl {
+		if lane := edge >> (in.width & 7); from == 0 {
+			return vl > t.vectors.vlen>>p.width && t.followEachOutline(p)
+		} else if in.width.bits(lane) != edge || lane < end && end < vl {
 			return false
 		} else if end == vl {
 			end, tail = lane, from
@@ -79,5 +81,34 @@ func (t *Tracker) followOutlines(p *plan, vl int) bool {
 		t.noteOrigin(tail)
 	}
 	t.vectors.define(p.Fields[0], p.width.bits(end), tail)
+	return true
+}
+
+// followEachOutline is followOutlines a register at a time, for a full group whose registers have
+// tails of different sources, as those that were never written do.
+func (t *Tracker) followEachOutline(p *plan) bool {
+	r, d := &t.vectors, p.Fields[0]
+	var results [8]outline
+	for i := range d.Regs() {
+		result := outline{body: r.vlen, edge: r.vlen}
+		for _, in := range p.sources {
+			switch o := &r.outlines[(int(in.group.Reg)+i)&31]; {
+			case in.width != p.width || o.body != o.edge || o.edge&(p.width.bits(1)-1) != 0:
+				return false
+			case o.edge >= result.edge:
+			case result.tail != 0:
+				return false
+			default:
+				result = outline{body: o.edge, edge: o.edge, tail: o.tail}
+			}
+		}
+		results[i] = result
+	}
+	for i, o := range results[:d.Regs()] {
+		if o.tail != 0 {
+			o.tail = t.read(p, (i*r.vlen+o.edge)>>p.width, o.tail)
+		}
+		r.outlines[int(d.Reg)+i] = o
+	}
 	return true
 }
