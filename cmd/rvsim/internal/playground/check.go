@@ -26,7 +26,9 @@ type finding struct {
 
 // checkPortability tries the small VLENs and the page's own, and grants no file, process or socket.
 func checkPortability(ctx context.Context, cc *compiler.Compiler, j *job) (answer, error) {
-	program, err := build(cc, j)
+	naive := *j
+	naive.Naive = true // as in rvsim check, so that each intrinsic keeps its own policy
+	program, err := build(cc, &naive)
 	if err != nil {
 		return answer{}, err
 	}

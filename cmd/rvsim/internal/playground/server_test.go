@@ -191,6 +191,11 @@ func TestCheckPlacesItsFindings(t *testing.T) {
 	assert.EqualValues(t, "vill", a.Check.Findings[0].Kind)
 	assert.Equal(t, 3, a.Check.Findings[0].Line)
 
+	// Optimised placement would run the second addition under the first one's tu.
+	assert.Contains(t, send(h, request("check", inC(`#include <riscv_vector.h>
+		int main(void) { vint32m1_t v = __riscv_vmv_v_x_i32m1(1, 4), w = __riscv_vadd_vx_i32m1_tu(v, v, 1, 2);
+		return __riscv_vmv_x(__riscv_vredsum(__riscv_vadd_vx_i32m1(v, 2, 2), w, 4)); }`))).Body.String(), `"kind":"tail-agnostic"`)
+
 	opens := fmt.Sprintf("#include <stdio.h>\nint main(void) { if (fopen(%q, \"r\")) for (;;); }", oracle.File(t, "host.txt", nil))
 	assert.Contains(t, send(h, request("check", inC(opens))).Body.String(), `"incomplete":false`, "the file cannot be opened")
 	assert.Contains(t, send(h, request("check", job{Language: "s", Source: endless})).Body.String(), `"incomplete":true`)
