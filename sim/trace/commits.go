@@ -8,6 +8,7 @@ import (
 
 	"github.com/rvsim/rvsim/isa"
 	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/internal/unspecified"
 	"github.com/rvsim/rvsim/vstate"
 )
 
@@ -27,9 +28,9 @@ func AttachCommits(m *sim.Machine, w io.Writer) {
 type commit struct {
 	m         *sim.Machine
 	privilege int
-	vstart    int
 	word      [4]byte
 	accesses  []sim.Access
+	elements  [][]byte // of a scattering store, one for each access
 	vregs     []uint8
 	sticky    [len(stickyCSRs)]uint64
 }
@@ -57,7 +58,7 @@ func (c *commit) begin(pc uint64, in *isa.Inst) {
 		c.sticky[i], _ = m.CSR(csr)
 	}
 	v, dst := m.Vector(), in.Op.Info().Operand(isa.SlotRd)
-	c.vstart = int(v.VStart)
+	c.elements = storedElements(v, in)
 	if dst == nil || !dst.Write || dst.Kind != isa.VReg || in.Check(v.VType) != nil {
 		return
 	}
@@ -93,7 +94,7 @@ func (c *commit) written(in *isa.Inst) []int {
 	}
 	switch {
 	case r.Unit == isa.VectorConfig:
-		if keepsVL := in.Op != isa.VSETIVLI && in.Rd == 0 && in.Rs1 == 0; !keepsVL {
+		if !unspecified.KeepsVL(in) {
 			add(csrReg, int(isa.VL))
 		}
 		add(csrReg, int(isa.VType))
@@ -137,20 +138,19 @@ func (c *commit) line(pc uint64, in *isa.Inst) []byte {
 			b = fmt.Appendf(b, " c%d_%v 0x%016x", number, isa.CSR(number), value)
 		}
 	}
-	return c.appendAccesses(b, in)
+	return c.appendAccesses(b)
 }
 
 // appendAccesses lists the loads, and then the stores with their values.
-func (c *commit) appendAccesses(b []byte, in *isa.Inst) []byte {
+func (c *commit) appendAccesses(b []byte) []byte {
 	var stores []byte
-	elements := storedElements(c.m.Vector(), in, c.vstart)
 	for i, a := range c.accesses {
 		value := make([]byte, a.Size)
 		if c.m.ReadMemory(a.Addr, value) != nil {
 			break // a fault-only-first load stopped here
 		}
-		if elements != nil {
-			value = elements[i]
+		if c.elements != nil {
+			value = c.elements[i]
 		}
 		if a.Read {
 			b = fmt.Appendf(b, " mem 0x%016x", a.Addr)
@@ -164,13 +164,13 @@ func (c *commit) appendAccesses(b []byte, in *isa.Inst) []byte {
 
 // storedElements returns, in order, the elements of a scattering store, which memory may no longer
 // hold: a later one can overwrite an earlier one. For any other instruction it returns nil.
-func storedElements(v *vstate.State, in *isa.Inst, vstart int) (elements [][]byte) {
+func storedElements(v *vstate.State, in *isa.Inst) (elements [][]byte) {
 	r := in.Op.Info()
-	if r.Unit != isa.VectorStore || r.Lanes != isa.Strided && r.Lanes != isa.Indexed {
+	if r.Unit != isa.VectorStore || r.Lanes != isa.Strided && r.Lanes != isa.Indexed || in.Check(v.VType) != nil {
 		return nil
 	}
 	body, fields := v.Body(in.Masked), in.Groups(&r.Operands[0], v.VType)
-	for lane := vstart; lane < body.End; lane++ {
+	for lane := body.Start; lane < body.End; lane++ {
 		for _, g := range fields {
 			if body.Mask.Bit(lane) {
 				elements = append(elements, v.Bytes(g)[lane<<g.EEW:][:g.EEW.Bytes()])
