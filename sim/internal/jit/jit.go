@@ -39,7 +39,7 @@ const (
 )
 
 // ErrUnavailable is the only error of New.
-var ErrUnavailable = errors.New("the translator needs Linux on x86-64 with AVX2, FMA, BMI2 and F16C")
+var ErrUnavailable = errors.New("the translator needs Linux on x86-64 with AVX2, FMA, BMI2, F16C and PCLMULQDQ")
 
 // Available reports whether this host can run the translator.
 func Available() bool { return native.Available() }
