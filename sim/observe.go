@@ -20,12 +20,20 @@ type Observer struct {
 	// Bind is asked when Watches is, and returns a Before for that instruction alone. That spares
 	// looking up what is kept for it each time that it runs.
 	Bind func(pc uint64, in isa.Inst) func(pc uint64, in *isa.Inst)
+	// Within is asked when Watches is, about vector loads and stores. The hooks may then be left out
+	// while the instruction keeps to the Bounds, which they may change, and it runs at nearly full speed.
+	Within func(pc uint64, in isa.Inst) *Bounds
 	// After is not called for an instruction that traps. For an ecall it precedes the system call.
 	After func(pc uint64, in *isa.Inst)
 	// Traps is called before a bare machine enters a handler, whatever Watches says. The cause and
 	// the value are those of mcause, without its top bit, and of mtval.
 	Traps func(cause, value uint64, interrupt bool)
 }
+
+// Bounds is a range of addresses, from Low up to High, less those with a bit of Misaligned. An access keeps
+// to it if every element below vl does, active or not. Of a fault-only-first load only the first counts,
+// and an indexed access must have its base in the range too.
+type Bounds = interp.Bounds
 
 // Observe adds an observer. It must not be called from one.
 func (m *Machine) Observe(o Observer) {
@@ -73,6 +81,7 @@ func (w *watch) active() bool { return len(w.observers) > 0 || len(w.breakpoints
 // hooks joins the hooks of all who watch an instruction. A lone observer's are called directly.
 func (w *watch) hooks(pc uint64, in isa.Inst) (hooks interp.Hooks) {
 	var breaks []func(uint64, *isa.Inst) bool
+	watchers := 0
 	for _, o := range w.observers {
 		if o.Watches != nil && !o.Watches(pc, in) {
 			continue
@@ -85,6 +94,13 @@ func (w *watch) hooks(pc uint64, in isa.Inst) (hooks interp.Hooks) {
 		if o.Breaks != nil {
 			breaks = append(breaks, o.Breaks)
 		}
+		if unit := in.Op.Info().Unit; o.Within != nil && (unit == isa.VectorLoad || unit == isa.VectorStore) {
+			hooks.Within = o.Within(pc, in)
+		}
+		watchers++
+	}
+	if watchers > 1 || w.breakpoints[pc] {
+		hooks.Within = nil
 	}
 	if w.breakpoints[pc] || breaks != nil {
 		hooks.Breaks = w.breaker(breaks)

@@ -48,7 +48,7 @@ type entry struct {
 func (i *inspection) watchCoverage(share int) *coverage {
 	c := &coverage{m: i.m, sampled: i.sampled, share: uint64(share), functions: newVectorFunctions(i.m)}
 	c.entries, c.met = map[sim.Symbol]*entry{}, map[instructionOf]*met{}
-	i.observeWithin(&allowance{share: share}, sim.Observer{Bind: c.bind, Watches: func(pc uint64, in isa.Inst) bool {
+	i.observeWithin(share, sim.Observer{Bind: c.bind, Watches: func(pc uint64, in isa.Inst) bool {
 		function, ok := c.functions.at(pc, in)
 		if !ok {
 			return false

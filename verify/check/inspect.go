@@ -1,14 +1,12 @@
 package check
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/lanes"
 	"github.com/rvsim/rvsim/internal/observers/heap"
-	"github.com/rvsim/rvsim/internal/observers/libc"
 	"github.com/rvsim/rvsim/internal/vstate"
 	"github.com/rvsim/rvsim/sim"
 )
@@ -47,13 +45,7 @@ func (c *checker) newInspection(sampled bool) (*inspection, probe) {
 	return i, func(m *sim.Machine, r *run) (runner, func()) {
 		i.m, i.sampler = m, newSampler(m)
 		i.heap = heap.Attach(m, r.allocated())
-		accesses := &allowance{share: inspectionShare}
-		if r.vlen == slices.Max(c.VLENs) { // where a loop has the fewest strips
-			accesses.extra = c.extraAccesses()
-		} else if c.Quick {
-			i.heap.MaxCalls = 1 << 16 // the inspection at the greatest follows the rest
-		}
-		i.observeWithin(accesses, sim.Observer{Watches: accessesVectors, Bind: i.bindAccess})
+		i.watchAccesses()
 		i.observe(sim.Observer{Watches: maySetVill, Before: i.checkSetting})
 		i.observe(sim.Observer{Watches: readsVLENB, Before: func(pc uint64, _ *isa.Inst) {
 			if i.readsVLENB == nil {
@@ -75,21 +67,11 @@ func (c *checker) newInspection(sampled bool) (*inspection, probe) {
 	}
 }
 
-// extraAccesses lets an inspection follow a long loop to its last strip, where it is likeliest to overrun.
-// They cost a few hundredths of a second, or about as much as the rest of a period.
-func (c *checker) extraAccesses() int {
-	const least = 1 << 15
-	if c.usual == nil {
-		return least
-	}
-	return least + int(min(c.usual.retired, leastPeriod)/(4*hookCost))
-}
+func (i *inspection) observe(o sim.Observer) { i.observeWithin(inspectionShare, o) }
 
-func (i *inspection) observe(o sim.Observer) { i.observeWithin(&allowance{share: inspectionShare}, o) }
-
-func (i *inspection) observeWithin(a *allowance, o sim.Observer) {
+func (i *inspection) observeWithin(share int, o sim.Observer) {
 	if i.sampled {
-		i.sampler.observe(o, a)
+		i.sampler.observe(o, share)
 	} else {
 		i.m.Observe(o)
 	}
@@ -122,8 +104,6 @@ func findingAt(program *sim.Program, m *sim.Machine, kind Kind, pc uint64, note 
 	return f
 }
 
-func accessesVectors(_ uint64, in isa.Inst) bool { return movesData(in.Op.Info()) }
-
 func readsVLENB(_ uint64, in isa.Inst) bool { return readsCSR(in, isa.VLENB) }
 
 func maySetVill(_ uint64, in isa.Inst) bool {
@@ -138,105 +118,6 @@ func (i *inspection) checkSetting(_ uint64, in *isa.Inst) {
 	old, asked := i.m.Vector().VType, lanes.AskedType(in, i.m.X(in.Rs2))
 	changesVLMax := lanes.FormOf(in) == lanes.KeepsVL && !old.Ill() && asked.Ratio() != old.Ratio()
 	i.setsVill = i.setsVill || !asked.Reserved() && (!asked.Supported() || changesVLMax)
-}
-
-// planner keeps an instruction's plan for the vtype that it last ran under.
-type planner struct {
-	plan         lanes.Plan
-	known, legal bool
-}
-
-// under returns nil if the instruction is illegal.
-func (p *planner) under(in *isa.Inst, t vstate.VType) *lanes.Plan {
-	if !p.known || p.plan.VType != t {
-		*p = planner{plan: lanes.Plan{VType: t}, known: true, legal: in.Check(t) == nil}
-		if p.legal {
-			p.plan = lanes.PlanOf(in, t)
-		}
-	}
-	if !p.legal {
-		return nil
-	}
-	return &p.plan
-}
-
-func (i *inspection) bindAccess(pc uint64, in isa.Inst) func(uint64, *isa.Inst) {
-	var planned planner
-	// The C library knows the allocator, and reads past the end where that is safe.
-	mayOverrun := in.Op.Info().Unit == isa.VectorLoad && libc.Holds(i.m, pc)
-	mayMisalign := i.hasZicclsm
-	return func(pc uint64, in *isa.Inst) {
-		p := planned.under(in, i.m.Vector().VType)
-		if p == nil {
-			return
-		}
-		if !mayOverrun {
-			mayOverrun = i.checkBounds(pc, p) // once is enough
-		}
-		if !mayMisalign {
-			mayMisalign = i.checkAlignment(pc, p)
-		}
-	}
-}
-
-func (i *inspection) checkBounds(pc uint64, p *lanes.Plan) (faulty bool) {
-	o, found := i.heap.Check(p)
-	if !found {
-		return false
-	}
-	verb := "reads"
-	if p.Unit == isa.VectorStore {
-		verb = "writes"
-	}
-	note := fmt.Sprintf("lane %d %s at offset %d of a block of %d bytes", o.Lane, verb, o.Offset, o.Size)
-	if f := i.add(HeapOverrun, pc, note, ""); f != nil {
-		f.Lane, f.Machine = &o.Lane, &Machine{VLEN: f.VLEN}
-		f.Use.Place, f.Use.Note = placeOf(i.program, i.m, callBefore(i.m, o.ReturnTo)), "allocates the block"
-	}
-	return true
-}
-
-// callBefore returns the address of the call that returns to an address.
-func callBefore(m *sim.Machine, returnTo uint64) uint64 {
-	if in := m.InstAt(returnTo - 4); in.Size == 4 && in.Op.Info().Unit == isa.Jump {
-		return returnTo - 4
-	}
-	return returnTo - 2
-}
-
-func (i *inspection) checkAlignment(pc uint64, p *lanes.Plan) (faulty bool) {
-	rs1, rs2, size := i.m.X(p.Rs1), i.m.X(p.Rs2), uint64(p.Data.EEW.Bytes())
-	if size == 1 || p.Lanes != isa.Indexed && (rs1|p.Stride(rs2))%size == 0 {
-		return false
-	}
-	for addr := range p.Accesses(i.m.Vector(), rs1, rs2) {
-		if addr%size != 0 {
-			i.add(Misaligned, pc, fmt.Sprintf("%#x is not aligned to its %d-byte element", addr, size), "")
-			return true
-		}
-	}
-	return false
-}
-
-// confirmAlignment keeps the misaligned accesses only if the program cannot cope with their trapping.
-func (c *checker) confirmAlignment(findings []Finding, reference *run) []Finding {
-	misaligned := func(f Finding) bool { return f.Kind == Misaligned }
-	if !slices.ContainsFunc(findings, misaligned) {
-		return findings
-	}
-	strict := c.run(machine{vlen: reference.vlen, trapMisaligned: true}, c.limitFor(reference), nil)
-	if c.compare(reference, strict) == same {
-		return slices.DeleteFunc(findings, misaligned)
-	}
-	for n := range findings {
-		if f := &findings[n]; misaligned(*f) {
-			f.Machine, f.Effect = c.described(strict.machine), effect(reference, strict)
-			if strict.Trap == nil || strict.Trap.PC != f.Origin.PC {
-				f.Effect = "a machine may raise SIGBUS here"
-			}
-		}
-	}
-	return findings
 }
 
 func isEcall(_ uint64, in isa.Inst) bool { return in.Op == isa.ECALL }

@@ -167,7 +167,7 @@ func attachScreen(m *sim.Machine, on machine) runner {
 	m.Observe(always)
 	for _, o := range anywhere {
 		if on.sampled {
-			s.observe(o, &allowance{share: screenShare})
+			s.observe(o, screenShare)
 		} else {
 			m.Observe(o)
 		}

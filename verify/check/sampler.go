@@ -11,7 +11,7 @@ import (
 // executions in a period, and is then left to the translator until the next.
 type sampler struct {
 	m          *sim.Machine
-	allowances []*allowance
+	executions []map[uint64]*int // for each observer, by address, in this period
 	// wasted counts, for each page, the calls of hooks at instructions that have had their share.
 	wasted  map[uint64]*int
 	calls   uint64 // of hooks, in this period
@@ -22,15 +22,6 @@ type sampler struct {
 }
 
 func newSampler(m *sim.Machine) *sampler { return &sampler{m: m, wasted: map[uint64]*int{}} }
-
-// allowance is how much one observer may see in a period.
-type allowance struct {
-	share int // executions of each instruction
-	extra int // more of them, for whichever instructions come first
-
-	counts map[uint64]*int // by address
-	used   int             // of extra
-}
 
 const (
 	// The shares of an inspection, and of a screen, whose hooks cost more and gain less from repeating.
@@ -44,23 +35,25 @@ const (
 	hookCost    = 512
 )
 
-// observe adds an observer that must not count on seeing every execution. It has Before or Bind, not both.
-func (s *sampler) observe(o sim.Observer, a *allowance) {
-	a.counts = map[uint64]*int{}
-	s.allowances = append(s.allowances, a)
+// observe adds an observer that sees so many executions of each instruction in a period. It has Before or
+// Bind, not both.
+func (s *sampler) observe(o sim.Observer, share int) {
+	counts := map[uint64]*int{}
+	s.executions = append(s.executions, counts)
 	chosen := false // the execution at hand is
 	sampled := sim.Observer{
 		Watches: func(pc uint64, in isa.Inst) bool {
-			return o.Watches(pc, in) && (a.counts[pc] == nil || *a.counts[pc] < a.share || a.used < a.extra)
+			return o.Watches(pc, in) && (counts[pc] == nil || *counts[pc] < share)
 		},
 		Bind: func(pc uint64, in isa.Inst) func(uint64, *isa.Inst) {
-			executions, wasted, before := counter(a.counts, pc), counter(s.wasted, pc/pageSize), o.Before
+			executions, wasted, before := counter(counts, pc), counter(s.wasted, pc/pageSize), o.Before
 			if o.Bind != nil {
 				before = o.Bind(pc, in)
 			}
 			return func(pc uint64, in *isa.Inst) {
 				s.calls++
-				chosen = a.take(executions)
+				*executions++
+				chosen = *executions <= share
 				if !chosen {
 					s.waste(pc, wasted)
 				} else if before != nil {
@@ -84,19 +77,6 @@ func counter(all map[uint64]*int, key uint64) *int {
 		all[key] = new(int)
 	}
 	return all[key]
-}
-
-// take reports whether one more execution of an instruction is allowed.
-func (a *allowance) take(executions *int) bool {
-	switch {
-	case *executions < a.share:
-		*executions++
-	case a.used < a.extra:
-		a.used++
-	default:
-		return false
-	}
-	return true
 }
 
 func (s *sampler) waste(pc uint64, wasted *int) {
@@ -135,9 +115,8 @@ func (s *sampler) update() {
 	if s.m.Retired() < s.periodEnd() {
 		return
 	}
-	for _, a := range s.allowances {
-		a.used = 0
-		for _, n := range a.counts {
+	for _, counts := range s.executions {
+		for _, n := range counts {
 			*n = 0
 		}
 	}

@@ -36,11 +36,7 @@ func TestHeapOverruns(t *testing.T) {
 	require.Greater(t, len(cases), len(want))
 	for _, p := range []*sim.Program{clang(t, "-g", file), dynamic} {
 		for _, c := range cases {
-			vlens := []int{128}
-			if c[1] == "late" { // the inspection at the lesser gives up on the heap
-				vlens = []int{128, 256}
-			}
-			r := checked(t, p, Options{Args: []string{"heap", c[1]}, VLENs: vlens, Sysroot: oracle.Sysroot, Quick: true, NoScope: true})
+			r := checked(t, p, Options{Args: []string{"heap", c[1]}, VLENs: []int{128}, Sysroot: oracle.Sysroot, Quick: true, NoScope: true})
 			assert.Equal(t, want[c[1]], verdicts(r.Findings), "%s: %v", c[1], r)
 			assert.Equal(t, "exits with status 0", r.Ending, c[1])
 		}

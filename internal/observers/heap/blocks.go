@@ -29,6 +29,9 @@ type blocks struct {
 	// recent holds some of them, since a loop goes back and forth among a few.
 	recent [4]Block
 	next   int // the place in recent to take
+
+	leases []*Lease
+	added  int // how many blocks there have been
 }
 
 func newBlocks() *blocks {
@@ -48,6 +51,7 @@ func (s *blocks) add(b Block) {
 	s.young = append(s.young, b)
 	s.low, s.high = min(s.low, b.Start), max(s.high, b.end()+margin)
 	clear(s.recent[:])
+	s.revoke(b)
 }
 
 // sorted returns byStart, with the young blocks in it.

@@ -49,12 +49,6 @@ func functionNamed(name string) function {
 
 // Heap knows the live blocks of each of a machine's processes.
 type Heap struct {
-	// MaxCalls, if it is not zero, is how many allocations are followed. Then all blocks are forgotten,
-	// and the allocator runs at full speed.
-	MaxCalls int
-	followed int
-	gaveUp   bool
-
 	m       *sim.Machine
 	spaces  map[sim.AddressSpace]*blocks
 	calls   map[int]*call // by thread, the one that has not returned
@@ -96,7 +90,7 @@ func (h *Heap) Allocated() (all []Block, ok bool) {
 
 func (h *Heap) watches(pc uint64, in isa.Inst) bool {
 	s := h.symbols.At(pc, in)
-	return !h.gaveUp && (pc == s.Addr || isReturn(in)) && functionNamed(s.Name) != 0
+	return (pc == s.Addr || isReturn(in)) && functionNamed(s.Name) != 0
 }
 
 func isReturn(in isa.Inst) bool {
@@ -109,7 +103,7 @@ func (h *Heap) bind(pc uint64, _ isa.Inst) func(uint64, *isa.Inst) {
 		return h.leave
 	}
 	f, detour := functionNamed(s.Name), h.findDetour(s)
-	return func(pc uint64, _ *isa.Inst) { h.enter(pc, f, detour) }
+	return func(uint64, *isa.Inst) { h.enter(f, detour) }
 }
 
 // findDetour returns the address of a ret in a function, or else in the allocator's others, or zero.
@@ -154,14 +148,9 @@ func (h *Heap) inAllocator() bool {
 	return c != nil && c.function != 0 && h.m.X(sp) <= c.sp
 }
 
-func (h *Heap) enter(pc uint64, f function, detour uint64) {
+func (h *Heap) enter(f function, detour uint64) {
 	m := h.m
-	if h.MaxCalls != 0 && h.followed >= h.MaxCalls && !h.gaveUp {
-		h.giveUp()
-	}
 	switch {
-	case h.gaveUp:
-		m.WatchAgain(pc)
 	case h.inAllocator(): // only the outermost call says what the program asked for
 	case f == free, f == realloc && detour == 0:
 		h.blocks().remove(m.X(a0))
@@ -173,19 +162,7 @@ func (h *Heap) enter(pc uint64, f function, detour uint64) {
 		}
 		*c = call{f, [3]uint64{m.X(a0), m.X(a1), m.X(a2)}, m.X(ra), m.X(sp), detour}
 		m.SetX(ra, detour)
-		h.followed++
 	}
-}
-
-// giveUp does nothing while some call has yet to be led back from its detour.
-func (h *Heap) giveUp() {
-	for _, c := range h.calls {
-		if c.function != 0 {
-			return
-		}
-	}
-	h.gaveUp, h.forks.pending = true, nil
-	clear(h.spaces)
 }
 
 func (h *Heap) leave(_ uint64, _ *isa.Inst) {

@@ -73,6 +73,7 @@ type extras struct {
 	decoded  []isa.Inst    // what insts were adapted from, or nil
 	brackets []bracket     // one for each instruction, or nil if all would be empty
 	events   []event.Event // the same, or nil if none are recorded
+	bounds   []*Bounds     // for the first so many instructions
 	hooked   []bool        // beside events: which instructions have an observer's Before, and not just a filler
 }
 
@@ -196,6 +197,11 @@ func (b *block) add(in isa.Inst, word uint32, hooks Hooks) {
 	}
 	if b.brackets != nil {
 		b.brackets = append(b.brackets, bracket{hooks.Breaks, hooks.After})
+	}
+	if hooks.Within != nil {
+		b.ownExtras()
+		b.bounds = append(b.bounds, make([]*Bounds, len(b.insts)+1-len(b.bounds))...)
+		b.bounds[len(b.insts)] = hooks.Within
 	}
 	b.insts, b.words = append(b.insts, Inst{Inst: in, run: executor(in.Op), before: hooks.Before}),
 		append(b.words, word)

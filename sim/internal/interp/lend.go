@@ -39,5 +39,13 @@ func (b *block) Watched(i int) bool {
 	return b.insts[i].before != nil && (b.hooked == nil || b.hooked[i])
 }
 
+// Bounds returns those within which a watched instruction may be translated, or nil.
+func (b *block) Bounds(i int) *Bounds {
+	if i >= len(b.bounds) {
+		return nil
+	}
+	return b.bounds[i]
+}
+
 // MaxBlockSize bounds the bytes of a block.
 const MaxBlockSize = 4 * maxBlockLength

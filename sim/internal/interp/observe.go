@@ -24,7 +24,14 @@ type Hooks struct {
 	Before func(pc uint64, in *isa.Inst)
 	// After is not called for an instruction that traps.
 	After func(pc uint64, in *isa.Inst)
+	// Within lets the translator leave the others out while a vector load or store keeps to it.
+	Within *Bounds
 }
+
+// Bounds is where a vector access is of no interest: all its elements below vl, active or not, lie from
+// Low up to High, and their addresses have none of the bits of Misaligned. Of a fault-only-first load
+// only the first counts, and of an indexed access the base must lie there too.
+type Bounds struct{ Low, High, Misaligned uint64 }
 
 // Both joins two hooks, of which either may be nil.
 func Both(first, second func(uint64, *isa.Inst)) func(uint64, *isa.Inst) {

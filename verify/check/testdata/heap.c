@@ -66,11 +66,11 @@ CASE(usable)
         LOAD(e8, 16, "vle8.v v8, (%0)", "r"(p));
 }
 
-/* Its instruction has run more often than a sample's share by then. */
+/* Its instruction is hot by then. */
 CASE(last_strip)
 {
-    char *p = malloc(5000 * twelve);
-    for (size_t at = 0; at < 5000 * twelve; at += 13)
+    char *p = malloc(50000 * twelve);
+    for (size_t at = 0; at < 50000 * twelve; at += 13)
         LOAD(e8, 13, "vle8.v v8, (%0)", "r"(p + at)); /* CULPRIT last_strip */
 }
 
@@ -87,16 +87,22 @@ CASE(forked)
     LOAD(e8, 13, "vle8.v v8, (%0)", "r"(own)); /* CULPRIT forked */
 }
 
+/* One instruction goes through many blocks at one address, and the last is too short for it. */
 CASE(late)
 {
-    for (int i = 0; i < 70000; i++) {
-        void *volatile p = malloc(twelve);
-        if (i == 0)
-            LOAD(e8, 12, "vle8.v v8, (%0)", "r"(p));
+    for (volatile int i = 0; i < 3000; i++) {
+        void *p = malloc(twelve + (i < 2999));
+        LOAD(e8, 13, "vle8.v v8, (%0)", "r"(p)); /* CULPRIT late */
         free(p);
     }
-    LOAD(e8, 16, "vle8.v v8, (%0)", "r"(malloc(twelve + 4)));
-    LOAD(e8, 13, "vle8.v v8, (%0)", "r"(malloc(twelve))); /* CULPRIT late */
+}
+
+/* It has got used to the stack. */
+CASE(from_the_stack)
+{
+    char own[16], *block = malloc(twelve);
+    for (volatile int i = 0; i < 3000; i++)
+        LOAD(e8, 13, "vle8.v v8, (%0)", "r"(i < 2999 ? own : block)); /* CULPRIT from_the_stack */
 }
 
 CASE(inherited)
@@ -120,5 +126,6 @@ int main(int argc, char **argv)
     RUN(exact); RUN(one_more); RUN(before); RUN(next_strip); RUN(masked_off); RUN(first_fault); RUN(segments);
     RUN(strided); RUN(backwards); RUN(two_blocks); RUN(indexed); RUN(grown); RUN(shrunk); RUN(reused);
     RUN(aligned); RUN(posix); RUN(usable); RUN(forked); RUN(library); RUN(last_strip); RUN(inherited); RUN(late);
+    RUN(from_the_stack);
     return 2;
 }

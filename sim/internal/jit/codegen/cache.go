@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/rvsim/rvsim/sim/internal/event"
+	"github.com/rvsim/rvsim/sim/internal/interp"
 	"github.com/rvsim/rvsim/sim/internal/jit/native"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
@@ -55,6 +56,7 @@ type Cache struct {
 	constants     map[string]int
 	repeatedWords map[uint64]int // the commonest constants
 	counters      []counter
+	bounds        []*interp.Bounds // that the code has the addresses of
 
 	longestUnchecked [region.Optimised + 1]int // see plan
 

@@ -48,6 +48,9 @@ func (c *compiler) vector() bool {
 	c.lanePlan = lanes.PlanOf(&c.in.Inst, c.shape.VType)
 	c.stepSize = c.stepSizeOf(&c.in.Inst, c.shape)
 	defer c.endVector()
+	if c.in.Bounds != nil {
+		c.checkBounds()
+	}
 	switch c.info.Lanes {
 	case isa.WholeMemory, isa.WholeMove:
 		return c.wholeRegisters()

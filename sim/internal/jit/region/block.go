@@ -61,7 +61,7 @@ func (b *Builder) siteBlock(s *Site, f *frame) *block {
 			break
 		}
 		in, word := s.Block.At(i)
-		insts[i] = Inst{Inst: *in, PC: pc, Word: word}
+		insts[i] = Inst{Inst: *in, PC: pc, Word: word, Bounds: s.Block.Bounds(i)}
 		pc += uint64(in.Size)
 	}
 	if len(insts) == 0 {

@@ -3,6 +3,7 @@ package region
 import (
 	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/vstate"
+	"github.com/rvsim/rvsim/sim/internal/interp"
 	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
@@ -19,15 +20,17 @@ type Inst struct {
 	isa.Inst
 	PC   uint64
 	Word uint32
+	// Bounds, unless it is nil, says when an observer need not see the instruction.
+	Bounds *interp.Bounds
 }
 
 // Next returns the address of the instruction that follows.
 func (in *Inst) Next() uint64 { return in.PC + uint64(in.Size) }
 
 // Admits reports whether instruction i of a site's block may be in a region. It may not if it is
-// watched, or if only the interpreter knows whether this machine has it.
+// always watched, or if only the interpreter knows whether this machine has it.
 func (g *Guest) Admits(s *Site, i int) bool {
-	if s.Watched && s.Block.Watched(i) {
+	if s.Watched && s.Block.Watched(i) && s.Block.Bounds(i) == nil {
 		return false
 	}
 	if g.Lacks == 0 && g.Config.Embedded == 0 {
