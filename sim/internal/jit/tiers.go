@@ -17,9 +17,12 @@ import (
 const (
 	defaultThreshold = 24
 	hotRuns          = 2000
-	// earnedPerSample is how many instructions may be optimised for each sample in quick code. They take
-	// about half as long to translate as a sample stands for.
-	earnedPerSample = 48
+	// leastQuantum is how many instructions run between samples at first, and while there is quick code
+	// to find.
+	leastQuantum = 1 << 15
+	// An instruction may be optimised for each optimiseCost that samples in quick code stand for. That
+	// takes about half as long as they do.
+	optimiseCost = 1200
 	// refillCost is how many instructions can be interpreted in the time that it takes to warm up and
 	// translate one, with room to spare.
 	refillCost = 400
@@ -41,6 +44,7 @@ type tiers struct {
 	allowance  int    // instructions that may be optimised
 	savings    uint64 // instructions that translated code has run, and that have paid for none yet
 	quantum    uint64 // instructions until the next sample
+	interval   uint64 // between samples, of late
 	samples    uint64
 }
 
@@ -64,20 +68,23 @@ func (e *engine) observe(s *region.Site) bool { return !s.UsesVectors || s.Obser
 
 // sample optimises the code at a site, if that is due. The site may be nil.
 func (e *engine) sample(s *region.Site) {
-	// The quantum varies, so that it does not keep step with a loop. It is shorter while there is
-	// quick code to find.
-	const stride, spread = 613, 4096
-	e.samples++
-	e.quantum = codegen.MaxBudget - e.samples*stride%spread
 	if s == nil || s.Tier == region.Optimised || s.Untranslatable {
+		e.scheduleSample(min(e.interval+e.interval/32, codegen.MaxBudget))
 		return
 	}
-	e.quantum /= 2
-	e.allowance += earnedPerSample
+	e.allowance += int(e.interval / optimiseCost)
+	e.scheduleSample(max(e.interval/2, leastQuantum))
 	if e.isDue(s) {
 		e.observe(s)
 		e.translate(s, region.Optimised)
 	}
+}
+
+// scheduleSample varies the quantum, so that it does not keep step with a loop.
+func (e *engine) scheduleSample(interval uint64) {
+	const stride, spread = 613, 4096
+	e.samples++
+	e.interval, e.quantum = interval, interval-e.samples*stride%spread
 }
 
 // isDue reports whether quick code may be optimised now.
@@ -103,7 +110,7 @@ func (e *engine) sampleSoon() {
 	case e.quantum < tries:
 		e.quantum++
 	case e.quantum == tries:
-		e.quantum = codegen.MaxBudget / 2
+		e.scheduleSample(e.interval)
 	default:
 		e.quantum = 1
 	}
@@ -186,7 +193,7 @@ func (e *engine) openCache() bool {
 	}
 	e.cache = cache
 	e.builder = &region.Builder{Guest: e.guest, Sites: &e.sites, KeepBranches: opts.Count || opts.Events != nil}
-	e.quantum = codegen.MaxBudget / 2
+	e.scheduleSample(leastQuantum)
 	return true
 }
 

@@ -210,7 +210,7 @@ func (c *compiler) multiplyCarryless() {
 }
 
 func (c *compiler) zeroIf(cond x86.Cond) {
-	c.compare(c.in.Rs2, 0)
+	c.compare(c.in.Rs2, x86.Equal, 0)
 	d := c.result()
 	c.copyX(d, c.in.Rs1)
 	c.Cmov(cond, d, c.x(0))

@@ -157,6 +157,9 @@ const loopAlignment = 16
 // startLoop emits the test of the budget that each turn of a loop passes.
 func (c *compiler) startLoop(p *plan) {
 	n := c.node
+	if p.reached {
+		p.near |= p.steady & p.arrivesNear
+	}
 	c.facts = facts{copies: slices.Clone(p.carried), near: p.near}
 	if p.section == x86.Hot {
 		c.Align(loopAlignment)

@@ -19,14 +19,12 @@ func (c *compiler) transfer() bool {
 	switch {
 	case isBranch && len(c.node.Arm.Insts) > 0:
 		c.unpaid++
-		c.compare(in.Rs1, in.Rs2)
-		c.runArm(cond)
+		c.runArm(c.compare(in.Rs1, cond, in.Rs2))
 		c.goTo(c.node.Edges[0])
 	case isBranch:
 		c.unpaid++
 		c.prepareForEdges(0)
-		c.compare(in.Rs1, in.Rs2)
-		c.branch(cond)
+		c.branch(c.compare(in.Rs1, cond, in.Rs2))
 	case in.Op == isa.JAL || in.Op == isa.JALR:
 		c.unpaid++
 		c.jump()
@@ -87,25 +85,32 @@ func (c *compiler) rankInLine(e, other region.Edge) int {
 	return 0
 }
 
-// compare sets the flags from x - y, in a simple instruction.
-func (c *compiler) compare(x, y uint8) {
+// compare sets the flags, in a simple instruction, and returns the condition on them that says whether x
+// stands to y as cond asks.
+func (c *compiler) compare(x uint8, cond x86.Cond, y uint8) x86.Cond {
+	if _, isImmediate := c.immediateOf(x); isImmediate {
+		x, cond, y = y, cond.Swapped(), x
+	}
 	size := qword
 	if c.isWord(x) && c.isWord(y) {
 		size = dword // sign extension keeps both orders
 	}
-	v, isImmediate := c.immediateOf(y)
 	left, xInHost := c.sized(size, x).(x86.Reg)
-	_, yInHost := c.hostOf(y)
-	switch {
-	case isImmediate && v == 0 && xInHost:
-		c.Binary(x86.TEST, size, left, left)
-	case isImmediate:
-		c.ArithImm(x86.CMP, size, c.low(x), v)
-	case yInHost:
+	if v, isImmediate := c.immediateOf(y); isImmediate {
+		switch {
+		case v != 0 || !xInHost:
+			c.ArithImm(x86.CMP, size, c.low(x), v)
+		case cond != x86.Equal && cond != x86.NotEqual || !c.HasJustComputed(size, left):
+			c.Binary(x86.TEST, size, left, left)
+		}
+		return cond
+	}
+	if _, yInHost := c.hostOf(y); yInHost {
 		c.Arith(x86.CMP, size, c.low(x), c.sized(size, y))
-	default:
+	} else {
 		c.Arith(x86.CMP, size, c.reg(size, x), c.low(y))
 	}
+	return cond
 }
 
 func (c *compiler) isNext(e region.Edge) bool {
@@ -179,6 +184,7 @@ func (c *compiler) arrive(e region.Edge) {
 	p := &c.plans[e.To.Index]
 	wasReached := p.reached
 	p.reached = true
+	p.arrivesNear &= c.facts.near
 	if e.To.Loop != nil || c.quick && e.To.IsJoin {
 		return // these have ways in that are not known yet
 	}
@@ -186,7 +192,8 @@ func (c *compiler) arrive(e region.Edge) {
 	f.copies = slices.Clone(f.copies)
 	f.near |= p.near
 	if c.mustSettleFor(e.To) {
-		f.narrow, f.scratch.dirty = 0, [scratchRegs]bool{}
+		f.narrow, f.deferred = 0, 0
+		f.scratch.dirty = [scratchRegs]bool{}
 	}
 	if p.layout != c.layout {
 		f.scratch = scratch{}

@@ -11,6 +11,8 @@ import (
 type facts struct {
 	known  regSet // x registers whose value is in values
 	values [32]uint64
+	// deferred holds the known ones that are not in their places yet; see deferred.go.
+	deferred regSet
 	// near holds the x registers that point into the guest's address space or its margins; see memory.go.
 	near regSet
 	// words holds those whose value is its own low half, sign-extended. The host registers of the
@@ -70,6 +72,7 @@ func (c *compiler) isWord(r uint8) bool { return r == 0 || c.facts.words.has(r) 
 func (c *compiler) forgetRd() {
 	f, rd := &c.facts, c.in.Rd
 	f.known.remove(rd)
+	f.deferred.remove(rd)
 	f.near.remove(rd)
 	f.words.remove(rd)
 	f.narrow.remove(rd)

@@ -3,11 +3,13 @@ package codegen
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sort"
 
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 	"github.com/rvsim/rvsim/sim/internal/mem"
+	"github.com/rvsim/rvsim/sim/internal/slab"
 )
 
 // An access to the guest's memory may fault on the host: on a page that the guest may not touch, or
@@ -18,7 +20,8 @@ import (
 type faults struct {
 	faultSites  [x86.Sections][]faultSite // in the order of their code
 	faultStates []faultState
-	faultCounts map[uint64]int // by PC
+	deferred    slab.Slab[deferredWrite] // of those states
+	faultCounts map[uint64]int           // by PC
 }
 
 // faultSite describes the code from an offset up to the next site.
@@ -33,9 +36,10 @@ type faultSite struct {
 
 // faultState is the part of the description that seldom changes.
 type faultState struct {
-	layout  *layout
-	unsaved []vectorCopy
-	undone  int // a counter of the instructions from this one on, or zero
+	layout   *layout
+	unsaved  []vectorCopy
+	deferred []deferredWrite
+	undone   int // a counter of the instructions from this one on, or zero
 }
 
 // carefulAfter is how many faults at one instruction cost about as much as translating it again.
@@ -53,7 +57,10 @@ func (c *compiler) noteFaultSite(pc uint64) {
 	if k.opts.Count && c.accessing {
 		state.undone = k.newCounter(c.insts[c.index:], true)
 	}
-	if last := len(k.faultStates) - 1; last < 0 || !state.repeats(&k.faultStates[last]) {
+	var room [32]deferredWrite
+	deferred := c.facts.appendDeferred(room[:0])
+	if last := len(k.faultStates) - 1; last < 0 || !k.faultStates[last].repeats(&state, deferred) {
+		state.deferred = k.deferred.Clone(deferred)
 		k.faultStates = append(k.faultStates, state)
 	}
 	sites := &k.faultSites[c.Section()]
@@ -63,8 +70,10 @@ func (c *compiler) noteFaultSite(pc uint64) {
 	})
 }
 
-func (s *faultState) repeats(last *faultState) bool {
-	return s.layout == last.layout && s.undone == last.undone && len(s.unsaved)+len(last.unsaved) == 0
+// repeats reports whether s describes the same as next would with some deferred constants.
+func (s *faultState) repeats(next *faultState, deferred []deferredWrite) bool {
+	same := s.layout == next.layout && s.undone == next.undone && slices.Equal(s.deferred, deferred)
+	return same && len(s.unsaved)+len(next.unsaved) == 0
 }
 
 func emitSaveAtFault(a *x86.Assembler) {
@@ -92,6 +101,9 @@ func (c *Cache) recoverFromFault() Outcome {
 		if site.narrow.has(r) {
 			x[r] = uint64(int32(x[r]))
 		}
+	}
+	for _, k := range state.deferred {
+		x[k.reg] = k.value
 	}
 	for _, k := range state.unsaved {
 		copy(ctx.bytes(k.at, k.size), ctx.faultVecs[k.reg][:])

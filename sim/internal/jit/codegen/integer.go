@@ -76,11 +76,9 @@ func (c *compiler) registerRegister() bool {
 	case isa.XOR:
 		c.logic(x86.XOR)
 	case isa.SLT:
-		c.compare(in.Rs1, in.Rs2)
-		c.setIf(x86.Less)
+		c.setIf(c.compare(in.Rs1, x86.Less, in.Rs2))
 	case isa.SLTU:
-		c.compare(in.Rs1, in.Rs2)
-		c.setIf(x86.Below)
+		c.setIf(c.compare(in.Rs1, x86.Below, in.Rs2))
 	case isa.SLL:
 		c.shift(x86.SHL, x86.SHLX, qword)
 	case isa.SLLW:

@@ -118,6 +118,16 @@ func (u *usage) add(in *isa.Inst, weight int) {
 	}
 }
 
+// frequentBases returns the registers that are bases in at least half of so many runs.
+func (u *usage) frequentBases(runs int) (bases regSet) {
+	for r := range uint8(32) {
+		if 2*u.asBase[r] >= runs {
+			bases.add(r)
+		}
+	}
+	return bases
+}
+
 // swapCost is that of two stores and two loads, in the units of usage.cost.
 const swapCost = 6
 

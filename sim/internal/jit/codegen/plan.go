@@ -17,8 +17,10 @@ type plan struct {
 	layout *layout
 	// unpaid is the count at the node's label, and leaving the count that suits its edges best.
 	unpaid, leaving int
-	near            regSet       // what each edge into a join makes sure of; see facts
-	carried         []vectorCopy // the copies that a loop keeps; no other is unsaved at a join
+	near            regSet // what each edge into a join makes sure of; see facts
+	// A loop also keeps near those of the registers in steady that are so on the edges that come first.
+	steady, arrivesNear regSet
+	carried             []vectorCopy // the copies that a loop keeps; no other is unsaved at a join
 
 	// unchecked is the most instructions that may have run at the label since the budget was tested.
 	unchecked int
@@ -36,6 +38,7 @@ func (c *compiler) plan() {
 	for _, n := range slices.Backward(c.nodes) {
 		p := &c.plans[n.Index]
 		p.label, p.layout, p.unpaid = c.NewLabel(), &standardLayout, unplanned
+		p.arrivesNear = ^regSet(0)
 		if c.quick || n.Rare {
 			p.section = x86.Warm
 		}
@@ -128,7 +131,9 @@ func (c *compiler) planRegisters() {
 		}
 		usage := c.survey(n.Loop, n)
 		l := c.plans[n.Index].layout.suiting(usage)
-		near := c.steadyBases(n, usage, l)
+		steady := c.steady(n, usage, l)
+		near := steady & usage.frequentBases(n.Weight)
+		c.plans[n.Index].steady = steady
 		for _, member := range n.Loop {
 			p := &c.plans[member.Index]
 			p.layout = l
@@ -140,16 +145,14 @@ func (c *compiler) planRegisters() {
 	}
 }
 
-// steadyBases returns the registers whose range a loop can check once, on the way in: those that it
-// often uses as bases, and moves only by constants.
-func (c *compiler) steadyBases(loop *region.Node, u *usage, l *layout) (bases regSet) {
+// steady returns the registers whose range a loop could check once, on the way in: those that it
+// moves only by constants.
+func (c *compiler) steady(loop *region.Node, u *usage, l *layout) (regs regSet) {
 	if !c.cache.opts.Guarded || c.cache.hasCareful(loop.Loop) || 4*u.calls > loop.Weight {
 		return 0
 	}
 	for _, r := range l.guests {
-		if 2*u.asBase[r] >= loop.Weight && !u.replaced.has(r) {
-			bases.add(r)
-		}
+		regs.add(r)
 	}
-	return bases
+	return regs &^ u.replaced
 }

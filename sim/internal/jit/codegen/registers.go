@@ -33,6 +33,14 @@ var homes = func() (homes [32]x86.Operand) {
 
 // hostOf returns the host register that has r, if one does.
 func (c *compiler) hostOf(r uint8) (x86.Reg, bool) {
+	if c.facts.deferred.has(r) {
+		c.writeConstant(r)
+	}
+	return c.hostFor(r)
+}
+
+// hostFor is hostOf for a register that is not to be read.
+func (c *compiler) hostFor(r uint8) (x86.Reg, bool) {
 	if host, ok := c.layout.host(r); ok {
 		return host, true
 	}
@@ -137,10 +145,13 @@ func (c *compiler) settle() {
 	for i := 0; c.facts.narrow != 0; i++ {
 		c.widen(c.layout.guests[i])
 	}
+	for c.facts.deferred != 0 {
+		c.writeConstant(c.facts.deferred.first())
+	}
 }
 
 func (c *compiler) isSettled() bool {
-	return c.facts.narrow == 0 && c.facts.scratch.dirty == [scratchRegs]bool{}
+	return c.facts.narrow|c.facts.deferred == 0 && c.facts.scratch.dirty == [scratchRegs]bool{}
 }
 
 // takeScratch lets the rest of the instruction use the scratch registers by name.
@@ -177,9 +188,11 @@ func (c *compiler) copyX(dst x86.Reg, r uint8) { c.copySized(qword, dst, r) }
 
 // copySized is copyX for an operation of some size.
 func (c *compiler) copySized(size x86.Size, dst x86.Reg, r uint8) {
-	host, inHost := c.hostOf(r)
+	host, inHost := c.hostFor(r)
 	v, known := c.valueOf(r)
 	switch {
+	case c.facts.deferred.has(r):
+		c.MovImm(dst, v)
 	case inHost && host == dst:
 		c.sized(size, r)
 	case inHost && size == qword && c.facts.narrow.has(r):
@@ -194,7 +207,7 @@ func (c *compiler) copySized(size x86.Size, dst x86.Reg, r uint8) {
 // result returns the register in which to compute rd: its own, or else a scratch one. After
 // takeScratch, that is rax. Only then may an instruction ask twice.
 func (c *compiler) result() x86.Reg {
-	host, ok := c.hostOf(c.in.Rd)
+	host, ok := c.hostFor(c.in.Rd)
 	switch {
 	case ok && host < scratchRegs:
 		c.reserve(host)
@@ -257,30 +270,6 @@ func (c *compiler) finish(size x86.Size, src x86.Reg) {
 		c.Extend(true, dword, c.result(), src)
 		c.setRdToWord(c.result())
 	}
-}
-
-// setRdTo writes a constant to rd. It leaves the flags alone and, after takeScratch, all but rdx.
-func (c *compiler) setRdTo(v uint64) {
-	rd := c.in.Rd
-	if rd == 0 {
-		return
-	}
-	host, inLayout := c.layout.host(rd)
-	switch {
-	case inLayout:
-		c.MovImm(host, v)
-	case x86.FitsImm32(int64(v)):
-		c.unbindRd()
-		c.StoreImm(qword, homeOfX(rd), int64(v))
-	default:
-		host = x86.RDX
-		if c.simple {
-			host = c.result()
-		}
-		c.MovImm(host, v)
-		c.setRd(host)
-	}
-	c.learnRd(v)
 }
 
 // lookAhead is how many of the node's instructions guide the choice of what to keep.

@@ -24,7 +24,7 @@ const (
 
 // MaxBudget bounds a run, since Go cannot preempt it. The sizes of the stack and of the margins
 // round the guest's memory depend on it.
-const MaxBudget = 1 << 16
+const MaxBudget = 1 << 18
 
 // Load copies a hart to where generated code finds it, and returns the copy.
 func (c *Cache) Load(h *hart.Hart) *hart.Hart {

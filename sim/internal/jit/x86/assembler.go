@@ -24,7 +24,8 @@ type Assembler struct {
 	// AVX512 says that the host has it. The assembler then keeps Spare, and k1, for itself.
 	AVX512 bool
 	// inMask is the vector whose lanes k1 has too.
-	inMask expansion
+	inMask   expansion
+	computed computation // the latest
 
 	stream  // of the current section
 	current Section
@@ -55,7 +56,7 @@ func (a *Assembler) Reset(origins [Sections]int) {
 		a.streams[s] = stream{origin, a.streams[s].code[:0]}
 	}
 	a.stream = a.streams[Hot]
-	a.inMask = expansion{}
+	a.inMask, a.computed = expansion{}, computation{}
 	a.labels, a.jumps = a.labels[:0], a.jumps[:0]
 }
 
@@ -96,7 +97,11 @@ func (a *Assembler) LabelAt(offset int) Label {
 }
 
 // Bind puts l at the next instruction.
-func (a *Assembler) Bind(l Label) { a.labels[l-1] = a.Here() }
+func (a *Assembler) Bind(l Label) { a.labels[l-1], a.computed = a.Here(), computation{} }
 
 // Mark returns a new label at the next instruction.
-func (a *Assembler) Mark() Label { return a.LabelAt(a.Here()) }
+func (a *Assembler) Mark() Label {
+	l := a.NewLabel()
+	a.Bind(l)
+	return l
+}

@@ -88,16 +88,38 @@ func (a *Assembler) either(op Op, size Size, dst, src Operand) {
 func (a *Assembler) Mov(size Size, dst, src Operand) { a.either(0x88, size, dst, src) }
 
 // Arith computes dst = dst op src.
-func (a *Assembler) Arith(op Arith, size Size, dst, src Operand) { a.either(Op(op)<<3, size, dst, src) }
+func (a *Assembler) Arith(op Arith, size Size, dst, src Operand) {
+	a.either(Op(op)<<3, size, dst, src)
+	a.noteComputed(op, size, dst)
+}
 
 // ArithImm computes dst = dst op v, where v fits 32 bits.
 func (a *Assembler) ArithImm(op Arith, size Size, dst Operand, v int64) {
 	if size != Byte && fitsImm8(v) {
 		a.legacy(0x83, size, false, byte(op), dst, Byte)
 		a.imm(Byte, v)
-		return
+	} else {
+		a.withImm(0x80, size, byte(op), dst, v)
 	}
-	a.withImm(0x80, size, byte(op), dst, v)
+	a.noteComputed(op, size, dst)
+}
+
+// computation is arithmetic on a register, and the offset at which it ends.
+type computation struct {
+	end  int
+	size Size
+	reg  Reg
+}
+
+func (a *Assembler) noteComputed(op Arith, size Size, dst Operand) {
+	if r, ok := dst.(Reg); ok && op != CMP {
+		a.computed = computation{a.Here(), size, r}
+	}
+}
+
+// HasJustComputed reports whether the last instruction has set the zero flag from a register.
+func (a *Assembler) HasJustComputed(size Size, r Reg) bool {
+	return a.computed == computation{a.Here(), size, r}
 }
 
 func (a *Assembler) withImm(op Op, size Size, digit byte, dst Operand, v int64) {

@@ -104,3 +104,14 @@ const (
 
 // Not returns the opposite condition.
 func (c Cond) Not() Cond { return c ^ 1 }
+
+// Swapped returns what holds of y and x when c, which is an order or an equality, holds of x and y.
+func (c Cond) Swapped() Cond {
+	switch c {
+	case Below, AboveEqual, BelowEqual, Above:
+		return Below + Above - c
+	case Less, GreaterEqual, LessEqual, Greater:
+		return Less + Greater - c
+	}
+	return c
+}
