@@ -142,13 +142,6 @@ next:
 	return nil, values
 }
 
-func decodeCompressed(word uint16) Inst {
-	if f, values := findCompressed(word); f != nil {
-		return f.build(values[:])
-	}
-	return Inst{Size: 2}
-}
-
 // encode16 also returns the form that the word decodes as: c.addi16sp claims some of c.lui's.
 func (f *Form) encode16(values []int64) (word uint16, owner *Form) {
 	word = f.match

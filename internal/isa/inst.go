@@ -67,42 +67,6 @@ func Size(word uint32) int {
 	return 4
 }
 
-// bucket picks a word's major opcode and funct3, which narrow the search for its row.
-func bucket(word uint32) uint32 { return word>>2&31<<3 | word>>12&7 }
-
-var buckets = func() (b [256][]Op) {
-	for op := range Ops() {
-		r := op.Info()
-		for funct3 := range uint32(8) {
-			if word := r.Match&^0x7000 | funct3<<12; word&r.Mask == r.Match {
-				b[bucket(word)] = append(b[bucket(word)], op)
-			}
-		}
-	}
-	return b
-}()
-
-// Decode decodes the instruction in the low 16 or 32 bits of word. If there is none, Op is Invalid.
-func Decode(word uint32) Inst {
-	if Size(word) == 2 {
-		return decodeCompressed(uint16(word))
-	}
-	for _, op := range buckets[bucket(word)] {
-		r := op.Info()
-		if word&r.Mask != r.Match {
-			continue
-		}
-		in := Inst{Op: op, Size: 4}
-		for i := range r.Operands {
-			in.Set(r.Operands[i].Slot, r.Operands[i].decode(word))
-		}
-		if !in.reserved() {
-			return in
-		}
-	}
-	return Inst{Size: 4}
-}
-
 // reserved reports whether an operand has a value that fits its field, but encodes nothing.
 func (in *Inst) reserved() bool {
 	return in.RM > 4 && in.RM != Dyn || in.Op == AES64KS1I && in.Imm > lastRound

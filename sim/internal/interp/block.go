@@ -26,10 +26,27 @@ type Inst struct {
 // Prepare makes an instruction ready to execute.
 func Prepare(in isa.Inst) *Inst { return &Inst{Inst: in, run: executor(in.Op)} }
 
+// baseExecutors has those of the base set, which is most of any code. A table spares its decoding
+// some branches that the host could not predict.
+var baseExecutors [isa.SRAW + 1]func(*core, *Inst) *hart.Stop
+
+func init() {
+	for op := range baseExecutors {
+		baseExecutors[op] = newExecutor(isa.Op(op))
+	}
+}
+
 func executor(op isa.Op) func(*core, *Inst) *hart.Stop {
+	if int(op) < len(baseExecutors) {
+		return baseExecutors[op]
+	}
+	return newExecutor(op)
+}
+
+func newExecutor(op isa.Op) func(*core, *Inst) *hart.Stop {
 	switch r := op.Info(); {
 	case op == isa.Invalid:
-		return func(c *core, _ *Inst) *hart.Stop { _, _, stop := c.fetch(c.PC); return stop }
+		return func(c *core, _ *Inst) *hart.Stop { _, stop := c.fetch(c.PC, new(isa.Inst)); return stop }
 	case r.Unit == isa.VectorConfig:
 		return configurer()
 	case r.IsVector():
@@ -62,6 +79,9 @@ type block struct {
 	insts    []Inst
 	observed bool   // it has brackets or events
 	jumps    bool   // it ends in a branch or jump
+	vectors  bool   // it has an instruction of the vector unit
+	watched  bool   // an observer has a hook in it
+	size     uint16 // in bytes
 	runs     uint64 // times that all of it retired
 	physical uint64 // of pc, if the hart is not Direct
 	words    []uint32
@@ -129,45 +149,49 @@ func (e *Engine) decode(pc uint64) (*block, *hart.Stop) { return e.decodeWithin(
 
 // decodeWithin decodes a block whose instructions, but for the first, lie in so many bytes.
 func (e *Engine) decodeWithin(pc, room uint64) (*block, *hart.Stop) {
-	// A draft in reused memory, and then a copy of exact size, make the least garbage.
-	b := &e.draft
-	*b = block{pc: pc, insts: b.insts[:0], words: b.words[:0], extras: &noExtras}
-	for len(b.insts) == 0 || len(b.insts) < maxBlockLength && pc+4-b.pc <= room {
-		word, in, stop := e.fetch(pc)
+	b := e.room.blocks.New()
+	b.pc, b.extras = pc, &noExtras
+	insts, words := e.room.insts.Next(maxBlockLength), e.room.words.Next(maxBlockLength)
+	n := 0
+	for n == 0 || n < maxBlockLength && pc+4-b.pc <= room {
+		in := &insts[n]
+		word, stop := e.fetch(pc, &in.Inst)
 		// A system instruction starts a block so that the counters it may read are up to date.
 		unit := in.Op.Info().Unit
-		if len(b.insts) > 0 && (stop != nil || unit == isa.System) {
+		if n > 0 && (stop != nil || unit == isa.System) {
 			break
 		}
 		if stop != nil {
 			return nil, stop
 		}
-		var hooks Hooks
+		in.run, in.before = executor(in.Op), nil
+		words[n] = word
 		if e.observer.Hooks != nil {
-			hooks = e.observer.Hooks(pc, in)
+			b.hook(in, n, e.observer.Hooks(pc, in.Inst))
 		}
-		b.add(in, word, hooks)
+		n++
+		pc += uint64(in.Size)
+		b.vectors = b.vectors || unit >= isa.VectorConfig
 		b.jumps = unit == isa.Branch || unit == isa.Jump
 		if b.jumps || in.Op == isa.FENCE_I {
 			break
 		}
-		pc += uint64(in.Size)
 	}
-	return e.finish(b), nil
+	b.insts, b.words = e.room.insts.Take(n), e.room.words.Take(n)
+	b.size = uint16(pc - b.pc)
+	e.finish(b)
+	return b, nil
 }
 
-// blockRoom is where finished blocks are kept.
+// blockRoom is where blocks are kept.
 type blockRoom struct {
 	blocks slab.Slab[block]
 	insts  slab.Slab[Inst]
 	words  slab.Slab[uint32]
 }
 
-// finish returns a copy of a draft that is ready to run.
-func (e *Engine) finish(draft *block) *block {
-	b := e.room.blocks.New()
-	*b = *draft
-	b.insts, b.words = e.room.insts.Clone(b.insts), e.room.words.Clone(b.words)
+// finish makes a block ready to run.
+func (e *Engine) finish(b *block) {
 	if e.observer.Events != nil {
 		e.prepareEvents(b)
 	}
@@ -179,7 +203,6 @@ func (e *Engine) finish(draft *block) *block {
 		}
 	}
 	b.observed = b.brackets != nil || b.events != nil
-	return b
 }
 
 // inst returns an instruction as it was decoded.
@@ -190,36 +213,43 @@ func (b *block) inst(i int) *isa.Inst {
 	return &b.insts[i].Inst
 }
 
-func (b *block) add(in isa.Inst, word uint32, hooks Hooks) {
-	if b.brackets == nil && (hooks.Breaks != nil || hooks.After != nil) {
+// hook gives hooks to the last instruction so far, which follows n others.
+func (b *block) hook(in *Inst, n int, hooks Hooks) {
+	bracketed := hooks.Breaks != nil || hooks.After != nil
+	if b.brackets == nil && bracketed {
 		b.ownExtras()
-		b.brackets = make([]bracket, len(b.insts))
+		b.brackets = make([]bracket, n)
 	}
 	if b.brackets != nil {
 		b.brackets = append(b.brackets, bracket{hooks.Breaks, hooks.After})
 	}
 	if hooks.Within != nil {
 		b.ownExtras()
-		b.bounds = append(b.bounds, make([]*Bounds, len(b.insts)+1-len(b.bounds))...)
-		b.bounds[len(b.insts)] = hooks.Within
+		b.bounds = append(b.bounds, make([]*Bounds, n+1-len(b.bounds))...)
+		b.bounds[n] = hooks.Within
 	}
-	b.insts, b.words = append(b.insts, Inst{Inst: in, run: executor(in.Op), before: hooks.Before}),
-		append(b.words, word)
+	in.before = hooks.Before
+	b.watched = b.watched || bracketed || hooks.Before != nil
 }
 
-func (c *core) fetch(pc uint64) (uint32, isa.Inst, *hart.Stop) {
+// fetch decodes the instruction at pc, and returns its encoding.
+func (c *core) fetch(pc uint64, in *isa.Inst) (uint32, *hart.Stop) {
 	word, stop := c.fetchWord(pc)
-	if stop != nil {
-		return 0, isa.Inst{}, stop
+	switch {
+	case stop != nil:
+		return 0, stop
+	case c.XLEN == isa.RV64:
+		isa.DecodeTo(in, word)
+	default:
+		*in = c.XLEN.Decode(word)
 	}
-	in := c.decoder.decode(c.XLEN, word)
 	if in.Op == isa.Invalid {
-		return word, in, illegal(fmt.Sprintf("%#0*x encodes no instruction that rvsim knows", 2*isa.Size(word), word))
+		return word, illegal(fmt.Sprintf("%#0*x encodes no instruction that rvsim knows", 2*isa.Size(word), word))
 	}
 	if c.Lacks != 0 {
-		return word, in, c.need(&in, c.XLEN.Missing(word, c.Lacks))
+		return word, c.need(in, c.XLEN.Missing(word, c.Lacks))
 	}
-	return word, in, nil
+	return word, nil
 }
 
 // fetchWord returns the 16 or 32 bits of an instruction.

@@ -23,7 +23,6 @@ type Engine struct {
 	core
 	opts Options
 
-	draft      block
 	room       blockRoom
 	blocks     map[uint64]*block
 	recent     [recentBlocks]*block
@@ -39,7 +38,6 @@ type core struct {
 	// mem is ram while the hart is Direct, and else empty. The short cuts ask it.
 	mem         *mem.Memory
 	mmu         *mmu.MMU // nil until a hart with Priv needs it
-	decoder     decoder
 	scratch     scratch
 	noShortcuts bool
 	observer    *Observer

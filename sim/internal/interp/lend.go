@@ -28,6 +28,15 @@ func (e *Engine) Settle(b *Block) { e.settleCount(b) }
 // Len returns how many instructions the block has.
 func (b *block) Len() int { return len(b.insts) }
 
+// Size returns how many bytes they take.
+func (b *block) Size() uint16 { return b.size }
+
+// UsesVectors reports whether any belongs to the vector unit.
+func (b *block) UsesVectors() bool { return b.vectors }
+
+// HasHooks reports whether any is Watched.
+func (b *block) HasHooks() bool { return b.watched }
+
 // At returns an instruction of the block, and its encoding.
 func (b *block) At(i int) (*isa.Inst, uint32) { return b.inst(i), b.words[i] }
 

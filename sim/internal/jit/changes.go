@@ -13,6 +13,8 @@ import (
 type pages struct {
 	// isVolatile has the pages that hold sites, and says whether a store can change each.
 	isVolatile map[uint64]bool
+	// steady is one of those pages that no store can change. The next site is likely to be on it too.
+	steady mem.Range
 	// volatile lists the sites on such pages. Each fence compares them with memory.
 	volatile []volatileSite
 }
@@ -27,6 +29,9 @@ type volatileSite struct {
 const maxFences = 256
 
 func (e *engine) notePages(s *region.Site) {
+	if end := s.PC + uint64(s.Size); e.steady.Start <= s.PC && end <= e.steady.End {
+		return
+	}
 	if e.isVolatile == nil {
 		e.isVolatile = map[uint64]bool{}
 	}
@@ -41,6 +46,8 @@ func (e *engine) notePages(s *region.Site) {
 	}
 	if isVolatile {
 		e.volatile = append(e.volatile, volatileSite{Site: s})
+	} else {
+		e.steady = mem.Range{Start: mem.PageDown(s.PC), End: mem.PageDown(s.PC) + mem.PageSize}
 	}
 }
 
@@ -63,6 +70,7 @@ func (e *engine) dropChangedCode() {
 }
 
 func (e *engine) dropPages(r mem.Range) {
+	e.steady = mem.Range{}
 	drop := func(page uint64) {
 		if _, known := e.isVolatile[page]; known && r.Start <= page && page < r.End {
 			delete(e.isVolatile, page)

@@ -16,13 +16,26 @@ const (
 	mostPiece  = 512 << 10
 )
 
+// Next returns the n values that would be taken next. If the slab has never been Reset, the caller may
+// fill in some before it knows how many to take.
+func (s *Slab[T]) Next(n int) []T {
+	if len(s.piece)+n > cap(s.piece) {
+		s.grow(n)
+	}
+	return s.piece[len(s.piece):][:n]
+}
+
+func (s *Slab[T]) grow(n int) {
+	var value T
+	size := int(unsafe.Sizeof(value))
+	bytes := min(max(2*cap(s.piece)*size, leastPiece), mostPiece)
+	*s = Slab[T]{piece: Make[T](max(n, bytes/size))[:0]}
+}
+
 // Take returns n values.
 func (s *Slab[T]) Take(n int) []T {
 	if len(s.piece)+n > cap(s.piece) {
-		var value T
-		size := int(unsafe.Sizeof(value))
-		bytes := min(max(2*cap(s.piece)*size, leastPiece), mostPiece)
-		*s = Slab[T]{piece: Make[T](max(n, bytes/size))[:0]}
+		s.grow(n)
 	}
 	start := len(s.piece)
 	s.piece = s.piece[:start+n]

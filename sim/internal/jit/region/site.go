@@ -3,7 +3,6 @@ package region
 import (
 	"iter"
 
-	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/sim/internal/interp"
 	"github.com/rvsim/rvsim/sim/internal/slab"
 )
@@ -117,12 +116,7 @@ func (t *Sites) Add(pc uint64, b *interp.Block) *Site {
 	}
 	s := t.sites.New()
 	s.PC, s.Block = pc, b
-	for i := range b.Len() {
-		in, _ := b.At(i)
-		s.Size += uint16(in.Size)
-		s.UsesVectors = s.UsesVectors || in.Op.Info().Unit >= isa.VectorConfig
-		s.Watched = s.Watched || b.Watched(i)
-	}
+	s.Size, s.UsesVectors, s.Watched = b.Size(), b.UsesVectors(), b.HasHooks()
 	t.insert(s)
 	t.count++
 	return s
