@@ -256,6 +256,10 @@ func randomPrograms(t *testing.T, onlyAVX2 bool) {
 				unguarded: v.IntN(6) == 0, Observer: oneOf(v, nil, nil, nil, new(interp.Observer), recording()),
 				onlyAVX2: onlyAVX2,
 			})
+			if i%8 == 0 { // which changes atomics and masked stores everywhere
+				sharePage(t, p.jit.memory, mem.Size-mem.PageSize)
+				sharePage(t, p.want.memory, mem.Size-mem.PageSize)
+			}
 			g := newGenerator(v)
 			h := v.hart(v.config())
 			h.V.SetVL(v.Uint64N(40), g.vtype)

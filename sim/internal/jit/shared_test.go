@@ -11,26 +11,32 @@ import (
 	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/vstate"
 	"github.com/rvsim/rvsim/sim/internal/hart"
-	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
 // TestAtomicsLoseNoUpdateOfAnotherProcess has a goroutine count in the upper half of a word, while
-// the guest adds to it or toggles its lowest bit.
+// the guest adds to it or toggles its lowest bit. The code is first translated for private memory.
 func TestAtomicsLoseNoUpdateOfAnotherProcess(t *testing.T) {
-	const one, turns, rounds = 5, 6, 1 << 20
+	const one, turns, old, rounds = 5, 6, 7, 1 << 20
 	for name, test := range map[string]struct {
 		body []isa.Inst
 		want uint32
 	}{
 		"amoadd": {[]isa.Inst{{Op: isa.AMOADD_D, Rs1: a0, Rs2: one}}, rounds},
 		"amoxor": {[]isa.Inst{{Op: isa.AMOXOR_D, Rs1: a0, Rs2: one}}, 0},
+		"lr and sc": {[]isa.Inst{
+			{Op: isa.LR_D, Rd: old, Rs1: a0}, {Op: isa.ADD, Rd: old, Rs1: old, Rs2: one},
+			{Op: isa.SC_D, Rd: old, Rs1: a0, Rs2: old}, {Op: isa.BNE, Rs1: old, Imm: -12},
+		}, rounds},
 	} {
 		t.Run(name, func(t *testing.T) {
 			body := append(test.body, isa.Inst{Op: isa.ADDI, Rd: turns, Rs1: turns, Imm: -1})
 			p := started(t, Options{Threshold: 1}, append(body, isa.Inst{Op: isa.BNE, Rs1: turns, Imm: -span(body)})...)
 			h := p.jit.hart
-			h.X[a0], h.X[one], h.X[turns] = dataStart, 1, rounds
-			word := &vstate.View[uint64](p.jit.memory.Slice(dataStart, 8, mem.Write))[0]
+			h.X[a0], h.X[one], h.X[turns] = dataStart, 1, 10
+			require.Equal(t, hart.Breakpoint, p.jit.engine.Run(h, math.MaxUint64).Cause)
+
+			h.PC, h.X[turns] = codeStart, rounds
+			word := &vstate.View[uint64](sharePage(t, p.jit.memory, dataStart))[0]
 			var done atomic.Bool
 			added := make(chan uint64)
 			go func() {

@@ -6,8 +6,9 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 )
 
-// The guest's own harts take turns, but memory may be shared with other processes of the host. So
-// atomic instructions use the host's, which also order every access around them.
+// The guest's own harts take turns, so it takes nothing to be atomic until memory is shared with other
+// processes of the host. From then on, atomic instructions are the host's, which also order every access
+// around them, and cost some twenty cycles each.
 
 var (
 	atomicArith = map[stem.Stem]x86.Arith{stem.AMOXOR: x86.XOR, stem.AMOAND: x86.AND, stem.AMOOR: x86.OR}
@@ -50,19 +51,34 @@ func (c *compiler) atomicOperation(size x86.Size) func(x86.Size, x86.Mem) {
 	case stem.SC:
 		return c.storeConditional
 	case stem.AMOSWAP:
-		return c.exchanging(c.Exchange)
+		return c.swap
 	case stem.AMOADD:
-		return c.exchanging(c.ExchangeAdd)
+		return c.fetchAndAdd
 	}
 	return nil
 }
 
-// exchanging returns an operation that the host has as one instruction.
-func (c *compiler) exchanging(exchange func(x86.Size, x86.Mem, x86.Reg)) func(x86.Size, x86.Mem) {
-	return func(size x86.Size, place x86.Mem) {
-		c.copyX(x86.RAX, c.in.Rs2)
-		exchange(size, place, x86.RAX)
+// lockIfShared makes the next instruction atomic.
+func (c *compiler) lockIfShared() {
+	if c.cache.Shared {
+		c.Lock()
 	}
+}
+
+func (c *compiler) swap(size x86.Size, place x86.Mem) {
+	if c.cache.Shared {
+		c.copyX(x86.RAX, c.in.Rs2)
+		c.Exchange(size, place, x86.RAX)
+		return
+	}
+	c.Mov(size, x86.RAX, place)
+	c.Mov(size, place, c.inReg(c.in.Rs2, x86.RDX))
+}
+
+func (c *compiler) fetchAndAdd(size x86.Size, place x86.Mem) {
+	c.copyX(x86.RAX, c.in.Rs2)
+	c.lockIfShared()
+	c.ExchangeAdd(size, place, x86.RAX)
 }
 
 // retrying returns an operation that tries until nobody has come between its load and its store.
@@ -73,6 +89,7 @@ func (c *compiler) retrying(combine func()) func(x86.Size, x86.Mem) {
 		again := c.Mark()
 		c.copyX(x86.RDX, c.in.Rs2)
 		combine()
+		c.lockIfShared()
 		c.CompareExchange(size, place, x86.RDX)
 		c.JumpIf(x86.NotEqual, again)
 	}
@@ -80,7 +97,7 @@ func (c *compiler) retrying(combine func()) func(x86.Size, x86.Mem) {
 
 func (c *compiler) loadReserved(size x86.Size, place x86.Mem) {
 	const release = 1
-	if c.in.Imm&release != 0 {
+	if c.cache.Shared && c.in.Imm&release != 0 {
 		c.Fence()
 	}
 	c.Extend(true, size, x86.RAX, place)
@@ -96,7 +113,9 @@ func (c *compiler) storeConditional(size x86.Size, place x86.Mem) {
 	c.Arith(x86.CMP, qword, field(atReserved), c.inReg(c.in.Rs1, x86.RAX))
 	c.JumpIf(x86.NotEqual, c.bail())
 	c.Mov(qword, x86.RAX, field(atReadByLR))
-	c.CompareExchange(size, place, c.inReg(c.in.Rs2, x86.RDX))
+	value := c.inReg(c.in.Rs2, x86.RDX)
+	c.lockIfShared()
+	c.CompareExchange(size, place, value)
 	c.JumpIf(x86.NotEqual, c.bail())
 	c.MovImm(x86.RAX, 0)
 	c.Mov(x86.Byte, field(atIsReserved), x86.RAX)
@@ -107,7 +126,8 @@ func (c *compiler) storeConditional(size x86.Size, place x86.Mem) {
 // fence needs code only to keep a store before a load: the host keeps every other order.
 func (c *compiler) fence() {
 	const reads, writes = 0b1010, 0b0101 // of "iorw"
-	if before, after := c.in.Rs1, c.in.Rs2; before&writes != 0 && after&reads != 0 {
+	before, after := c.in.Rs1, c.in.Rs2
+	if c.cache.Shared && before&writes != 0 && after&reads != 0 {
 		c.Fence()
 	}
 }

@@ -65,8 +65,6 @@ const (
 	SARX Op = preF3 | map0F38 | 0xf7
 )
 
-const lock = 0xf0
-
 // sized picks between an operation's byte opcode and the one after it.
 func (a *Assembler) sized(op Op, size Size, reg byte, rm Operand, immSize Size) {
 	if size != Byte {
@@ -218,22 +216,23 @@ func (a *Assembler) SignToRDX(size Size) {
 // Exchange swaps r with a place in memory, atomically.
 func (a *Assembler) Exchange(size Size, m Mem, r Reg) { a.sized(0x86, size, byte(r), m, 0) }
 
-// ExchangeAdd adds r to a place in memory, atomically, and leaves the old value in r.
+// Lock makes the next instruction atomic.
+func (a *Assembler) Lock() { a.emit(0xf0) }
+
+// ExchangeAdd adds r to a place in memory, and leaves the old value in r.
 func (a *Assembler) ExchangeAdd(size Size, m Mem, r Reg) {
-	a.emit(lock)
 	a.sized(map0F|0xc0, size, byte(r), m, 0)
 }
 
-// CompareExchange stores r if a place in memory equals rax, or else loads rax, atomically. The
-// flags say Equal if it stored.
+// CompareExchange stores r if a place in memory equals rax, or else loads rax. The flags say Equal if
+// it stored.
 func (a *Assembler) CompareExchange(size Size, m Mem, r Reg) {
-	a.emit(lock)
 	a.sized(map0F|0xb0, size, byte(r), m, 0)
 }
 
 // Fence keeps later loads from passing earlier stores. A locked no-op is quicker than mfence.
 func (a *Assembler) Fence() {
-	a.emit(lock)
+	a.Lock()
 	a.ArithImm(OR, Dword, At(RSP, -8), 0)
 }
 
