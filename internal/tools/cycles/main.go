@@ -1,5 +1,5 @@
 // Command cycles sets the code of rvsim cc beside other compilers', in the cycles of the timing model and in
-// the vsetvlis executed. It counts the functions whose names begin with "kernel".
+// the vsetvlis executed. It counts the functions whose names begin with "kernel", and all that they call.
 //
 //	go run ./internal/tools/cycles [-core NAME] [-cc COMMAND]... [FILE.c]...
 //
@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -120,6 +121,7 @@ func (c *comparison) print(out io.Writer, sources []compiler.Source) error {
 
 // measure returns the run of our build, and then those of the peers'.
 func (c *comparison) measure(src compiler.Source) ([]run, error) {
+	src.Text = slices.Concat(src.Text, []byte(warmStack))
 	opts := compiler.Options{Arch: c.arch, Tune: c.core.Name(), ReadFile: os.ReadFile}
 	elf, err := c.ours.Build([]compiler.Source{src}, opts)
 	if err != nil {
@@ -170,7 +172,7 @@ func (c *comparison) execute(elf []byte) (run, error) {
 		return run{}, err
 	}
 	var output strings.Builder
-	m, err := sim.New(program, sim.Options{Stdout: &output, Stats: true, Vector: vstate.Config{VLEN: c.core.VLEN()}})
+	m, err := sim.New(program, sim.Options{Stdout: &output, Vector: vstate.Config{VLEN: c.core.VLEN()}})
 	if err != nil {
 		return run{}, err
 	}
@@ -179,18 +181,12 @@ func (c *comparison) execute(elf []byte) (run, error) {
 	if err != nil {
 		return run{}, err
 	}
+	kernels := attachMeter(m, timer, program)
 	result, err := m.Run(context.Background(), sim.NoLimit)
 	if err != nil {
 		return run{}, err
 	}
-	r := run{output: output.String()}
-	counts := m.Stats().Functions
-	for name, cost := range timer.Report().Functions {
-		if strings.HasPrefix(name, "kernel") {
-			r.cycles += cost.Cycles
-			r.vsetvlis += counts[name].Vsetvli
-		}
-	}
+	r := run{output.String(), kernels.cycles, kernels.vsetvlis}
 	if result.Status != 0 || r.cycles == 0 {
 		return r, fmt.Errorf("a build exits with status %d after %d cycles in its kernels", result.Status, r.cycles)
 	}

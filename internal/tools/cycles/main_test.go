@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rvsim/rvsim/compiler"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/sim/timing"
 )
@@ -23,4 +24,21 @@ func TestAMatrixKernelKeepsUpWithClang(t *testing.T) {
 		require.NoError(t, err)
 		assert.Less(t, float64(runs[0].cycles), 1.1*float64(runs[1].cycles), name)
 	}
+}
+
+func TestAKernelIsChargedForWhatItCalls(t *testing.T) {
+	const source = `
+__attribute__((noinline)) void work(int n) {
+  for (int i = 0; i < n; i++) __asm__ volatile("vsetivli zero, 1, e8, m1, ta, ma");
+}
+__attribute__((noinline)) void kernel(int n) { work(n); }
+int main(void) { work(50000); kernel(1000); work(50000); kernel(500); return 0; }`
+	core, err := timing.OpenCore("x60")
+	require.NoError(t, err)
+	c := comparison{core: core, arch: "rv64gcv"}
+	runs, err := c.measure(compiler.Source{Name: "calls.c", Text: []byte(source)})
+	require.NoError(t, err)
+	assert.EqualValues(t, 1500, runs[0].vsetvlis)
+	assert.Greater(t, runs[0].cycles, uint64(1500))
+	assert.Less(t, runs[0].cycles, uint64(15000))
 }
