@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"fmt"
 	"regexp"
 	"testing"
 
@@ -56,4 +57,36 @@ func TestVectorStateOutlivesOnlyCallsThatCannotTouchIt(t *testing.T) {
 	} {
 		assert.Equal(t, want, mnemonics(t, header+callee+caller, "vsetivli|vs1r"), callee)
 	}
+}
+
+func TestAVectorStaysInARegisterThatTheCalleeLeavesAlone(t *testing.T) {
+	const source = `#include <riscv_vector.h>
+		__attribute__((noinline)) void g(int *p) { __riscv_vse32(p, __riscv_vmv_v_x_i32m1(1, 4), 4); %s }
+		void f(int *p) { vint32m1_t v = __riscv_vle32_v_i32m1(p, 4); g(p); __riscv_vse32(p, v, 4); }`
+	for rest, spills := range map[string]int{"": 0, `__asm__("");`: 1, "void h(void); h();": 1} {
+		assert.Len(t, mnemonics(t, fmt.Sprintf(source, rest), "vs1r"), spills, rest)
+	}
+}
+
+func TestTheLengthOfAFirstFaultLoadIsReadLate(t *testing.T) {
+	text := `#include <riscv_vector.h>
+		long f(unsigned char *p, size_t vl) {
+			vuint8m1_t v = __riscv_vle8ff_v_u8m1(p, &vl, vl);
+			return __riscv_vfirst(__riscv_vmseq(v, 0, vl), vl) + vl;
+		}`
+	assert.Equal(t, []string{"vfirst", "csrr"}, mnemonics(t, text, "vfirst|csrr"))
+}
+
+func TestOnlyTheFirstAndLastStripsOfIntrinsicsSetVL(t *testing.T) {
+	const source = `#include <riscv_vector.h>
+		int a[1001];
+		__attribute__((noinline)) void kernel(int *p, size_t n) {
+			for (size_t vl; n > 0; n -= vl, p += vl) {
+				vl = __riscv_vsetvl_e32m1(n);
+				__riscv_vse32(p, __riscv_vneg(__riscv_vle32_v_i32m1(p, vl), vl), vl);
+			}
+		}
+		int main(void) { kernel(a, 1001); }`
+	_, _, stats := execute(t, build(t, compiler.Options{}, c(source)))
+	assert.EqualValues(t, 3, stats.Functions["kernel"].Vsetvli) // for 1001, 5 and 1 elements
 }

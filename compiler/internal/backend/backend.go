@@ -59,6 +59,8 @@ type job struct {
 	// before and after are the directives that describe the frame, by instruction.
 	before, after map[*mir.Inst]string
 	callees       map[string]callee
+	// destroys holds the vector registers that each earlier function of the module may write, where that is known.
+	destroys map[string]mir.RegSet
 }
 
 // A pass changes a function, and names what must hold afterwards.
@@ -146,10 +148,10 @@ func compile(m *mir.Module, opts Options, placements ...vsetvli.Options) ([]Outp
 	for i := range emitters {
 		emitters[i] = newEmitter(m, opts)
 	}
-	callees := findCallees(m, opts)
+	callees, destroys := findCallees(m, opts), map[string]mir.RegSet{}
 	var sites siteList
 	for number, f := range m.Funcs {
-		j := &job{Func: f, opts: opts, number: number, givenBlocks: f.NumBlocks(), callees: callees}
+		j := &job{Func: f, opts: opts, number: number, givenBlocks: f.NumBlocks(), callees: callees, destroys: destroys}
 		jobs, err := lower(j, &sites, placements)
 		if err != nil {
 			return nil, err

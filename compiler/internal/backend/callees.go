@@ -31,7 +31,7 @@ func findCallees(m *mir.Module, opts Options) map[string]callee {
 	var notScalar []string
 	callers := map[string][]string{}
 	for _, f := range m.Funcs {
-		if callees[f.Name] == ourCallee && isScalarItself(f) {
+		if callees[f.Name] == ourCallee && isTransparent(f) && !usesVectors(f) {
 			callees[f.Name] = scalarCallee
 		}
 		for in := range f.Insts() {
@@ -56,7 +56,8 @@ func findCallees(m *mir.Module, opts Options) map[string]callee {
 	return callees
 }
 
-func isScalarItself(f *mir.Func) bool {
+// isTransparent reports whether f changes the vector unit only as its own instructions and its calls show.
+func isTransparent(f *mir.Func) bool {
 	for in := range f.Insts() {
 		if in.Kind == mir.InlineAsm || in.Kind == mir.Machine && in.Op.Info().Unit == isa.System {
 			return false
@@ -64,5 +65,5 @@ func isScalarItself(f *mir.Func) bool {
 	}
 	// rvsim check discards the vector state on entry to a function with a name from the C library.
 	_, _, isLibrarys := libc.Source(f.Name)
-	return !isLibrarys && !usesVectors(f)
+	return !isLibrarys
 }

@@ -90,7 +90,9 @@ func (e funcEmitter) block(b, next *mir.Block) error {
 				return err
 			}
 		case in.Kind == mir.Jump:
-			e.jump(in, b.Succs[0], next)
+			if err := e.jumpOrRepeat(in, b, next); err != nil {
+				return err
+			}
 		case in.IsBranch():
 			e.branch(in, b, next)
 		default:
@@ -118,14 +120,28 @@ func (e funcEmitter) branch(in *mir.Inst, b, next *mir.Block) {
 	e.jump(in, other, next)
 }
 
+// jumpOrRepeat ends b, which jumps. If it goes to the short end of a loop, that is repeated instead.
+func (e funcEmitter) jumpOrRepeat(in *mir.Inst, b, next *mir.Block) error {
+	to := e.dest[b.Succs[0].ID]
+	goesBack := func(succ *mir.Block) bool { return e.rank[e.dest[succ.ID].ID] <= e.rank[b.ID] }
+	if to != next && to.Term().IsBranch() && slices.ContainsFunc(to.Succs, goesBack) && canRepeat(to) {
+		return e.block(to, next)
+	}
+	e.jump(in, to, next)
+	return nil
+}
+
+func canRepeat(b *mir.Block) bool {
+	const longest = 4
+	return len(b.Insts) <= longest && !slices.ContainsFunc(b.Insts, mustBeUnique)
+}
+
 // jump goes to a block, unless it comes next. A short block that returns is repeated instead.
 func (e funcEmitter) jump(in *mir.Inst, to, next *mir.Block) {
-	const longestRepeated = 4
 	to = e.dest[to.ID]
 	switch {
 	case to == next:
-	case to.Term().Kind == mir.Return && len(to.Insts) <= longestRepeated &&
-		!slices.ContainsFunc(to.Insts, mustBeUnique):
+	case to.Term().Kind == mir.Return && canRepeat(to):
 		for _, in := range to.Insts {
 			e.locate(in.Pos)
 			e.instInFrame(in)

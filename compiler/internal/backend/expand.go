@@ -13,8 +13,20 @@ import (
 func expand(j *job) error {
 	j.frame.dynamic = slices.ContainsFunc(j.Slots, func(s *mir.Slot) bool { return s.Vector })
 	var switches []*mir.Block
+	// Reading the vl that a fault-only-first load leaves waits for the load, so it comes as late as it can.
+	unread := mir.NoReg
 	j.Rewrite(func(b *mir.Block, in *mir.Inst) {
 		c := builder{j.Func, b, in.Pos}
+		if in.Kind == mir.Machine && in.Vec != nil {
+			in.Vec.AVL = mir.AVL{} // placement has served it, so its register may die
+		}
+		if unread != mir.NoReg && !canPrecedeReading(in, unread) {
+			c.readCSR(unread, isa.VL)
+			unread = mir.NoReg
+		}
+		if in.Kind == mir.Machine && len(in.Defs) == 2 {
+			unread, in.Defs = in.Defs[1], in.Defs[:1]
+		}
 		switch in.Kind {
 		case mir.SetVL:
 			expandSetVL(c, in)
@@ -59,9 +71,6 @@ func expandSetVL(c builder, in *mir.Inst) {
 }
 
 func expandOther(c builder, in *mir.Inst) {
-	if in.Vec != nil {
-		in.Vec.AVL = mir.AVL{} // placement has served it, so its register may die
-	}
 	for i := range in.Args {
 		if arg := &in.Args[i]; arg.Slot != nil && arg.Slot.Align > stackAlign {
 			address := alignedAddress(c, *arg)
@@ -72,10 +81,18 @@ func expandOther(c builder, in *mir.Inst) {
 		}
 	}
 	c.add(in)
-	if in.Kind == mir.Machine && len(in.Defs) == 2 {
-		c.readCSR(in.Defs[1], isa.VL)
-		in.Defs = in.Defs[:1]
+}
+
+// canPrecedeReading reports whether an instruction leaves vl alone, and has no need of the register for it.
+func canPrecedeReading(in *mir.Inst, vl mir.Reg) bool {
+	for r := range in.Regs() {
+		if *r == vl {
+			return false
+		}
 	}
+	row := in.Op.Info()
+	changesVL := row.Has(isa.FirstFault) || row.Unit == isa.VectorConfig || row.Unit == isa.System
+	return in.Kind == mir.Machine && !in.IsTerminator() && !changesVL
 }
 
 // alignedAddress rounds up into a slot that wants more alignment than the stack has. The frame

@@ -34,6 +34,9 @@ func lowerVectorCalls(j *job) error {
 			default:
 				in.Clobbers[mir.BankV] = ^mir.RegSet(0)
 			}
+			if destroyed, ok := j.destroys[in.Args[0].Sym]; ok {
+				in.Clobbers[mir.BankV] &= destroyed
+			}
 			c.receiveVectors(in)
 		case mir.Return:
 			c.passVectors(in)
@@ -155,6 +158,9 @@ func allocateVectors(j *job) error {
 			*in = *machine.Move(in.Def(), in.Args[0].Reg).At(in.Pos)
 		}
 		written |= writtenBy(in, mir.BankV)
+	}
+	if j.opts.LookIntoCallees && j.callees[j.Name] == ourCallee && isTransparent(j.Func) {
+		j.destroys[j.Name] = written
 	}
 	saveVectors(j.Func, written&opts.Costly[mir.BankV])
 	return nil

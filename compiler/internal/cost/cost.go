@@ -2,6 +2,7 @@
 package cost
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -68,6 +69,13 @@ func (c *Core) Of(op isa.Op, vtype vstate.VType) Inst {
 		c.costs.Store(key{op, vtype}, known)
 	}
 	return known.(Inst)
+}
+
+// OfConflicts returns what a lane of an indexed store loses on average, at random places in a table of some bytes.
+func (c *Core) OfConflicts(bytes int64) float64 {
+	const remembered = 8 // lines, as the profile's key is defined
+	lines := math.Ceil(float64(bytes) / float64(c.profile.L1.Line))
+	return c.profile.L1.ScatterConflict * min(lines-1, remembered) / lines
 }
 
 func (c *Core) lookUp(row *isa.Info, t vstate.VType) Inst {

@@ -52,8 +52,9 @@ func (c *Core) OfVectors(b *ssa.Block, share float64) Body {
 	return body
 }
 
-// OfLoop estimates an innermost loop, whose blocks it reads as one straight line.
-func (c *Core) OfLoop(l *ssa.Loop, aliases *alias.Analysis) Body {
+// OfLoop estimates an innermost loop, whose blocks it reads as one straight line, less the values that
+// will leave it.
+func (c *Core) OfLoop(l *ssa.Loop, aliases *alias.Analysis, leaves func(*ssa.Value) bool) Body {
 	t := timer{}
 	overhead := c.Of(isa.BNE, 0).Slot
 	steady := map[*ssa.Value]bool{} // counters, and the addresses that are made from them
@@ -64,6 +65,9 @@ func (c *Core) OfLoop(l *ssa.Loop, aliases *alias.Analysis) Body {
 	varies := func(v *ssa.Value) bool { return l.Defines(v) && !steady[v] }
 	for _, b := range l.Blocks {
 		for _, v := range b.Values[len(b.Phis()):] {
+			if leaves != nil && leaves(v) {
+				continue
+			}
 			if isLinear(v) && !slices.ContainsFunc(v.Args, varies) {
 				steady[v] = true
 				continue

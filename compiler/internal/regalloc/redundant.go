@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/compiler/internal/live"
+	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/mir"
 )
 
@@ -59,6 +60,26 @@ func (t *tracker) fresh() content {
 	return content{write: t.writes}
 }
 
+// readOriginal has an instruction that overwrites a value read it in place, rather than wait for the copy that
+// was made to keep it.
+func readOriginal(in *mir.Inst, held *contents) {
+	if in.Kind != mir.Machine || in.Vec == nil || in.Vec.Passthru == mir.NoReg || in.Vec.Mask != mir.NoReg {
+		return
+	}
+	original, row := in.Vec.Passthru, in.Op.Info()
+	differs := func(o isa.Operand) bool { return o.Kind == isa.VReg && (o.Shape != isa.Scaled || o.Scale != 0) }
+	if row.Lanes != isa.Elementwise || row.Has(isa.NoOverlap) || slices.ContainsFunc(row.Operands, differs) {
+		return
+	}
+	contentsOf := func(r mir.Reg) []content { return held[r.Unit():][:r.Size()] }
+	for i := range in.Args {
+		r := &in.Args[i].Reg
+		if r.Class() == original.Class() && slices.Equal(contentsOf(*r), contentsOf(original)) {
+			*r = original
+		}
+	}
+}
+
 // isRedundant applies an instruction to what registers hold, and reports whether it changes nothing.
 func (t *tracker) isRedundant(in *mir.Inst, held *contents) bool {
 	if d := in.Def(); t.file.Has(d) && (in.Kind == mir.Copy || in.Kind == mir.Const) {
@@ -71,6 +92,9 @@ func (t *tracker) isRedundant(in *mir.Inst, held *contents) bool {
 		}
 		copy(to, from)
 		return false
+	}
+	if t.file == live.Vectors {
+		readOriginal(in, held)
 	}
 	for _, r := range in.Defs {
 		if !r.IsVirtual() && r != mir.Zero {

@@ -13,6 +13,12 @@ const maxGuardDepth = 16
 // latch, or nil if that is unknown.
 func (a *Analysis) Count() *Expr { return a.count }
 
+// IsBounded reports whether the latch's test holds for the counter v on every iteration, the first included.
+func (a *Analysis) IsBounded(v *ssa.Value) bool {
+	_, ok := a.bounded[a.Expr(v)]
+	return ok
+}
+
 // comparison is the test `x op y`.
 type comparison struct {
 	op   ssa.Op

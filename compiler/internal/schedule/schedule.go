@@ -187,7 +187,7 @@ func (t *trial) choose(ready []*node, limit pressure, s strategy) int {
 		if best >= 0 && n.index > ready[0].index+s.reach {
 			break
 		}
-		if t.needsVsetvli(n) && (usesSetting || n != firstVector(ready)) || t.exceeds(n, limit) {
+		if t.needsVsetvli(n) && (usesSetting || !sharesFirstSetting(n, ready)) || t.exceeds(n, limit) {
 			continue
 		}
 		wait := t.wait(n)
@@ -198,6 +198,8 @@ func (t *trial) choose(ready []*node, limit pressure, s strategy) int {
 	return max(best, 0)
 }
 
-func firstVector(nodes []*node) *node {
-	return nodes[slices.IndexFunc(nodes, func(n *node) bool { return n.Vec != nil })]
+// sharesFirstSetting reports whether n would bring in the setting that the old order does.
+func sharesFirstSetting(n *node, ready []*node) bool {
+	first := ready[slices.IndexFunc(ready, func(n *node) bool { return n.Vec != nil })]
+	return n == first || n.Kind != mir.SetVL && first.Kind != mir.SetVL && setting{}.after(n.Inst).serves(first.Inst)
 }

@@ -42,6 +42,9 @@ func (t *trial) operandsReady(n *node) (scalars, vectors float64) {
 			continue
 		}
 		at := t.started[v.def.index] + v.def.cost.Delay(n.cost)
+		if len(v.def.defs) > 1 && v == v.def.defs[1] && !n.cost.Vector { // the vl of a fault-only-first load
+			at += t.core.FirstFaultLatency
+		}
 		if v.reg.Bank() == mir.BankV {
 			vectors = max(vectors, at)
 		} else {
@@ -72,7 +75,7 @@ func (t *trial) wait(n *node) float64 {
 	idle := vectors - max(free, t.now)
 	room := max(float64(t.core.PipeQueue)+n.cost.Slot-n.cost.Busy, 0) // what the pipe's queue holds besides n
 	blocked := free - room - max(t.now, t.sequenced)
-	return max(scalars-t.now, t.configured-t.now, blocked, idle, 0)
+	return max(scalars-t.now, t.configured-t.now, blocked, 0) + max(idle, 0)
 }
 
 func (t *trial) issue(n *node) {

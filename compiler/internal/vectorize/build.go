@@ -42,7 +42,7 @@ type generator struct {
 	results  []*ssa.Value // what plan.liveOut are after the loop; for a search, the header's phis
 }
 
-// counter is a scalar that holds an affine expression's value in the first lane of each strip.
+// counter is a scalar that holds an affine expression's value on the first iteration of each strip.
 type counter struct {
 	expr      *scev.Expr
 	phi, step *ssa.Value
@@ -54,6 +54,9 @@ func (p *plan) carryOut(core *cost.Core, merged map[*ssa.Value]*ssa.Value) strin
 	var g *generator
 	if p.refusal == nil {
 		g, p.refusal = p.quickest(core)
+	}
+	if errors.Is(p.refusal, errSlowSum) && p.canStoreOnce() {
+		p.storeOnce(merged)
 	}
 	switch {
 	case p.refusal != nil:
@@ -86,9 +89,8 @@ func (p *plan) quickest(core *cost.Core) (best *generator, err error) {
 	if best == nil {
 		return nil, err
 	}
-	if best.losesToScalar(core) {
-		return nil, errors.New("the core would be slower at its floating-point sum, which must keep its order; " +
-			"-ffast-math would allow reordering")
+	if err := best.losesToScalar(core); err != nil {
+		return nil, err
 	}
 	return best, nil
 }
@@ -200,10 +202,13 @@ func (g *generator) lastValue(v *ssa.Value) *ssa.Value {
 	if g.isAffine(v) {
 		return g.scev.Expand(g.scev.Last(g.scev.Expr(v)))
 	}
+	if g.mirrored {
+		return g.laneZero(g.finish, g.lanes(v, v.Type))
+	}
 	return g.lastLane(g.finish, g.lanes(v, v.Type))
 }
 
-// counterFor returns the value of an affine expression in the first lane, as an I64.
+// counterFor returns the value of an affine expression on the first iteration of the strip, as an I64.
 func (g *generator) counterFor(e *scev.Expr) *ssa.Value {
 	if i := slices.IndexFunc(g.counters, func(c counter) bool { return c.expr == e }); i >= 0 {
 		return g.counters[i].phi

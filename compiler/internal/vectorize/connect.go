@@ -16,43 +16,55 @@ func (g *generator) connect(core *cost.Core, merged map[*ssa.Value]*ssa.Value) {
 		avl := &g.granted.Args[ssa.ArgAVL]
 		*avl = ssa.At(preheader, g.granted.Pos).Binary(ssa.OpMinU, *avl, mostLanes)
 	}
-	preheader.Term.Become(ssa.OpBranch, fails)
-	preheader.AddEdge(g.setup.Block)
+	g.enterUnless(fails, g.setup.Block)
 
 	g.closeLoop()
-	join := g.latch.SplitEdge(1 - slices.Index(g.latch.Succs, g.loop.Header))
-	g.finish.Jump(join)
-	for i, v := range g.liveOut {
-		merged[v] = join.NewPhi(v.Type, v, g.results[i])
+	g.rejoin(g.finish, g.results, merged)
+}
+
+// enterUnless goes to a new loop in place of the old one, unless a check fails.
+func (p *plan) enterUnless(fails *ssa.Value, start *ssa.Block) {
+	p.loop.Preheader.Term.Become(ssa.OpBranch, fails)
+	p.loop.Preheader.AddEdge(start)
+}
+
+// rejoin goes on from the end of a new loop to what follows the old one. The results are its liveOut.
+func (p *plan) rejoin(finish *ssa.Builder, results []*ssa.Value, merged map[*ssa.Value]*ssa.Value) {
+	join := p.latch.SplitEdge(1 - slices.Index(p.latch.Succs, p.loop.Header))
+	finish.Jump(join)
+	for i, v := range p.liveOut {
+		merged[v] = join.NewPhi(v.Type, v, results[i])
 	}
+}
+
+func (p *plan) failsAnyCheck() *ssa.Value {
+	b := ssa.At(p.loop.Preheader, p.latch.Term.Pos)
+	fails := b.Bool(false)
+	for _, c := range p.checks {
+		fails = b.Binary(ssa.OpOr, fails, c.fails(b, p.scev))
+	}
+	return fails
 }
 
 // emitChecks returns whether some check fails, and otherwise the most iterations that dependences
 // allow in a strip, or nil for any number.
 func (g *generator) emitChecks(core *cost.Core) (fails, mostLanes *ssa.Value) {
 	b := ssa.At(g.loop.Preheader, g.latch.Term.Pos)
-	combine := func(op ssa.Op, all, one *ssa.Value) *ssa.Value {
-		if all == nil {
-			return one
-		}
-		return b.Binary(op, all, one)
-	}
 	if g.maxVL != 0 {
 		mostLanes = b.Const(ssa.I64, g.maxVL)
 	}
-	for _, c := range g.checks {
-		fails = combine(ssa.OpOr, fails, c.fails(b, g.scev))
+	fails = g.failsAnyCheck()
+	if len(g.distances) == 0 {
+		return fails, mostLanes
 	}
-	if len(g.distances) > 0 {
-		fewest := g.fewestLanes(core)
-		for _, d := range g.distances {
-			tooNear, lanes := d.emit(b, g.scev, fewest)
-			fails = combine(ssa.OpOr, fails, tooNear)
-			mostLanes = combine(ssa.OpMinU, mostLanes, lanes)
+	fewest := g.fewestLanes(core)
+	for _, d := range g.distances {
+		tooNear, lanes := d.emit(b, g.scev, fewest)
+		fails = b.Binary(ssa.OpOr, fails, tooNear)
+		if mostLanes != nil {
+			lanes = b.Binary(ssa.OpMinU, mostLanes, lanes)
 		}
-	}
-	if fails == nil {
-		fails = b.Bool(false)
+		mostLanes = lanes
 	}
 	return fails, mostLanes
 }

@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -52,21 +53,49 @@ func (g *generator) slowness(core *cost.Core) float64 {
 
 // scalarCycles estimates an iteration of the scalar loop, which may yet be unrolled.
 func (p *plan) scalarCycles(core *cost.Core) float64 {
-	return core.OfLoop(p.loop, p.aliases).Cycles(2)
+	return core.OfLoop(p.loop, p.aliases, p.isFinalStore).Cycles(2)
 }
 
-// losesToScalar reports whether the scalar loop would be quicker. That is to be feared only of a
-// sum that keeps its order, for the vector unit then adds one lane at a time.
-func (g *generator) losesToScalar(core *cost.Core) bool {
-	if !slices.ContainsFunc(g.reductions, func(r *reduction) bool { return r.ordered != nil }) {
-		return false
-	}
+var (
+	errSlowSum = errors.New("the core would be slower at its floating-point sum, which must keep its order; " +
+		"-ffast-math would allow reordering")
+	errSlowScatter = errors.New("the core would be slower at its indexed stores, which keep meeting in a small table")
+)
+
+// losesToScalar says why the scalar loop would be quicker, if it would. That is to be feared only where
+// the vector unit takes several cycles for each lane.
+func (g *generator) losesToScalar(core *cost.Core) error {
 	const margin = 0.85 // for the checks, and for the result's way back to a scalar register
+	var why error
+	switch {
+	case slices.ContainsFunc(g.reductions, func(r *reduction) bool { return r.ordered != nil }):
+		why = errSlowSum
+	case g.conflictCycles(core) > 0:
+		why = errSlowScatter
+	default:
+		return nil
+	}
 	product, each := 1.0, margin*g.scalarCycles(core)
 	for _, count := range g.likelyCounts() {
 		product *= count * each
 	}
-	return product < g.slowness(core)
+	if product < g.slowness(core) {
+		return why
+	}
+	return nil
+}
+
+// conflictCycles estimates what the indexed stores of one iteration lose by coming back to a cache line.
+func (p *plan) conflictCycles(core *cost.Core) (cycles float64) {
+	for _, a := range p.accesses {
+		if !a.isStore() || a.addr != nil {
+			continue
+		}
+		if _, offsets, bounded := p.tableOf(a); bounded {
+			cycles += core.OfConflicts(offsets.high - offsets.low + a.elem.Size())
+		}
+	}
+	return cycles
 }
 
 // fewestLanes returns the length of the shortest strip that is quicker than the scalar loop.
@@ -98,7 +127,7 @@ func (g *generator) cycles(core *cost.Core, iterations float64) float64 {
 	// A strip starts while the one before it is still in the queues.
 	each := max(strip.Work, strip.Path-core.Backlog, strip.Recurrence)
 	once := core.OfVectors(g.setup.Block, 1).Work + core.OfVectors(g.exit, 1).Path
-	return once + strip.Path + (strips-1)*each + strips*overhead
+	return once + strip.Path + (strips-1)*each + strips*overhead + iterations*g.conflictCycles(core)
 }
 
 // waitForExit is the cycles from a load, through a comparison and vfirst, to the branch.

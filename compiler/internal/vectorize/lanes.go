@@ -101,10 +101,11 @@ func (g *generator) splat(x *ssa.Value, t ssa.Type) *ssa.Value {
 func (g *generator) induction(phi *ssa.Value, t ssa.Type) *ssa.Value {
 	e := g.scev.Resize(g.scev.Expr(phi), t, scev.Trunc)
 	steps := g.emitOnce(isa.VID_V, t)
-	if _, step, _ := g.scev.Affine(e); !step.IsConst(1) {
+	first, step := g.acrossLanes(e)
+	if !step.IsConst(1) {
 		steps = g.emitOnce(isa.VMUL_VX, t, steps, g.scev.Expand(step))
 	}
-	return g.emit(isa.VADD_VX, t, steps, g.counterFor(e))
+	return g.emit(isa.VADD_VX, t, steps, first)
 }
 
 // binary applies inst to x and y at the SEW of t, in the scalar form if one does not vary.

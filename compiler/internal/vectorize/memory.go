@@ -92,10 +92,11 @@ func (g *generator) addressing(a *access) (isa.Op, []*ssa.Value) {
 		form.lanes, form.bits = isa.Indexed, offsets.Type.Bits()
 		return memoryInsts()[form], []*ssa.Value{base, offsets}
 	}
-	operands := []*ssa.Value{g.counterFor(a.addr)}
-	if !a.step.IsConst(int64(len(a.fields)) * a.elem.Size()) {
+	first, step := g.acrossLanes(a.addr)
+	operands := []*ssa.Value{first}
+	if !step.IsConst(int64(len(a.fields)) * a.elem.Size()) {
 		form.lanes = isa.Strided
-		operands = append(operands, g.scev.Expand(a.step))
+		operands = append(operands, g.scev.Expand(step))
 	}
 	return memoryInsts()[form], operands
 }

@@ -50,7 +50,7 @@ func Func(f *ssa.Func, core *cost.Core, remark func(ssa.Pos, string)) bool {
 	changed := false
 	for _, p := range plans {
 		text := p.carryOut(core, merged)
-		changed = changed || p.refusal == nil
+		changed = changed || p.refusal == nil || errors.Is(p.refusal, errSlowSum)
 		if remark != nil && !errors.Is(p.refusal, errAlreadyVector) {
 			remark(p.latch.Term.Pos, text)
 		}
@@ -94,6 +94,7 @@ type plan struct {
 	reductions  []*reduction
 	delayedPhis []*ssa.Value
 	searches    bool      // see search.go
+	mirrored    bool      // see mirror.go
 	reloaded    []*access // the phis of a search that stand for loads
 	checks      []check
 	distances   []unknownDistance
@@ -133,6 +134,7 @@ func (p *plan) analyse() error {
 		return err
 	}
 	p.findSegments()
+	p.mirrored = p.prefersMirror()
 	return nil
 }
 

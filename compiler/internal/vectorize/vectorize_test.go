@@ -40,7 +40,7 @@ func TestLoopsThatAreVectorised(t *testing.T) {
 		{"a[i] = b[n - i];", "vlse32.v", "e32"},
 		{"a[i] = b[2 * i] - b[2 * i + 1];", "vlseg2e32.v", "e32"},
 		{"a[3 * i] = i; a[3 * i + 1] = s;", "vssseg2e32.v", "e32"},
-		{"a[c[i]] = b[i];", "vsoxei16.v", "e32"},
+		{"a[b[i] & 0x3fff] = i;", "vsoxei16.v", "e32"},
 		{"if (b[i] > 0) a[i] = 1;", "v0.t", "e32"},
 		{"c[i] = (c[i] + c[i + 1]) >> 1;", "vaaddu.vv", "e8"},
 		{"if (b[i] > m) m = b[i];", "vredmax.vs", "e32"},
@@ -60,7 +60,7 @@ func TestLoopsThatAreVectorised(t *testing.T) {
 		{"c[i] = (c[i] + c[i + 1]) >> 2;", "vwaddu.vv", "e16"},
 		{"a[i] = b[i] < 0 ? -b[i] : b[i];", "vmax.vv", "e32"},
 		{"a[i] = b[i] > 9 ? 9 : b[i] < 2 ? 2 : b[i];", "vminu.vx", "e32"},
-		{"while (s--) a[s] ^= b[s];", "vlse32.v", "e32"},
+		{"while (s--) a[s] ^= b[s];", "vse32.v", "e32"},
 		{"m += a[i] * b[i];", "vmacc.vv", "e32"},
 		{"x[i] -= x[i + 1] * x[i + 2];", "vfnmsac.vv", "e32"},
 		{"sum += x[i] / x[i + 1];", "vfredosum.vs", "e32"},
@@ -94,6 +94,15 @@ func TestAnOrderedSumIsVectorisedOnlyWhereThatPays(t *testing.T) {
 	const source = "float f(float *x) { float sum = 0; for (int i = 0; i < 1000; i++) sum += x[i]; return sum; }"
 	for core, want := range map[string]string{"x60": "loop vectorised", "x280": "which must keep its order"} {
 		_, remarks := compile(t, &c, source, compiler.Options{Tune: core})
+		assert.Contains(t, remarks[0], want, core)
+	}
+}
+
+// On x280 an indexed store waits whenever it comes back to a cache line.
+func TestAScatterIntoASmallTableIsVectorisedOnlyWhereThatPays(t *testing.T) {
+	var c compiler.Compiler
+	for core, want := range map[string]string{"x60": "loop vectorised", "x280": "keep meeting in a small table"} {
+		_, remarks := compile(t, &c, fmt.Sprintf(kernel, "a[c[i]] = b[i];"), compiler.Options{Tune: core})
 		assert.Contains(t, remarks[0], want, core)
 	}
 }

@@ -1,4 +1,4 @@
-// Loops that are cut into strips or unrolled, at each count and distance where that could go wrong.
+// Loops that are cut into strips, copied or unrolled, at each count and distance where that could go wrong.
 #include <riscv_vector.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -50,8 +50,60 @@ KERNEL rows(uint8_t *p, uint8_t *q, int n) {
   return *q;
 }
 
+// These become two loops.
+KERNEL below(uint8_t *p, uint8_t *q, int n) {
+  int k = *q % 80 - 5, i, s = 0;
+  for (i = 1; i < n; i++) s += i < k ? q[i] : p[i]++;
+  return s + 100 * i;
+}
+KERNEL beyond(uint8_t *p, uint8_t *q, int n) {
+  unsigned k = *q % 80 - 5, last = 9;
+  for (unsigned i = 0; i < n; i++)
+    if (i >= k) last = p[i] += last;
+  return last;
+}
+KERNEL either(uint8_t *p, uint8_t *q, int n) {
+  int mode = *q % 3, s = 0;
+  for (int i = 0; i < n; i++) {
+    if (mode == 0) p[i] += q[i];
+    else if (mode == 1) s += p[i];
+    else if (q[i] < 9) break;
+  }
+  return s;
+}
+KERNEL into_memory(uint8_t *p, uint8_t *q, int n) {
+  float *sum = (float *)((uintptr_t)p & -4), *terms = (float *)q;
+  for (int i = -18; i < 75; i++) terms[i] = ((uint8_t *)terms)[4 * i + 1] & 15;
+  for (int i = 0; i < n; i++) *sum += terms[i];
+  return 0;
+}
+
+// Lane 0 holds the last iteration of a strip.
+KERNEL counted_down(uint8_t *p, uint8_t *q, int n) {
+  uint32_t last = 0, s = 0;
+  for (int i = n - 1; i >= 0; i--) s += p[i] = last = (uint8_t)(q[i] ^ 3 * i);
+  return last + 256 * s;
+}
+
+// This keeps its vl, and the next computes its addresses a strip ahead.
+KERNEL kept(uint8_t *p, uint8_t *q, int n) {
+  for (long vl, left = n; left > 0; left -= vl, p += vl) {
+    vl = __riscv_vsetvl_e8mf2(left);
+    __riscv_vse8(p, __riscv_vadd(__riscv_vle8_v_u8mf2(p, vl), 7, vl), vl);
+  }
+  return *q;
+}
+KERNEL found(uint8_t *p, uint8_t *q, int n) {
+  for (size_t i = 0, vl; i < n; i += vl) {
+    vl = __riscv_vsetvl_e8mf4(n - i);
+    long at = __riscv_vfirst(__riscv_vmsltu(__riscv_vle8_v_u8mf4(p + i, vl), 9, vl), vl);
+    if (at >= 0) return i + at;
+  }
+  return *q;
+}
+
 #define EACH(F) F(bytes) F(down) F(thirds) F(summed) F(apart) F(mean) F(signed_mean) F(logical_mean) F(absolute) F(clamps) \
-  F(dot) F(prefix) F(lagging) F(rows)
+  F(dot) F(prefix) F(lagging) F(rows) F(below) F(beyond) F(either) F(into_memory) F(counted_down) F(kept) F(found)
 
 static void try(const char *name, uint32_t kernel(uint8_t *, uint8_t *, int)) {
   static const int counts[] = {0, 1, 2, 3, 4, 5, 7, 8, 9, 33, 70}, distances[] = {-70, -9, -1, 0, 1, 2, 4, 5, 8, 17, 24, 31, 69, 70};

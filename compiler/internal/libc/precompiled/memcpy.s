@@ -7,50 +7,110 @@
 	.type memcpy, @function
 memcpy:
 	xor a3, a0, a1
-	add a2, a0, a2
-	andi a4, a3, 7
+	add a4, a0, a2
+	andi a5, a3, 7
 	mv a3, a0
-	bnez a4, .L0_8
+	bnez a5, .L0_13
 .L0_1:
-	beq a0, a2, .L0_5
-.L0_2:
-	mv a4, a0
+	beq a0, a4, .L0_5
 .L0_3:
-	andi a3, a4, 7
-	beqz a3, .L0_12
+	andi a5, a3, 7
+	beqz a5, .L0_5
 .L0_4:
 	lb a5, 0(a1)
-	addi a3, a4, 1
 	addi a1, a1, 1
-	sb a5, 0(a4)
-	mv a4, a3
-	bne a3, a2, .L0_3
+	sb a5, 0(a3)
+	addi a3, a3, 1
+	bne a3, a4, .L0_3
 .L0_5:
-	sub a4, a2, a3
-	li a5, 8
-	blt a4, a5, .L0_8
+	sub a5, a4, a3
+	li a6, 8
+	blt a5, a6, .L0_13
 .L0_6:
-	li a4, 8
+	add a5, a0, a2
+	sub a5, a5, a3
+	addi a5, a5, -8
+	srli a5, a5, 3
+	addi a5, a5, 1
+	srli a6, a5, 3
+	andi a5, a5, 7
+	beqz a6, .L0_9
 .L0_7:
-	ld a6, 0(a1)
-	addi a5, a3, 8
-	addi a1, a1, 8
-	sub a7, a2, a5
-	sd a6, 0(a3)
-	mv a3, a5
-	bge a7, a4, .L0_7
+	slli a6, a6, 6
+	add a6, a1, a6
 .L0_8:
-	beq a3, a2, .L0_11
+	ld a7, 0(a1)
+	sd a7, 0(a3)
+	ld a7, 8(a1)
+	sd a7, 8(a3)
+	ld a7, 16(a1)
+	sd a7, 16(a3)
+	ld a7, 24(a1)
+	sd a7, 24(a3)
+	ld a7, 32(a1)
+	sd a7, 32(a3)
+	ld a7, 40(a1)
+	sd a7, 40(a3)
+	ld a7, 48(a1)
+	sd a7, 48(a3)
+	ld a7, 56(a1)
+	addi a1, a1, 64
+	sd a7, 56(a3)
+	addi a3, a3, 64
+	bne a1, a6, .L0_8
+.L0_9:
+	beqz a5, .L0_13
 .L0_10:
+	slli a5, a5, 3
+	add a5, a1, a5
+.L0_11:
+	ld a6, 0(a1)
+	addi a1, a1, 8
+	sd a6, 0(a3)
+	addi a3, a3, 8
+	bne a1, a5, .L0_11
+.L0_13:
+	beq a3, a4, .L0_20
+.L0_14:
+	add a2, a0, a2
+	sub a2, a2, a3
+	srli a4, a2, 3
+	andi a2, a2, 7
+	beqz a4, .L0_17
+.L0_15:
+	slli a4, a4, 3
+	add a4, a1, a4
+.L0_16:
+	lb a5, 0(a1)
+	sb a5, 0(a3)
+	lb a5, 1(a1)
+	sb a5, 1(a3)
+	lb a5, 2(a1)
+	sb a5, 2(a3)
+	lb a5, 3(a1)
+	sb a5, 3(a3)
+	lb a5, 4(a1)
+	sb a5, 4(a3)
+	lb a5, 5(a1)
+	sb a5, 5(a3)
+	lb a5, 6(a1)
+	sb a5, 6(a3)
+	lb a5, 7(a1)
+	addi a1, a1, 8
+	sb a5, 7(a3)
+	addi a3, a3, 8
+	bne a1, a4, .L0_16
+.L0_17:
+	beqz a2, .L0_20
+.L0_18:
+	add a2, a1, a2
+.L0_19:
 	lb a4, 0(a1)
 	addi a1, a1, 1
 	sb a4, 0(a3)
 	addi a3, a3, 1
-	bne a3, a2, .L0_10
-.L0_11:
+	bne a1, a2, .L0_19
+.L0_20:
 	ret
-.L0_12:
-	mv a3, a4
-	j .L0_5
 	.size memcpy, .-memcpy
 	.section .note.GNU-stack,"",@progbits

@@ -6,38 +6,86 @@
 	.p2align 1
 	.type memset, @function
 memset:
-	add a2, a0, a2
+	add a4, a0, a2
 	mv a3, a0
-	beq a0, a2, .L0_4
+	beq a0, a4, .L0_4
 .L0_2:
-	andi a4, a3, 7
-	beqz a4, .L0_4
+	andi a5, a3, 7
+	beqz a5, .L0_4
 .L0_3:
 	sb a1, 0(a3)
 	addi a3, a3, 1
-	bne a3, a2, .L0_2
+	bne a3, a4, .L0_2
 .L0_4:
-	sub a4, a2, a3
-	li a5, 8
-	blt a4, a5, .L0_7
+	sub a5, a4, a3
+	li a6, 8
+	blt a5, a6, .L0_12
 .L0_5:
-	zext.b a5, a1
-	li a6, 72340172838076673
-	li a4, 8
-	mul a5, a5, a6
+	add a5, a0, a2
+	zext.b a6, a1
+	sub a5, a5, a3
+	li a7, 72340172838076673
+	addi t3, a5, -8
+	mul a5, a6, a7
+	srli a6, t3, 3
+	addi a6, a6, 1
+	srli a7, a6, 3
+	andi a6, a6, 7
+	beqz a7, .L0_8
 .L0_6:
-	addi a6, a3, 8
-	sd a5, 0(a3)
-	sub a7, a2, a6
-	mv a3, a6
-	bge a7, a4, .L0_6
+	slli a7, a7, 6
+	add a7, a3, a7
 .L0_7:
-	beq a3, a2, .L0_10
+	sd a5, 0(a3)
+	sd a5, 8(a3)
+	sd a5, 16(a3)
+	sd a5, 24(a3)
+	sd a5, 32(a3)
+	sd a5, 40(a3)
+	sd a5, 48(a3)
+	sd a5, 56(a3)
+	addi a3, a3, 64
+	bne a3, a7, .L0_7
+.L0_8:
+	beqz a6, .L0_12
 .L0_9:
+	slli a6, a6, 3
+	add a6, a3, a6
+.L0_10:
+	sd a5, 0(a3)
+	addi a3, a3, 8
+	bne a3, a6, .L0_10
+.L0_12:
+	beq a3, a4, .L0_19
+.L0_13:
+	add a2, a0, a2
+	sub a2, a2, a3
+	srli a4, a2, 3
+	andi a2, a2, 7
+	beqz a4, .L0_16
+.L0_14:
+	slli a4, a4, 3
+	add a4, a3, a4
+.L0_15:
+	sb a1, 0(a3)
+	sb a1, 1(a3)
+	sb a1, 2(a3)
+	sb a1, 3(a3)
+	sb a1, 4(a3)
+	sb a1, 5(a3)
+	sb a1, 6(a3)
+	sb a1, 7(a3)
+	addi a3, a3, 8
+	bne a3, a4, .L0_15
+.L0_16:
+	beqz a2, .L0_19
+.L0_17:
+	add a2, a3, a2
+.L0_18:
 	sb a1, 0(a3)
 	addi a3, a3, 1
-	bne a3, a2, .L0_9
-.L0_10:
+	bne a3, a2, .L0_18
+.L0_19:
 	ret
 	.size memset, .-memset
 	.section .note.GNU-stack,"",@progbits

@@ -223,7 +223,11 @@ vfprintf:
 	addi a1, sp, 4
 	mv a0, s2
 	call put_integer
-	j .L0_93
+	lb a0, 0(s0)
+	mv a1, s0
+	mv s3, s1
+	bnez a0, .L0_2
+	j .L0_94
 .L0_58:
 	li a4, 117
 	beq a2, a4, .L0_62
@@ -244,7 +248,11 @@ vfprintf:
 	mv a0, s2
 	li a2, 0
 	call put_integer
-	j .L0_93
+	lb a0, 0(s0)
+	mv a1, s0
+	mv s3, s1
+	bnez a0, .L0_2
+	j .L0_94
 .L0_63:
 	li a0, 97
 	beq a4, a0, .L0_66
@@ -259,7 +267,11 @@ vfprintf:
 	mv a0, s2
 	mv a2, s4
 	call put_float
-	j .L0_93
+	lb a0, 0(s0)
+	mv a1, s0
+	mv s3, s1
+	bnez a0, .L0_2
+	j .L0_94
 .L0_67:
 	li a0, 112
 	bne a2, a0, .L0_70
@@ -274,7 +286,11 @@ vfprintf:
 	li a2, 0
 	mv a3, s4
 	call put_integer
-	j .L0_93
+	lb a0, 0(s0)
+	mv a1, s0
+	mv s3, s1
+	bnez a0, .L0_2
+	j .L0_94
 .L0_70:
 	li a0, 115
 	beq a2, a0, .L0_72
@@ -546,65 +562,75 @@ put_integer:
 	li a0, 2
 .L2_6:
 	li s3, 0
-	beqz a3, .L2_11
+	beqz a3, .L2_12
 .L2_7:
 	lbu a4, 4(a1)
-	addi a6, sp, 2
 	li a5, 97
-	addi a6, a6, 63
-	lla a7, .L.str.60
-	lla t3, .L.str.61
-.L2_8:
-	mv t4, t3
 	bge a4, a5, .L2_10
+.L2_8:
+	addi a5, sp, 2
+	lla a4, .L.str.60
+	addi a5, a5, 63
 .L2_9:
-	mv t4, a7
-.L2_10:
-	remu t5, a3, a0
+	remu a6, a3, a0
 	addiw s3, s3, 1
 	divu a3, a3, a0
-	add t4, t4, t5
-	lb t4, 0(t4)
-	sb t4, 0(a6)
-	addi a6, a6, -1
-	bnez a3, .L2_8
+	add a6, a4, a6
+	lb a6, 0(a6)
+	sb a6, 0(a5)
+	addi a5, a5, -1
+	bnez a3, .L2_9
+	j .L2_12
+.L2_10:
+	addi a5, sp, 2
+	lla a4, .L.str.61
+	addi a5, a5, 63
 .L2_11:
+	remu a6, a3, a0
+	addiw s3, s3, 1
+	divu a3, a3, a0
+	add a6, a4, a6
+	lb a6, 0(a6)
+	sb a6, 0(a5)
+	addi a5, a5, -1
+	bnez a3, .L2_11
+.L2_12:
 	lw a3, 12(a1)
 	li s4, 1
-	bltz a3, .L2_13
-.L2_12:
-	mv s4, a3
+	bltz a3, .L2_14
 .L2_13:
-	bltz a3, .L2_15
+	mv s4, a3
 .L2_14:
-	sb zero, 1(a1)
+	bltz a3, .L2_16
 .L2_15:
-	blt s3, s4, .L2_19
+	sb zero, 1(a1)
 .L2_16:
+	blt s3, s4, .L2_20
+.L2_17:
 	lb a4, 2(a1)
 	li a3, 0
-	beqz a4, .L2_18
-.L2_17:
+	beqz a4, .L2_19
+.L2_18:
 	xori a3, a0, 8
 	seqz a3, a3
-.L2_18:
-	addw s4, s3, a3
 .L2_19:
+	addw s4, s3, a3
+.L2_20:
 	lb a4, 2(a1)
 	li a3, 0
-	beqz a4, .L2_24
-.L2_20:
-	beqz s3, .L2_24
+	beqz a4, .L2_25
 .L2_21:
-	li a3, 16
-	beq a0, a3, .L2_23
+	beqz s3, .L2_25
 .L2_22:
+	li a3, 16
+	beq a0, a3, .L2_24
+.L2_23:
 	li a4, 2
 	li a3, 0
-	bne a0, a4, .L2_24
-.L2_23:
-	lbu a3, 4(a1)
+	bne a0, a4, .L2_25
 .L2_24:
+	lbu a3, 4(a1)
+.L2_25:
 	zext.b a2, a2
 	mv a0, s2
 	mv a4, s4
@@ -613,15 +639,15 @@ put_integer:
 	li a0, 48
 	subw s4, s4, s3
 	sb a0, 0(sp)
-	blez s4, .L2_27
-.L2_26:
+	blez s4, .L2_28
+.L2_27:
 	mv a1, sp
 	mv a0, s2
 	li a2, 1
 	call __put
 	addi s4, s4, -1
-	bgtz s4, .L2_26
-.L2_27:
+	bgtz s4, .L2_27
+.L2_28:
 	addi a0, sp, 66
 	neg a1, s3
 	add a1, a0, a1
@@ -630,15 +656,15 @@ put_integer:
 	call __put
 	li a0, 32
 	sb a0, 1(sp)
-	blez s5, .L2_30
-.L2_29:
+	blez s5, .L2_31
+.L2_30:
 	addi a1, sp, 1
 	mv a0, s2
 	li a2, 1
 	call __put
 	addi s5, s5, -1
-	bgtz s5, .L2_29
-.L2_30:
+	bgtz s5, .L2_30
+.L2_31:
 	ld ra, 104(sp)
 	ld s2, 96(sp)
 	ld s3, 88(sp)
@@ -652,21 +678,21 @@ put_integer:
 	.p2align 1
 	.type put_float, @function
 put_float:
-	addi sp, sp, -1280
-	sd ra, 1272(sp)
-	sd s0, 1264(sp)
-	sd s1, 1256(sp)
-	sd s2, 1248(sp)
-	sd s3, 1240(sp)
-	sd s4, 1232(sp)
-	sd s5, 1224(sp)
-	sd s6, 1216(sp)
-	sd s7, 1208(sp)
-	sd s8, 1200(sp)
-	sd s9, 1192(sp)
-	sd s10, 1184(sp)
-	sd s11, 1176(sp)
-	mv s2, a0
+	addi sp, sp, -1296
+	sd ra, 1288(sp)
+	sd s0, 1280(sp)
+	sd s1, 1272(sp)
+	sd s2, 1264(sp)
+	sd s3, 1256(sp)
+	sd s4, 1248(sp)
+	sd s5, 1240(sp)
+	sd s6, 1232(sp)
+	sd s7, 1224(sp)
+	sd s8, 1216(sp)
+	sd s9, 1208(sp)
+	sd s10, 1200(sp)
+	sd s11, 1192(sp)
+	sd a0, 0(sp)
 	mv s3, a1
 	srli s8, a2, 63
 	srli a0, a2, 52
@@ -697,6 +723,7 @@ put_float:
 	lla a1, .L.str.69
 	sb zero, 1(s3)
 	add s5, a1, a0
+	ld s2, 0(sp)
 	mv a0, s2
 	mv a1, s3
 	mv a2, s4
@@ -709,30 +736,32 @@ put_float:
 	li a2, 3
 	call __put
 	li a0, 32
-	sb a0, 8(sp)
+	sb a0, 16(sp)
 	blez s3, .L3_10
+.L3_8:
+	ld s2, 0(sp)
 .L3_9:
-	addi a1, sp, 8
+	addi a1, sp, 16
 	mv a0, s2
 	li a2, 1
 	call __put
 	addi s3, s3, -1
 	bgtz s3, .L3_9
 .L3_10:
-	ld ra, 1272(sp)
-	ld s0, 1264(sp)
-	ld s1, 1256(sp)
-	ld s2, 1248(sp)
-	ld s3, 1240(sp)
-	ld s4, 1232(sp)
-	ld s5, 1224(sp)
-	ld s6, 1216(sp)
-	ld s7, 1208(sp)
-	ld s8, 1200(sp)
-	ld s9, 1192(sp)
-	ld s10, 1184(sp)
-	ld s11, 1176(sp)
-	addi sp, sp, 1280
+	ld ra, 1288(sp)
+	ld s0, 1280(sp)
+	ld s1, 1272(sp)
+	ld s2, 1264(sp)
+	ld s3, 1256(sp)
+	ld s4, 1248(sp)
+	ld s5, 1240(sp)
+	ld s6, 1232(sp)
+	ld s7, 1224(sp)
+	ld s8, 1216(sp)
+	ld s9, 1208(sp)
+	ld s10, 1200(sp)
+	ld s11, 1192(sp)
+	addi sp, sp, 1296
 	ret
 .L3_11:
 	beqz a0, .L3_13
@@ -746,30 +775,30 @@ put_float:
 	mv a1, a0
 .L3_15:
 	li a0, 1
-	sw zero, 1164(sp)
+	sw zero, 1172(sp)
 	li a2, 97
-	sw a0, 1168(sp)
+	sw a0, 1176(sp)
 	addiw s7, a1, -1023
 	bne s6, a2, .L3_18
 .L3_16:
 	li a0, 52
-	addi a1, sp, 372
+	addi a1, sp, 380
 	li a2, 14
 .L3_17:
-	lw a3, 1164(sp)
+	lw a3, 1172(sp)
 	slliw a4, a3, 2
 	add a3, a1, a3
 	subw a4, a0, a4
 	srl a4, s5, a4
 	andi a4, a4, 15
 	sb a4, 0(a3)
-	lw a3, 1164(sp)
+	lw a3, 1172(sp)
 	addiw a3, a3, 1
-	sw a3, 1164(sp)
+	sw a3, 1172(sp)
 	blt a3, a2, .L3_17
-	j .L3_52
+	j .L3_57
 .L3_18:
-	beqz s5, .L3_52
+	beqz s5, .L3_57
 .L3_19:
 	addiw a0, a1, -1075
 	andi a1, s5, 1
@@ -786,7 +815,7 @@ put_float:
 .L3_23:
 	li a3, 1360296554856532783
 	li a4, 1000000000
-	addi a5, sp, 20
+	addi a5, sp, 28
 .L3_24:
 	mulhu a6, a2, a3
 	addiw a1, a1, 1
@@ -806,10 +835,10 @@ put_float:
 .L3_26:
 	negw a2, a0
 .L3_27:
-	blez a2, .L3_41
+	blez a2, .L3_46
 .L3_28:
 	li a3, 200000000
-	addi a4, sp, 20
+	addi a4, sp, 28
 	li a5, 1360296554856532783
 	li a6, 1000000000
 .L3_29:
@@ -828,13 +857,70 @@ put_float:
 	bgtz a2, .L3_31
 .L3_35:
 	li t3, 0
-	blez a1, .L3_38
+	blez a1, .L3_43
 .L3_36:
-	slli t3, a1, 2
-	addi t4, sp, 20
-	add t5, a4, t3
-	li t3, 0
+	srli t6, a1, 2
+	andi t5, a1, 3
+	mv t4, a4
+	beqz t6, .L3_39
 .L3_37:
+	slli t3, t6, 4
+	addi t4, sp, 28
+	add t6, a4, t3
+	li t3, 0
+.L3_38:
+	lwu t0, 0(t4)
+	mul t0, t0, a7
+	add t3, t3, t0
+	mulhu t0, t3, a5
+	sub t1, t3, t0
+	srli t1, t1, 1
+	add t0, t1, t0
+	srli t0, t0, 29
+	mul t1, t0, a6
+	sub t3, t3, t1
+	sw t3, 0(t4)
+	lwu t3, 4(t4)
+	mul t3, t3, a7
+	add t3, t0, t3
+	mulhu t0, t3, a5
+	sub t1, t3, t0
+	srli t1, t1, 1
+	add t0, t1, t0
+	srli t0, t0, 29
+	mul t1, t0, a6
+	sub t3, t3, t1
+	sw t3, 4(t4)
+	lwu t3, 8(t4)
+	mul t3, t3, a7
+	add t3, t0, t3
+	mulhu t0, t3, a5
+	sub t1, t3, t0
+	srli t1, t1, 1
+	add t0, t1, t0
+	srli t0, t0, 29
+	mul t1, t0, a6
+	sub t3, t3, t1
+	sw t3, 8(t4)
+	lwu t3, 12(t4)
+	mul t3, t3, a7
+	add t0, t0, t3
+	mulhu t3, t0, a5
+	sub t1, t0, t3
+	srli t1, t1, 1
+	add t3, t1, t3
+	srli t3, t3, 29
+	mul t1, t3, a6
+	sub t0, t0, t1
+	sw t0, 12(t4)
+	addi t4, t4, 16
+	bne t4, t6, .L3_38
+.L3_39:
+	beqz t5, .L3_43
+.L3_40:
+	slli t5, t5, 2
+	add t5, t4, t5
+.L3_41:
 	lwu t6, 0(t4)
 	mul t6, t6, a7
 	add t6, t3, t6
@@ -847,147 +933,150 @@ put_float:
 	sub t6, t6, t0
 	sw t6, 0(t4)
 	addi t4, t4, 4
-	bne t4, t5, .L3_37
-.L3_38:
-	beqz t3, .L3_40
-.L3_39:
+	bne t4, t5, .L3_41
+.L3_43:
+	beqz t3, .L3_45
+.L3_44:
 	slli a7, a1, 2
 	addiw a1, a1, 1
 	add a7, a4, a7
 	sw t3, 0(a7)
-.L3_40:
-	bgtz a2, .L3_29
-.L3_41:
-	beqz a1, .L3_49
-.L3_42:
-	addiw a2, a1, -1
-	addi a3, sp, 20
-	li a4, 4294967295
-	li a5, 1844674407370955162
-	li a6, 10
-	addi a7, sp, 372
-.L3_43:
-	mv t3, a2
-	slli a2, a1, 2
-	li a1, 100000000
-	add a2, a3, a2
-	lw a2, -4(a2)
-.L3_44:
-	divuw t4, a2, a1
-	and t5, t4, a4
-	mulhu t5, t5, a5
-	mulw t5, t5, a6
-	subw t4, t4, t5
-	lw t5, 1164(sp)
-	add t5, a7, t5
-	sb t4, 0(t5)
-	lw t4, 1164(sp)
-	bnez t4, .L3_46
 .L3_45:
-	lb t5, 372(sp)
-	beqz t5, .L3_47
+	bgtz a2, .L3_29
 .L3_46:
-	addiw t4, t4, 1
-	sw t4, 1164(sp)
+	beqz a1, .L3_54
 .L3_47:
-	and a1, a1, a4
-	mulhu a1, a1, a5
-	sext.w t4, a1
-	bnez t4, .L3_44
+	slli a2, a1, 32
+	li a3, -4
+	srli a2, a2, 32
+	slli a1, a1, 2
+	addi a4, sp, 28
+	mul a5, a2, a3
+	add a2, a1, a4
+	li a1, 4294967295
+	addi a2, a2, -4
+	li a3, 1844674407370955162
+	li a4, 10
+	add a5, a2, a5
+	addi a6, sp, 380
 .L3_48:
-	addiw a2, t3, -1
-	mv a1, t3
-	bnez t3, .L3_43
+	lw a7, 0(a2)
+	li t3, 100000000
 .L3_49:
-	lw a1, 1164(sp)
-	blez a0, .L3_51
+	divuw t4, a7, t3
+	and t5, t4, a1
+	mulhu t5, t5, a3
+	mulw t5, t5, a4
+	subw t4, t4, t5
+	lw t5, 1172(sp)
+	add t5, a6, t5
+	sb t4, 0(t5)
+	lw t4, 1172(sp)
+	bnez t4, .L3_51
 .L3_50:
-	li a0, 0
+	lb t5, 380(sp)
+	beqz t5, .L3_52
 .L3_51:
-	addw a0, a1, a0
-	sw a0, 1168(sp)
+	addiw t4, t4, 1
+	sw t4, 1172(sp)
 .L3_52:
-	lw a0, 1164(sp)
-	blez a0, .L3_56
+	and t3, t3, a1
+	mulhu t3, t3, a3
+	sext.w t4, t3
+	bnez t4, .L3_49
 .L3_53:
-	addi a0, sp, 372
+	addi a2, a2, -4
+	bne a2, a5, .L3_48
 .L3_54:
-	lw a1, 1164(sp)
+	lw a1, 1172(sp)
+	blez a0, .L3_56
+.L3_55:
+	li a0, 0
+.L3_56:
+	addw a0, a1, a0
+	sw a0, 1176(sp)
+.L3_57:
+	lw a0, 1172(sp)
+	blez a0, .L3_61
+.L3_58:
+	addi a0, sp, 380
+.L3_59:
+	lw a1, 1172(sp)
 	add a2, a0, a1
 	lb a2, -1(a2)
-	bnez a2, .L3_56
-.L3_55:
+	bnez a2, .L3_61
+.L3_60:
 	addiw a1, a1, -1
-	sw a1, 1164(sp)
-	bgtz a1, .L3_54
-.L3_56:
+	sw a1, 1172(sp)
+	bgtz a1, .L3_59
+.L3_61:
 	lw a0, 12(s3)
-	bgez a0, .L3_62
-.L3_57:
+	bgez a0, .L3_67
+.L3_62:
 	li a1, 97
 	li a0, 6
-	bne s6, a1, .L3_61
-.L3_58:
-	li a0, 0
-	beqz s5, .L3_61
-.L3_59:
-	lw a0, 1164(sp)
-	addiw a0, a0, -1
-.L3_61:
-	sw a0, 12(s3)
-.L3_62:
-	li a0, 103
-	bne s6, a0, .L3_65
+	bne s6, a1, .L3_66
 .L3_63:
-	lw a0, 12(s3)
-	blez a0, .L3_65
+	li a0, 0
+	beqz s5, .L3_66
 .L3_64:
+	lw a0, 1172(sp)
+	addiw a0, a0, -1
+.L3_66:
+	sw a0, 12(s3)
+.L3_67:
+	li a0, 103
+	bne s6, a0, .L3_70
+.L3_68:
+	lw a0, 12(s3)
+	blez a0, .L3_70
+.L3_69:
 	addiw a0, a0, -1
 	sw a0, 12(s3)
-.L3_65:
+.L3_70:
 	lw a0, 12(s3)
 	li a2, 102
 	li a1, 1
-	bne s6, a2, .L3_67
-.L3_66:
-	lw a1, 1168(sp)
-.L3_67:
+	bne s6, a2, .L3_72
+.L3_71:
+	lw a1, 1176(sp)
+.L3_72:
 	add s9, a0, a1
 	li a0, 97
 	li s10, 10
-	bne s6, a0, .L3_69
-.L3_68:
+	bne s6, a0, .L3_74
+.L3_73:
 	li s10, 16
-.L3_69:
-	lw s11, 1164(sp)
-	bge s9, s11, .L3_93
-.L3_70:
+.L3_74:
+	lw s2, 1172(sp)
+	bge s9, s2, .L3_98
+.L3_75:
 	call fegetround
 	li a1, 3
-	beqz s8, .L3_72
-.L3_71:
+	beqz s8, .L3_77
+.L3_76:
 	li a1, 2
-.L3_72:
+.L3_77:
 	xor a1, a0, a1
 	seqz a1, a1
-	bnez a0, .L3_78
-.L3_73:
-	bltz s9, .L3_78
-.L3_74:
+	bnez a0, .L3_83
+.L3_78:
+	bltz s9, .L3_83
+.L3_79:
 	addi a1, s9, 1
 	li a0, 1
-	blt a1, s11, .L3_77
-.L3_75:
+	blt a1, s2, .L3_82
+.L3_80:
 	li a0, 0
-	blez s9, .L3_77
-.L3_76:
-	addi a0, sp, 372
+	blez s9, .L3_82
+.L3_81:
+	addi a0, sp, 380
 	add a0, a0, s9
 	lbu a0, -1(a0)
 	andi a0, a0, 1
 	snez a0, a0
-.L3_77:
-	addi a1, sp, 372
+.L3_82:
+	addi a1, sp, 380
 	srliw a2, s10, 31
 	add a1, a1, s9
 	addw a2, s10, a2
@@ -995,145 +1084,145 @@ put_float:
 	sraiw a2, a2, 1
 	addw a0, a1, a0
 	slt a1, a2, a0
-.L3_78:
-	beqz a1, .L3_87
-.L3_79:
-	blez s9, .L3_83
-.L3_80:
-	addi a1, sp, 372
+.L3_83:
+	beqz a1, .L3_92
+.L3_84:
+	blez s9, .L3_88
+.L3_85:
+	addi a1, sp, 380
 	addiw a0, s10, -1
 	add a1, s9, a1
-.L3_81:
+.L3_86:
 	addi a2, a1, -1
 	lbu a1, -1(a1)
-	bne a1, a0, .L3_83
-.L3_82:
+	bne a1, a0, .L3_88
+.L3_87:
 	addi s9, s9, -1
 	mv a1, a2
-	bgtz s9, .L3_81
-.L3_83:
-	blez s9, .L3_85
-.L3_84:
-	addi a0, sp, 372
+	bgtz s9, .L3_86
+.L3_88:
+	blez s9, .L3_90
+.L3_89:
+	addi a0, sp, 380
 	add a0, a0, s9
 	lb a1, -1(a0)
 	addiw a1, a1, 1
 	sb a1, -1(a0)
-	j .L3_87
-.L3_85:
-	lw a0, 1168(sp)
+	j .L3_92
+.L3_90:
+	lw a0, 1176(sp)
 	li a1, 1
 	li a2, 1
 	sub a1, a1, s9
-	sb a2, 372(sp)
+	sb a2, 380(sp)
 	add a0, a0, a1
-	sw a0, 1168(sp)
+	sw a0, 1176(sp)
 	li s9, 1
-.L3_87:
-	bgez s9, .L3_89
-.L3_88:
+.L3_92:
+	bgez s9, .L3_94
+.L3_93:
 	li s9, 0
-.L3_89:
-	sw s9, 1164(sp)
+.L3_94:
+	sw s9, 1172(sp)
 	sext.w a0, s9
-	blez a0, .L3_93
-.L3_90:
-	addi a0, sp, 372
-.L3_91:
-	lw a1, 1164(sp)
+	blez a0, .L3_98
+.L3_95:
+	addi a0, sp, 380
+.L3_96:
+	lw a1, 1172(sp)
 	add a2, a0, a1
 	lb a2, -1(a2)
-	bnez a2, .L3_93
-.L3_92:
+	bnez a2, .L3_98
+.L3_97:
 	addiw a1, a1, -1
-	sw a1, 1164(sp)
-	bgtz a1, .L3_91
-.L3_93:
+	sw a1, 1172(sp)
+	bgtz a1, .L3_96
+.L3_98:
 	li a0, 103
-	bne s6, a0, .L3_106
-.L3_94:
-	lw a0, 1168(sp)
+	bne s6, a0, .L3_111
+.L3_99:
+	lw a0, 1176(sp)
 	li a1, -4
-	bge a1, a0, .L3_97
-.L3_95:
+	bge a1, a0, .L3_102
+.L3_100:
 	lw a1, 12(s3)
 	addiw a1, a1, 1
-	blt a1, a0, .L3_97
-.L3_96:
+	blt a1, a0, .L3_102
+.L3_101:
 	li s6, 102
-.L3_97:
+.L3_102:
 	lb a1, 2(s3)
-	bnez a1, .L3_99
-.L3_98:
-	lw a1, 1164(sp)
+	bnez a1, .L3_104
+.L3_103:
+	lw a1, 1172(sp)
 	addiw a1, a1, -1
 	sw a1, 12(s3)
-.L3_99:
+.L3_104:
 	li a1, 102
-	bne s6, a1, .L3_101
-.L3_100:
+	bne s6, a1, .L3_106
+.L3_105:
 	lw a1, 12(s3)
 	li a2, 1
 	subw a0, a2, a0
 	addw a0, a1, a0
 	sw a0, 12(s3)
-.L3_101:
+.L3_106:
 	lw a0, 12(s3)
-	bgez a0, .L3_103
-.L3_102:
+	bgez a0, .L3_108
+.L3_107:
 	sw zero, 12(s3)
-.L3_103:
+.L3_108:
 	li a1, 102
 	li a0, 2
-	bne s6, a1, .L3_105
-.L3_104:
+	bne s6, a1, .L3_110
+.L3_109:
 	li a0, 1
-.L3_105:
+.L3_110:
 	lbu a1, 4(s3)
 	subw a0, a1, a0
 	sb a0, 4(s3)
-.L3_106:
+.L3_111:
 	li a0, 102
 	li s8, 1
-	bne s6, a0, .L3_108
-.L3_107:
-	lw s8, 1168(sp)
-.L3_108:
-	li a0, 97
-	beq s6, a0, .L3_110
-.L3_109:
-	lw a0, 1168(sp)
-	addiw a2, a0, -1
-	j .L3_113
-.L3_110:
-	li a2, 0
-	beqz s5, .L3_113
-.L3_111:
-	mv a2, s7
+	bne s6, a0, .L3_113
+.L3_112:
+	lw s8, 1176(sp)
 .L3_113:
+	li a0, 97
+	beq s6, a0, .L3_115
+.L3_114:
+	lw a0, 1176(sp)
+	addiw a2, a0, -1
+	j .L3_118
+.L3_115:
+	li a2, 0
+	beqz s5, .L3_118
+.L3_116:
+	mv a2, s7
+.L3_118:
 	lbu a0, 4(s3)
 	li a4, 102
 	ori a1, a0, 32
 	xori a3, a1, 97
 	seqz a3, a3
 	li a5, 0
-	sd a5, 0(sp)
-	beq a1, a4, .L3_125
-.L3_114:
+	sd a5, 8(sp)
+	beq a1, a4, .L3_130
+.L3_119:
 	mv a4, a2
-	bgez a2, .L3_116
-.L3_115:
+	bgez a2, .L3_121
+.L3_120:
 	negw a4, a2
-.L3_116:
+.L3_121:
 	li a5, 2
-	addi a6, sp, 10
+	addi a6, sp, 18
 	subw a5, a5, a3
 	addi a6, a6, 7
 	li a7, 1844674407370955162
 	li t3, 10
 	li a3, 0
-	j .L3_118
-.L3_117:
+	j .L3_123
+.L3_122:
 	mulh t4, a4, a7
 	srai t5, a4, 63
 	addiw a3, a3, 1
@@ -1144,139 +1233,142 @@ put_float:
 	addiw t4, t5, 48
 	sb t4, 0(a6)
 	addi a6, a6, -1
-.L3_118:
-	bnez a4, .L3_117
-.L3_119:
-	blt a3, a5, .L3_117
-.L3_120:
+.L3_123:
+	bnez a4, .L3_122
+.L3_124:
+	blt a3, a5, .L3_122
+.L3_125:
 	li a4, 43
-	bgez a2, .L3_122
-.L3_121:
+	bgez a2, .L3_127
+.L3_126:
 	li a4, 45
-.L3_122:
+.L3_127:
 	li a2, 7
-	addi a5, sp, 10
+	addi a5, sp, 18
 	subw a2, a2, a3
 	li a6, 97
 	add a2, a5, a2
 	addiw a5, a3, 1
 	sb a4, 0(a2)
 	mv a2, a0
-	bne a1, a6, .L3_124
-.L3_123:
+	bne a1, a6, .L3_129
+.L3_128:
 	addiw a2, a0, 15
-.L3_124:
+.L3_129:
 	li a4, 7
-	addi a6, sp, 10
+	addi a6, sp, 18
 	subw a4, a4, a5
 	addiw a3, a3, 2
-	sd a3, 0(sp)
+	sd a3, 8(sp)
 	add a3, a6, a4
 	sb a2, 0(a3)
-.L3_125:
-	li s5, 1
-	blez s8, .L3_127
-.L3_126:
-	mv s5, s8
-.L3_127:
+.L3_130:
+	li s2, 1
+	blez s8, .L3_132
+.L3_131:
+	mv s2, s8
+.L3_132:
 	lw a2, 12(s3)
 	li s6, 1
-	bgtz a2, .L3_129
-.L3_128:
+	bgtz a2, .L3_134
+.L3_133:
 	lb a3, 2(s3)
 	snez s6, a3
-.L3_129:
+.L3_134:
 	li a4, 97
 	li a3, 0
-	bne a1, a4, .L3_131
-.L3_130:
+	bne a1, a4, .L3_136
+.L3_135:
 	addiw a3, a0, 23
-.L3_131:
-	add a0, s5, s6
+.L3_136:
+	add a0, s2, s6
 	zext.b a3, a3
 	add a0, a0, a2
-	ld a1, 0(sp)
+	ld a1, 8(sp)
 	add a4, a0, a1
-	mv a0, s2
+	ld a0, 0(sp)
 	mv a1, s3
 	mv a2, s4
 	call open_field
 	mv s4, a0
 	lw a0, 12(s3)
-	sub s7, s8, s5
+	sub s7, s8, s2
 	add a0, s8, a0
-	bge s7, a0, .L3_142
-.L3_132:
-	lw s9, 1164(sp)
+	bge s7, a0, .L3_147
+.L3_137:
+	lw s9, 1172(sp)
 	addiw s10, s8, -1
 	li s11, 97
-	addi s0, sp, 372
+	addi s0, sp, 380
 	lla s1, .L.str.60
-	lla s5, .L.str.61
-.L3_133:
+	lla s2, .L.str.61
+	ld s5, 0(sp)
+.L3_138:
 	lbu a1, 4(s3)
-	mv a0, s5
-	bge a1, s11, .L3_135
-.L3_134:
+	mv a0, s2
+	bge a1, s11, .L3_140
+.L3_139:
 	mv a0, s1
-.L3_135:
+.L3_140:
 	li a1, 0
-	bltz s7, .L3_138
-.L3_136:
-	bge s7, s9, .L3_138
-.L3_137:
+	bltz s7, .L3_143
+.L3_141:
+	bge s7, s9, .L3_143
+.L3_142:
 	add a1, s0, s7
 	lbu a1, 0(a1)
-.L3_138:
+.L3_143:
 	add a1, a0, a1
-	mv a0, s2
+	mv a0, s5
 	li a2, 1
 	call __put
-	bne s7, s10, .L3_141
-.L3_139:
-	beqz s6, .L3_141
-.L3_140:
+	bne s7, s10, .L3_146
+.L3_144:
+	beqz s6, .L3_146
+.L3_145:
 	lla a1, .L.str.67
-	mv a0, s2
+	mv a0, s5
 	li a2, 1
 	call __put
-.L3_141:
+.L3_146:
 	lw a0, 12(s3)
 	addi s7, s7, 1
 	add a0, s8, a0
-	blt s7, a0, .L3_133
-.L3_142:
-	addi a0, sp, 18
-	ld a2, 0(sp)
+	blt s7, a0, .L3_138
+.L3_147:
+	addi a0, sp, 26
+	ld a2, 8(sp)
 	neg a1, a2
 	add a1, a0, a1
-	mv a0, s2
+	ld a0, 0(sp)
 	call __put
 	li a0, 32
-	sb a0, 9(sp)
-	blez s4, .L3_145
-.L3_144:
-	addi a1, sp, 9
+	sb a0, 17(sp)
+	blez s4, .L3_150
+.L3_148:
+	ld s2, 0(sp)
+.L3_149:
+	addi a1, sp, 17
 	mv a0, s2
 	li a2, 1
 	call __put
 	addi s4, s4, -1
-	bgtz s4, .L3_144
-.L3_145:
-	ld ra, 1272(sp)
-	ld s0, 1264(sp)
-	ld s1, 1256(sp)
-	ld s2, 1248(sp)
-	ld s3, 1240(sp)
-	ld s4, 1232(sp)
-	ld s5, 1224(sp)
-	ld s6, 1216(sp)
-	ld s7, 1208(sp)
-	ld s8, 1200(sp)
-	ld s9, 1192(sp)
-	ld s10, 1184(sp)
-	ld s11, 1176(sp)
-	addi sp, sp, 1280
+	bgtz s4, .L3_149
+.L3_150:
+	ld ra, 1288(sp)
+	ld s0, 1280(sp)
+	ld s1, 1272(sp)
+	ld s2, 1264(sp)
+	ld s3, 1256(sp)
+	ld s4, 1248(sp)
+	ld s5, 1240(sp)
+	ld s6, 1232(sp)
+	ld s7, 1224(sp)
+	ld s8, 1216(sp)
+	ld s9, 1208(sp)
+	ld s10, 1200(sp)
+	ld s11, 1192(sp)
+	addi sp, sp, 1296
 	ret
 	.size put_float, .-put_float
 

@@ -91,6 +91,7 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"fold-merges", foldMerges},
 		{"fuse-multiply-adds", fuseMultiplyAdds},
 		{"dead-code", removeDeadCode},
+		{"narrow-splats", narrowSplats},
 		{"clean-cfg", cleanCFG},
 		{"sink", sink},
 	}
@@ -106,10 +107,14 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"hoist", o.hoistInvariants},
 		{"number-values", numberValues},
 		{"dead-code", removeDeadCode},
+		{"specialise", o.specialiseLoops},
 		{"cache-stores", cacheStores},
 		{"unroll-short", o.unroll(shortCount)},
 		{"vectorize", o.vectorize},
 		{"unroll", o.unroll(maxCount)},
+		{"keep-lengths", keepLengths},
+		{"hoist", o.hoistInvariants},
+		{"carry-stores", carryStores},
 		{"reduce-strength", reduceStrength},
 		{"dead-code", removeDeadCode},
 		{"unroll-partly", o.unrollPartly},
@@ -117,7 +122,14 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"simplify", o.simplify},
 		{"hoist", o.hoistInvariants}, // what the passes above put in inner preheaders
 	}
-	return slices.Concat(constants, rotation, redundancy, errno, loops, finish, []pass{{"delay-steps", delaySteps}})
+	order := []pass{
+		{"prepare-strips", prepareStrips},
+		{"simplify", o.simplify},
+		{"dead-code", removeDeadCode},
+		{"delay-steps", delaySteps},
+		{"fill-exit-waits", fillExitWaits},
+	}
+	return slices.Concat(constants, rotation, redundancy, errno, loops, finish, order)
 }
 
 func (o *optimizer) vectorize(f *ssa.Func) {
@@ -125,6 +137,7 @@ func (o *optimizer) vectorize(f *ssa.Func) {
 		fmt.Fprint(o.Evolution, scev.Describe(f))
 	}
 	if o.Vectorize && vectorize.Func(f, o.Core, o.Remark) {
+		o.simplify(f)
 		cleanCFG(f) // drops the scalar loops that need not stay as a fallback
 		removeDeadCode(f)
 	}

@@ -47,7 +47,19 @@ func TestWhatThePassesLeave(t *testing.T) {
 		{"a sum stays out of memory", `void f(int *restrict s, int *p, int n) { for (int i = 0; i < n; i++) *s += p[i]; }`,
 			counts{"store": 1, "load i32 p0": 1}},
 		{"an unrolled loop hands a store to the next load", `void f(int *p) { for (int i = 0; i < 400; i++) p[i + 1] += p[i]; }`,
-			counts{"store": 4, "load": 5, "branch": 1}},
+			counts{"store": 8, "load": 9, "branch": 1}},
+		{"a stored vector feeds the next iteration", vectors + `void f(int8_t *p, int8_t *end) {
+			for (; *end; p += 16) __riscv_vse8(p + 16, __riscv_vneg(__riscv_vle8_v_i8m1(p, 9), 9), 9); }`, counts{"phi i8m1": 1}},
+		{"unless it is shorter", vectors + `void f(int8_t *p, int8_t *end) {
+			for (; *end; p += 16) __riscv_vse8(p + 16, __riscv_vneg(__riscv_vle8_v_i8m1(p, 9), 9), 8); }`, counts{"phi i8m1": 0}},
+		{"or another store may change it", vectors + `void f(int8_t *p, int8_t *q) {
+			for (; *q; p += 16, q[1] = 0) __riscv_vse8(p + 16, __riscv_vneg(__riscv_vle8_v_i8m1(p, 9), 9), 9); }`, counts{"phi i8m1": 0}},
+		{"an invariant test leaves its loop", `void g(void), h(void); void f(int n, int mode) { do mode ? g() : h(); while (--n); }`,
+			counts{"phi": 2, "branch": 3, "call": 2}},
+		{"a test of the counter splits its loop", `void f(volatile int *p, int n, int k) { for (int i = 0; i < n; i++) if (i < k) *p = 1; else *p; }`,
+			counts{"= min ": 1, "store": 1, "load": 1}},
+		{"a reduction needs only lane 0 of a splat", vectors + `vint8m1_t f(vint8m2_t v, size_t n) {
+			return __riscv_vredsum(v, __riscv_vmv_v_x_i8m1(1, 16), n); }`, counts{"vmv.s.x": 1, "vmv.v.x": 0}},
 		{"one that waits only for itself stays", `double f(double x, int n) { while (n--) x = 1 / x; return x; }`, counts{"fdiv": 1}},
 		{"a product and a sum fuse", vectors + `vint8m1_t f(vint8m1_t v, int8_t *p, size_t n) {
 			return __riscv_vadd(__riscv_vle8_v_i8m1(p, n), __riscv_vmul(v, 7, n), n); }`, counts{"vmacc.vx": 1, "vadd": 0}},

@@ -100,3 +100,29 @@ func useScalarForm(v *ssa.Value) {
 		v.Aux, sources[vs1] = inst, sources[vs1].Args[ssa.ArgOperands]
 	}
 }
+
+// narrowSplats moves a scalar to lane 0 alone if only reductions read the splat, which then needs no vsetvli
+// of its own.
+func narrowSplats(f *ssa.Func) {
+	otherUses := f.UseCounts()
+	for v := range f.Values() {
+		if v.Op == ssa.OpVector && v.Vector().Op.Info().Lanes == isa.Reduction {
+			otherUses[v.Args[ssa.ArgOperands+1].ID]--
+		}
+	}
+	for v := range f.Values() {
+		if !isSplat(v) || otherUses[v.ID] > 0 {
+			continue
+		}
+		avl := v.Args[ssa.ArgAVL]
+		if avl.Op != ssa.OpNone && (avl.Op != ssa.OpConst || avl.Int == 0) {
+			continue
+		}
+		inst := v.Vector()
+		inst.Op = isa.VMV_S_X
+		if v.Vector().Op == isa.VFMV_V_F {
+			inst.Op = isa.VFMV_S_F
+		}
+		v.Aux, v.Args[ssa.ArgAVL] = inst, f.Const(ssa.I64, 1)
+	}
+}

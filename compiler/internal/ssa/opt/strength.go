@@ -27,16 +27,18 @@ func reduceStrength(f *ssa.Func) {
 		if len(l.Latches) > 1 {
 			continue
 		}
-		r := reducer{Loop: l, Analysis: scev.New(l), counters: map[*scev.Expr]counter{}}
+		r := reducer{Loop: l, Analysis: scev.New(l), counters: map[*scev.Expr]counter{}, kept: map[*ssa.Value]bool{}}
 		for _, phi := range l.Header.Phis() {
 			if rec := r.recurrence(phi); rec != nil {
 				rest, offset := r.Offset(rec)
 				r.counters[rest] = counter{phi, offset}
+				r.kept[phi] = true
 			}
 		}
 		limit := len(r.counters) + maxNewCounters
 		for _, v := range r.roots(loops) {
 			r.reduce(v, len(r.counters) < limit)
+			r.kept[v] = true
 		}
 	}
 }
@@ -45,6 +47,7 @@ type reducer struct {
 	*ssa.Loop
 	*scev.Analysis
 	counters map[*scev.Expr]counter
+	kept     map[*ssa.Value]bool // the phis and the roots so far
 }
 
 // recurrence returns what v is if it is an I64 recurrence, or nil.
@@ -87,6 +90,9 @@ func (r *reducer) reduce(v *ssa.Value, roomForMore bool) {
 		scaled := !step.IsConst(1) && !step.IsConst(-1)
 		// A step on every iteration is still cheaper than a product and a sum on some.
 		often := r.RunsEachTime(v.Block) || v.Op == ssa.OpPtrAdd && scaled && len(r.counters) < fewCounters
+		if r.isOneSumAway(v) {
+			return
+		}
 		if !roomForMore || !often || v.Op != ssa.OpPtrAdd && !scaled {
 			return
 		}
@@ -101,6 +107,12 @@ func (r *reducer) reduce(v *ssa.Value, roomForMore bool) {
 	if _, next := r.Incoming(c.phi); v != next && v.Args[0] != c.phi {
 		v.Become(ssa.OpPtrAdd, c.phi, r.Header.Func.Const(ssa.I64, offset-c.offset))
 	}
+}
+
+// isOneSumAway reports whether v adds an invariant to an address that the loop has anyway, as in a row of
+// pointers that are one stride apart. That costs no more than a step, and needs no register of its own.
+func (r *reducer) isOneSumAway(v *ssa.Value) bool {
+	return v.Op == ssa.OpPtrAdd && r.kept[v.Args[0]] && !r.Defines(v.Args[1]) && v.Args[1].Op != ssa.OpConst
 }
 
 func (r *reducer) newCounter(rec *scev.Expr) *ssa.Value {

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	maxCopies = 4
+	maxCopies = 8
 	// maxCopiedSize is the most instructions in the longer body.
 	maxCopiedSize = 80
 	// worthwhile is the share of the time that twice the copies must come under, to pay for
 	// their size, their set-up and the iterations that are left over.
-	worthwhile = 0.88
+	worthwhile = 0.92
 )
 
 // unrolling is the decision to write out several iterations of a one-block loop in each trip.
@@ -41,7 +41,7 @@ func (o *optimizer) unrollPartly(f *ssa.Func) {
 		if !canUnrollPartly(l) {
 			continue
 		}
-		copies := bestCopies(l, o.Core.OfLoop(l, aliases))
+		copies := bestCopies(l, o.Core.OfLoop(l, aliases, nil))
 		if copies == 1 {
 			continue
 		}
@@ -83,8 +83,11 @@ func canUnrollPartly(l *ssa.Loop) bool {
 
 func bestCopies(l *ssa.Loop, body cost.Body) int {
 	size := len(l.Header.Values) - len(l.Header.Phis())
-	copies := 1
-	for more := 2; more <= maxCopies && more*size <= maxCopiedSize; more *= 2 {
+	copies, most := 1, maxCopies
+	if l.Parent != nil {
+		most /= 2 // an inner loop is short as a rule, and would leave too much over
+	}
+	for more := 2; more <= most && more*size <= maxCopiedSize; more *= 2 {
 		if body.Cycles(more) < worthwhile*body.Cycles(copies) {
 			copies = more
 		}
