@@ -78,6 +78,7 @@ type Vector struct {
 	Turnaround          float64 `toml:"turnaround"`
 	VTypeLatency        float64 `toml:"vtype_latency"`
 	FirstFaultLatency   float64 `toml:"first_fault_latency"`
+	OrderLatency        float64 `toml:"order_latency"`
 	Duplex              bool    `toml:"duplex"`
 	EarlyLoads          bool    `toml:"early_loads"`
 }
@@ -91,15 +92,18 @@ type Geometry struct {
 // L1 describes the first data cache.
 type L1 struct {
 	Geometry
-	Line            int     `toml:"line"`
-	Width           int     `toml:"width"`
-	ScatterConflict float64 `toml:"scatter_conflict"`
-	StoreConflict   float64 `toml:"store_conflict"`
-	StoreFetches    bool    `toml:"store_fetches"`
-	StreamLines     int     `toml:"stream_lines"`
-	PartialWrite    float64 `toml:"partial_write"`
-	PartialHit      float64 `toml:"partial_hit"`
-	PrefetchLines   float64 `toml:"prefetch_lines"`
+	Line             int     `toml:"line"`
+	Width            int     `toml:"width"`
+	ScatterConflict  float64 `toml:"scatter_conflict"`
+	StoreConflict    float64 `toml:"store_conflict"`
+	StoreFetches     bool    `toml:"store_fetches"`
+	StreamLines      int     `toml:"stream_lines"`
+	PartialWrite     float64 `toml:"partial_write"`
+	PartialHit       float64 `toml:"partial_hit"`
+	PrefetchLines    float64 `toml:"prefetch_lines"`
+	HitsBreakStreams bool    `toml:"hits_break_streams"`
+	OneLink          bool    `toml:"one_link"`
+	Contention       float64 `toml:"contention"`
 }
 
 // Link gives the cost of moving a line between the first cache and a further level.
@@ -110,12 +114,16 @@ type Link struct {
 	WriteLine         float64 `toml:"write_line"`
 	WriteAround       float64 `toml:"write_around"`
 	ScatterAround     float64 `toml:"scatter_around"`
+	MisalignedLine    float64 `toml:"misaligned_line"`
+	PageCrossing      float64 `toml:"page_crossing"`
+	Duplex            bool    `toml:"duplex"`
 }
 
 // Cache describes a further cache.
 type Cache struct {
 	Geometry
 	Link
+	LRU bool `toml:"lru"`
 }
 
 // Class gives the cost of a set of instructions.
@@ -226,7 +234,7 @@ func Parse(text []byte) (*Profile, error) {
 	// A file's write_line holds for every kind of write, unless the file itself says otherwise.
 	for link, own := range map[*Link]any{&p.L2.Link: header.L2.WriteLine, &p.L3.Link: header.L3.WriteLine, &p.Memory: header.Memory.WriteLine} {
 		if own != nil {
-			link.WriteAround = 0
+			link.WriteAround, link.MisalignedLine = 0, 0
 		}
 	}
 	inherited := p.Classes

@@ -65,7 +65,9 @@ func TestFormat1KeepsItsMeaning(t *testing.T) {
 	}, p.Classes[0])
 	assert.Equal(t, Class{Name: "gather", Ops: []string{"vrgather.vv"}, PerBeat: 2}, p.Classes[p.ClassOf(isa.VRGATHER_VV.Info(), vstate.E8)])
 	p.Classes = nil
-	p.Vector.AVLStalls, p.Vector.FirstFaultLatency = false, 0 // later keys, which come from the base
+	// These are later keys, which come from the base.
+	p.Vector.AVLStalls, p.Vector.FirstFaultLatency = false, 0
+	p.L1.HitsBreakStreams, p.L1.OneLink, p.L1.Contention = false, false, 0
 	assert.Equal(t, &Profile{
 		Format: 1, Base: "x60", Name: "sample", ClockMHz: 1001,
 		Pipes:  []string{"branch", "multiply", "float", "memory", "vector0", "vector1", "extra"},
@@ -78,8 +80,8 @@ func TestFormat1KeepsItsMeaning(t *testing.T) {
 			Geometry: Geometry{Size: 16384, Ways: 2}, Line: 32, StoreConflict: 1.25, StoreFetches: true,
 			StreamLines: 20, PartialWrite: 4.5, PrefetchLines: 6,
 		},
-		L2:     Cache{Geometry{Size: 65536, Ways: 4}, Link{Latency: 21, PrefetchedLatency: 22, ReadLine: 23, WriteLine: 24}},
-		L3:     Cache{Geometry{Size: 1048576, Ways: 8}, Link{Latency: 31, PrefetchedLatency: 32, ReadLine: 33, WriteLine: 34}},
+		L2:     Cache{Geometry: Geometry{Size: 65536, Ways: 4}, Link: Link{Latency: 21, PrefetchedLatency: 22, ReadLine: 23, WriteLine: 24}},
+		L3:     Cache{Geometry: Geometry{Size: 1048576, Ways: 8}, Link: Link{Latency: 31, PrefetchedLatency: 32, ReadLine: 33, WriteLine: 34}},
 		Memory: Link{Latency: 41, PrefetchedLatency: 42, ReadLine: 43, WriteLine: 44},
 	}, p)
 }

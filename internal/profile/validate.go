@@ -55,6 +55,7 @@ func (p *Profile) validate() error {
 		cycles("vector.per_register", v.PerRegister), cycles("vector.scatter_latency", v.ScatterLatency),
 		cycles("vector.store_lead", v.StoreLead), cycles("vector.turnaround", v.Turnaround), cycles("vector.vtype_latency", v.VTypeLatency),
 		cycles("vector.first_fault_latency", v.FirstFaultLatency), cycles("vector.overwrite_latency", v.OverwriteLatency),
+		cycles("vector.order_latency", v.OrderLatency), within("l1.contention", p.L1.Contention, 0, 1),
 		powerOfTwo("l1.line", p.L1.Line, 16, 1024), p.L1.check("l1", p.L1.Line),
 		cycles("l1.store_conflict", p.L1.StoreConflict), within("l1.prefetch_lines", p.L1.PrefetchLines, 0, 1024),
 		within("l1.stream_lines", p.L1.StreamLines, 0, maxCacheSize), cycles("l1.partial_write", p.L1.PartialWrite),
@@ -84,7 +85,8 @@ func (g Geometry) check(table string, line int) error {
 func (l Link) check(table string) error {
 	return cmp.Or(cycles(table+".latency", l.Latency), cycles(table+".prefetched_latency", l.PrefetchedLatency),
 		cycles(table+".read_line", l.ReadLine), cycles(table+".write_line", l.WriteLine),
-		cycles(table+".write_around", l.WriteAround), cycles(table+".scatter_around", l.ScatterAround))
+		cycles(table+".write_around", l.WriteAround), cycles(table+".scatter_around", l.ScatterAround),
+		cycles(table+".misaligned_line", l.MisalignedLine), cycles(table+".page_crossing", l.PageCrossing))
 }
 
 func (c Cache) validate(table string, line int) error {

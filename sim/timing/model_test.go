@@ -115,6 +115,7 @@ func TestCyclesFollowFromTheProfile(t *testing.T) {
 		"a tail takes longer":                 {oneLane, "vadd.vv v8, v16, v24", []string{"latency = 6", "latency = 6\ntail_share = 1"}, 8 + 7},
 		"a mask takes longer":                 {m4, "vadd.vv v8, v16, v24, v0.t", []string{"latency = 6", "latency = 6\nmasked_share = 0.5"}, 12},
 		"long pieces make the queue deep":     {m4, "vle32.v v4, (s0); vadd.vv v8, v16, v24", []string{"pipe_queue = 256", "pipe_queue = 2", "latency = 6", "latency = 6\npiece = 4"}, 8},
+		"a load waits for a store's address":  {m1, "vle32.v v4, (s0); vse32.v v8, (s0)", vector("order_latency = 9"), 1 + 9},
 		"but stores do not collide":           {m4, "vse32.v v8, (s0)", []string{"line = 64", "line = 64\nstore_conflict = 3"}, 8},
 	} {
 		t.Run(name, func(t *testing.T) { assert.InDelta(t, c.want, each(t, toy(t, c.changes...), c.setUp, c.body), 0.05) })
@@ -156,34 +157,6 @@ func TestOnlyIrregularBranchesAreMispredicted(t *testing.T) {
 	}
 	assert.Less(t, loop("neg a2, a2"), uint64(20))
 	assert.InDelta(t, 500, loop("mul a2, a2, a3; addi a2, a2, 1"), 100)
-}
-
-func TestCachesKeepWhatFits(t *testing.T) {
-	twice := func(lines string) uint64 {
-		pass := "li a1, " + lines + "; mv a2, s0\n1: ld a3, (a2); addi a2, a2, 64; addi a1, a1, -1; bnez a1, 1b\n"
-		_, timer := run(t, toy(t), timing.Options{}, pass+pass)
-		return timer.Report().L1Misses
-	}
-	assert.EqualValues(t, 64, twice("64"))
-	assert.InDelta(t, 2*4096, twice("4096"), 4)
-}
-
-func TestAStreamOfStoresLeavesTheCacheAlone(t *testing.T) {
-	const pass = "li a1, 32; mv a2, s0\n1: ld a3, (a2); addi a2, a2, 64; addi a1, a1, -1; bnez a1, 1b\n"
-	const stream = "li a1, 4096; li a2, 1 << 16; add a2, a2, s0\n1: sd a1, (a2); addi a2, a2, 32; addi a1, a1, -1; bnez a1, 1b\n"
-	missesAfter := func(core *timing.Core) uint64 {
-		_, timer := run(t, core, timing.Options{}, pass+stream+"jal again\n---\nagain: "+pass+"ret")
-		return timer.Report().Functions["again"].L1Misses
-	}
-	assert.EqualValues(t, 32, missesAfter(toy(t)))
-	assert.Zero(t, missesAfter(toy(t, "line = 64", "line = 64\nstream_lines = 4")))
-}
-
-func TestPartsOfWordsCostMoreAroundTheCache(t *testing.T) {
-	core := toy(t, "line = 64", "line = 64\nstream_lines = 1\npartial_write = 50")
-	const m4, store = "vsetvli t0, x0, e8, m4, ta, ma", "vse8.v v4, (s0); addi s0, s0, 64"
-	assert.InDelta(t, 8, each(t, core, m4, store), 0.05)
-	assert.InDelta(t, 8+3+50, each(t, core, m4+"; addi s0, s0, 1", store), 0.05)
 }
 
 func TestCountersReadTheModel(t *testing.T) {

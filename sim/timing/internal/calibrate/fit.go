@@ -42,7 +42,7 @@ func newFitter(family []*core, o options) (*fitter, error) {
 			continue
 		}
 		for _, l := range levels(c.profile) {
-			samples, err := c.samples(curvesBeyond, func(curve *curve) ([]sample, error) { return c.sampleBeyond(curve, l) })
+			samples, err := c.samples(curvesBeyond, func(curve *curve, draw int) ([]sample, error) { return c.sampleBeyond(curve, draw, l) })
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +82,7 @@ func (s setting) list(w io.Writer, p *profile.Profile) {
 }
 
 // samples thins out the data to the points that choose gives of at most n curves of each kernel.
-func (c *core) samples(n int, choose func(*curve) ([]sample, error)) (list []sample, err error) {
+func (c *core) samples(n int, choose func(c *curve, draw int) ([]sample, error)) (list []sample, err error) {
 	for _, k := range kernels {
 		own := slices.DeleteFunc(slices.Clone(c.curves), func(c *curve) bool { return c.kernel != k })
 		more, err := c.sampleCurves(own, n, choose)
@@ -96,15 +96,15 @@ func (c *core) samples(n int, choose func(*curve) ([]sample, error)) (list []sam
 
 // sampleCurves spreads its choice evenly. A kernel weighs as the root of the number of its curves:
 // those with many tell more, but their variants are much alike.
-func (c *core) sampleCurves(curves []*curve, n int, choose func(*curve) ([]sample, error)) (list []sample, err error) {
+func (c *core) sampleCurves(curves []*curve, n int, choose func(c *curve, draw int) ([]sample, error)) (list []sample, err error) {
 	n = min(n, len(curves))
 	for i := range n {
-		curve := curves[i*len(curves)/n]
-		atOne, err := c.recorder.record(curve, 1, 1)
+		curve, draw := curves[i*len(curves)/n], i%draws
+		atOne, err := c.recorder.record(curve, 1, 1, draw)
 		if err != nil {
 			return nil, err
 		}
-		chosen, err := choose(curve)
+		chosen, err := choose(curve, draw)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func (c *core) sampleCurves(curves []*curve, n int, choose func(*curve) ([]sampl
 }
 
 // sampleInL1 takes the first point that is long enough to drown the timer's noise, or else the last.
-func (c *core) sampleInL1(curve *curve) (chosen []sample, err error) {
+func (c *core) sampleInL1(curve *curve, draw int) (chosen []sample, err error) {
 	const enough = 200 // instructions
 	points := curve.scored()
 	if curve.kernel.fitSize != 0 {
@@ -128,7 +128,7 @@ func (c *core) sampleInL1(curve *curve) (chosen []sample, err error) {
 		if !curve.fits(pt, c.profile.L1.Size*3/4) || chosen != nil && chosen[0].call.start.instructions() >= enough {
 			break
 		}
-		call, err := c.recorder.record(curve, pt.size, pt.size)
+		call, err := c.recorder.record(curve, pt.size, pt.size, draw)
 		if err != nil {
 			return nil, err
 		}
@@ -138,14 +138,14 @@ func (c *core) sampleInL1(curve *curve) (chosen []sample, err error) {
 }
 
 // sampleBeyond takes the largest point that a level serves.
-func (c *core) sampleBeyond(curve *curve, l level) ([]sample, error) {
+func (c *core) sampleBeyond(curve *curve, draw int, l level) ([]sample, error) {
 	const tooSlow = 4000 // instructions; such a routine hardly waits for memory
 	points := slices.DeleteFunc(curve.scored(), func(pt point) bool { return curve.fits(pt, l.above) || !curve.fits(pt, l.upTo) })
 	if len(points) == 0 || curve.kernel.limit != 0 {
 		return nil, nil
 	}
 	pt := points[len(points)-1]
-	call, err := c.recorder.record(curve, pt.size, max(4096, 16*c.profile.Vector.VLEN))
+	call, err := c.recorder.record(curve, pt.size, max(4096, 16*c.profile.Vector.VLEN), draw)
 	if err != nil || call.start.instructions() > tooSlow {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ type kernel struct {
 	routine  string // what their names start with, if not the kernel's
 	touches  int    // bytes for each unit of size
 	offsets  uint64 // the buffers start at random below this, unless aligned
+	chained  bool   // the second offset counts from the first
 	limit    int    // if not zero, the work is not in proportion to size, and larger sizes are left out
 	fitSize  int    // the size that the fit uses, if not the usual one
 	prologue uint64 // bytes for which a slower loop may run first, and which the start of a long call skips
@@ -32,7 +33,7 @@ type span struct {
 }
 
 var kernels = []*kernel{
-	{name: "memcpy", touches: 2, standIn: hybrid, offsets: 256, setUp: func(a, b, n uint64) ([]uint64, []span) {
+	{name: "memcpy", touches: 2, standIn: hybrid, offsets: 256, chained: true, setUp: func(a, b, n uint64) ([]uint64, []span) {
 		return []uint64{a, b + 9, n}, []span{{b + 9, n, false}, {a, n, true}}
 	}},
 	{name: "utf8_count", touches: 1, offsets: 512, setUp: func(a, _, n uint64) ([]uint64, []span) {
@@ -41,8 +42,8 @@ var kernels = []*kernel{
 	{name: "LUT4", touches: 1, setUp: func(a, b, n uint64) ([]uint64, []span) {
 		return []uint64{b, a, n}, []span{{b, 256, false}, {a, n, false}, {a, n, true}}
 	}},
-	{name: "ascii_to_utf16", touches: 3, offsets: 256, setUp: widening(2, 38)},
-	{name: "ascii_to_utf32", touches: 5, offsets: 256, setUp: widening(4, 60)},
+	{name: "ascii_to_utf16", touches: 3, offsets: 256, chained: true, setUp: widening(2, 1382)},
+	{name: "ascii_to_utf32", touches: 5, offsets: 256, chained: true, setUp: widening(4, 2492)},
 	{name: "mandelbrot", touches: 4, limit: 9000, fitSize: 15, setUp: func(a, _, n uint64) ([]uint64, []span) {
 		const iterations = 100
 		return []uint64{uint64(math.Sqrt(float64(n))), iterations, a}, []span{{a, 4 * n, true}}

@@ -43,6 +43,7 @@ var allKnobs = []knob{
 	{"l1.partial_hit", 0, 0, 8, 0.5, "x280"},
 	{"segment store.per_beat", 1.5, 1, 4, 0.25, "x280"},
 	{"vector.overwrite_latency", 2, 0, 6, 0.5, "x280"},
+	{"vector.order_latency", 2, 0, 10, 0.5, "x280"},
 
 	{"vector.pipe_queue", 8, 2, 32, 1, "x100"},
 	{"vector.scatter_latency", 4, 0, 16, 1, "x100"},
@@ -53,6 +54,7 @@ var allKnobs = []knob{
 	{"l1.store_conflict", 0, 0, 8, 0.25, "x100"},
 	{"other arithmetic.piece", 2, 1, 8, 0.5, "x100"},
 	{"vector.overwrite_latency", 2, 0, 6, 0.5, "x100"},
+	{"vector.order_latency", 2, 0, 10, 0.5, "x100"},
 	{"multiply and float.latency", 4, 2, 6, 0.5, "x100"},
 	{"vector load.per_beat", 0.5, 0.5, 1, 0.125, "x100"},
 	{"vector store.misaligned_share", 0, 0, 1, 0.05, "x100"},
@@ -60,6 +62,7 @@ var allKnobs = []knob{
 	{"vector.pipe_queue", 6, 2, 16, 1, "a100"},
 	{"vector.scatter_latency", 4, 0, 16, 1, "a100"},
 	{"vector.turnaround", 0, 0, 6, 0.25, "a100"},
+	{"vector.vtype_latency", 1, 0, 8, 0.5, "a100"},
 	{"vsetvli.latency", 3, 1, 8, 0.5, "a100"},
 	{"vector.first_fault_latency", 6, 1, 24, 1, "a100"},
 	{"mask count.latency", 5, 1, 12, 0.5, "a100"},
@@ -96,9 +99,14 @@ func levels(p *profile.Profile) (list []level) {
 			{name + ".write_line", write, 0, 200, step, p.Name},
 			{name + ".write_around", max(write, step), step, 200, step, p.Name},
 			{name + ".scatter_around", 0, 0, 20, 0.5, p.Name},
+			{name + ".misaligned_line", step, 0, 60, step, p.Name},
 		}})
 	}
-	add("l2", p.L2.Size*3/4, 4, 0, 0.5)
+	write := 0.0
+	if p.L2.Duplex { // a channel for writes is presumably like that for reads
+		write = 4
+	}
+	add("l2", p.L2.Size*3/4, 4, write, 0.5)
 	list[0].knobs = append(list[0].knobs, knob{"l1.partial_write", 0, 0, 20, 0.5, p.Name})
 	inner = p.L2.Size
 	if p.L3.Size > 0 {
@@ -106,7 +114,9 @@ func levels(p *profile.Profile) (list []level) {
 		inner = p.L3.Size
 	}
 	add("memory", math.MaxInt, 16, 16, 1)
-	if memory := &list[len(list)-1]; !p.L1.StoreFetches {
+	memory := &list[len(list)-1]
+	memory.knobs = append(memory.knobs, knob{"memory.page_crossing", 0, 0, 600, 20, "a100"}) // the others come out at zero
+	if !p.L1.StoreFetches {
 		// A line costs the memory the same however it is written, unless the core reads it first.
 		memory.knobs = slices.DeleteFunc(memory.knobs, func(k knob) bool { return k.name == "memory.write_around" })
 	}

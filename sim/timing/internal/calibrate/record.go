@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,13 +64,12 @@ type recorder struct {
 	folder   string
 	machines map[string]*machine // by commit
 	caches   map[situation]*model.Caches
-	random   *rand.Rand
 }
 
 func newRecorder(p *profile.Profile, folder string) *recorder {
 	p = p.Clone()
 	p.L1.ScatterConflict = 1 // so that the facts note them, whatever they come to cost
-	return &recorder{p, folder, map[string]*machine{}, map[situation]*model.Caches{}, rand.New(rand.NewPCG(1, 1))}
+	return &recorder{p, folder, map[string]*machine{}, map[situation]*model.Caches{}}
 }
 
 func (r *recorder) close() {
@@ -81,13 +79,14 @@ func (r *recorder) close() {
 }
 
 // record returns a call of a curve's routine at a size, of which it executes only a stretch if
-// that is less than half.
-func (r *recorder) record(c *curve, size, stretch int) (*call, error) {
+// that is less than half. The draw picks its offsets.
+func (r *recorder) record(c *curve, size, stretch, draw int) (*call, error) {
 	m, err := r.machine(c.commit)
 	if err != nil {
 		return nil, err
 	}
-	a, b := m.buffers+r.offset(c), m.buffers+bufferSize+r.offset(c)
+	a, b := c.offsets(draw)
+	a, b = m.buffers+a, m.buffers+bufferSize+b
 	small := c.fits(point{size: size}, r.profile.L1.Size)
 	long := size > 2*(stretch+int(c.kernel.prologue)) && !small && c.kernel.limit == 0
 	caches := r.warmed(situation{c.kernel, size, m.buffers, long})
@@ -108,15 +107,28 @@ func (r *recorder) record(c *curve, size, stretch int) (*call, error) {
 	return &call{start, half, float64(size-stretch) / float64(stretch/2)}, err
 }
 
-// offset returns how far into a page a buffer starts.
-func (r *recorder) offset(c *curve) (offset uint64) {
+// draws is how many pairs of offsets stand for the benchmark's random ones. Every variant gets the
+// same, so that none wins a contest by luck.
+const draws = 4
+
+// offsets returns how far into a page the buffers start. The draws fall in each quarter of the
+// kernel's range, and in each quarter of a line.
+func (c *curve) offsets(draw int) (a, b uint64) {
 	if !slices.Contains([]string{"e1b462f", "a6082ac"}, c.commit) {
-		offset = 16 // the earlier ones take what malloc gives
+		a, b = 16, 16 // the earlier ones take what malloc gives
 	}
-	if c.drawsOffsets() {
-		offset += r.random.Uint64N(c.kernel.offsets)
+	if !c.drawsOffsets() {
+		return a, b
 	}
-	return offset
+	const line = 64
+	spread := func(quarter, inLine int) uint64 {
+		return uint64(quarter%draws)*(c.kernel.offsets+1)/draws/line*line + [draws]uint64{11, 42, 29, 54}[inLine%draws]
+	}
+	first, second := spread(draw, draw), spread(3*draw+1, draw+1)
+	if c.kernel.chained {
+		second += first
+	}
+	return a + first, b + second
 }
 
 // situation is what the caches depend on, as a call is recorded.

@@ -23,17 +23,14 @@ func (o outcome) error() float64 {
 	return (o.predicted-o.predictedAtOne)/(o.measured-o.points[0].cycles) - 1
 }
 
-// draws is how many random offsets stand for all.
-const draws = 3
-
 // predict returns the mean cycles of a call.
 func (r *recorder) predict(p *profile.Profile, c *curve, size, stretch int) (cycles float64, err error) {
 	n := 1
 	if c.drawsOffsets() {
 		n = draws
 	}
-	for range n {
-		call, err := r.record(c, size, stretch)
+	for draw := range n {
+		call, err := r.record(c, size, stretch, draw)
 		if err != nil {
 			return 0, err
 		}

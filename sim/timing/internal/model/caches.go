@@ -17,6 +17,7 @@ type Caches struct {
 	lineBits     int
 	storeFetches bool
 	streamLines  int
+	hitsBreak    bool // a stream that passed over a line in the first cache is not prefetched
 	// owed holds, for each place in the first cache, the level that a store there would have to
 	// write back to. It is zero once that is paid for.
 	owed          []uint8
@@ -33,14 +34,18 @@ type Level struct {
 
 	tags       []uint64 // a line's number plus one, by set and way
 	sets, ways uint64
+	lru        bool // each set is kept with its latest line first
 }
 
 func newCaches(p *profile.Profile) Caches {
-	c := Caches{lineBits: bits.TrailingZeros(uint(p.L1.Line)), storeFetches: p.L1.StoreFetches, streamLines: p.L1.StreamLines}
-	for i, g := range []profile.Geometry{p.L1.Geometry, p.L2.Geometry, p.L3.Geometry} {
+	c := Caches{
+		lineBits: bits.TrailingZeros(uint(p.L1.Line)), storeFetches: p.L1.StoreFetches,
+		streamLines: p.L1.StreamLines, hitsBreak: p.L1.HitsBreakStreams,
+	}
+	for i, g := range []profile.Cache{{Geometry: p.L1.Geometry}, p.L2, p.L3} {
 		if g.Size > 0 {
 			sets, ways := uint64(g.Size/p.L1.Line/g.Ways), uint64(g.Ways)
-			c.Levels = append(c.Levels, &Level{Name: fmt.Sprint("L", i+1), sets: sets, ways: ways, tags: make([]uint64, sets*ways)})
+			c.Levels = append(c.Levels, &Level{Name: fmt.Sprint("L", i+1), sets: sets, ways: ways, lru: g.LRU, tags: make([]uint64, sets*ways)})
 		}
 	}
 	c.first = c.Levels[0]
@@ -48,15 +53,21 @@ func newCaches(p *profile.Profile) Caches {
 	return c
 }
 
-// find returns the place of a line in a cache, or else the first place of its set.
-func (l *Level) find(line uint64) (place uint64, hit bool) {
-	l.Accesses++
+// set returns the first place of a line's set, and the tags there.
+func (l *Level) set(line uint64) (first uint64, tags []uint64) {
 	set := line & (l.sets - 1)
 	if l.sets&(l.sets-1) != 0 {
 		set = line % l.sets
 	}
-	first := set * l.ways
-	for way, tag := range l.tags[first : first+l.ways] {
+	first = set * l.ways
+	return first, l.tags[first : first+l.ways]
+}
+
+// find counts an access, and returns the place of its line, or else the first place of its set.
+func (l *Level) find(line uint64) (place uint64, hit bool) {
+	l.Accesses++
+	first, tags := l.set(line)
+	for way, tag := range tags {
 		if tag == line+1 {
 			return first + uint64(way), true
 		}
@@ -65,13 +76,24 @@ func (l *Level) find(line uint64) (place uint64, hit bool) {
 	return first, false
 }
 
+// promote puts a line first in its set. If it is new there, the last makes way.
+func (l *Level) promote(line uint64) {
+	_, tags := l.set(line)
+	moved := line + 1
+	for way := range tags {
+		tags[way], moved = moved, tags[way]
+		if moved == line+1 {
+			return
+		}
+	}
+}
+
 // victim returns the place for a new line, in the set that starts at first.
 func (c *Caches) victim(l *Level, first uint64) (place uint64) {
 	if set := l.tags[first : first+l.ways]; set[len(set)-1] == 0 {
 		return first + uint64(slices.Index(set, 0))
 	}
-	// It is random, from a fixed sequence: measured speeds fall off gradually past a cache's size,
-	// where least-recently-used would make a cliff.
+	// It is random, from a fixed sequence, so that speed falls off gradually past the cache's size.
 	c.random = c.random*6364136223846793005 + 1442695040888963407
 	return first + c.random>>32*l.ways>>32
 }
@@ -82,10 +104,14 @@ func (c *Caches) source(line uint64) (level int) {
 	for level = 1; level < len(c.Levels); level++ {
 		l := c.Levels[level]
 		place, hit := l.find(line)
+		if l.lru {
+			l.promote(line)
+		} else if !hit {
+			l.tags[c.victim(l, place)] = line + 1
+		}
 		if hit {
 			break
 		}
-		l.tags[c.victim(l, place)] = line + 1
 	}
 	return level
 }
@@ -164,7 +190,7 @@ func (c *Caches) touch(line uint64, write bool) (f Fact) {
 		c.hits.forget(c.first.tags[place])
 		c.first.tags[place], c.owed[place] = line+1, uint8(level)
 		if !write || c.storeFetches {
-			f |= Fact(level)<<fetchShift | flagIf(c.reads.near(line), prefetched)
+			f |= Fact(level)<<fetchShift | flagIf(c.foreseen(line), prefetched)
 		}
 	}
 	if write { // the write-back is charged now, to the store that causes it
@@ -173,6 +199,20 @@ func (c *Caches) touch(line uint64, write bool) (f Fact) {
 	}
 	*c.hits.at(line, side(write)) = line + 1
 	return f
+}
+
+// foreseen reports whether the prefetcher expected a miss.
+func (c *Caches) foreseen(line uint64) bool {
+	previous, near := c.reads.advance(line)
+	if !near || !c.hitsBreak {
+		return near
+	}
+	behind := line - 1
+	if line < previous {
+		behind = line + 1
+	}
+	_, tags := c.first.set(behind)
+	return behind == previous || !slices.Contains(tags, behind+1)
 }
 
 // writeAround passes a store on without taking its line in. A line is paid for as the stream

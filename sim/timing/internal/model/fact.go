@@ -25,6 +25,8 @@ const (
 	prefetched
 	around    // a store that left the first cache alone
 	merged    // into the line that the store before it sent that way
+	skewed    // a later line that a vector store sent that way, having started within its first
+	overPage  // a line that a vector access reached past the first of another page
 	revisited // a scattered access was there a few lines ago
 
 	expected // a load that has met stores before, and so waits for their addresses

@@ -53,9 +53,9 @@ type move struct {
 
 	from, to *state
 	facts    []Fact
-	requests []request     // with times from its start
-	links    [levels]Ticks // when each was free, likewise
-	next     *move         // in its place in the table
+	requests []request // with times from its start
+	channels *channels // as it found them, likewise, if it made requests
+	next     *move     // in its place in the table
 }
 
 func newMemo(p *Pipeline) *memo {
@@ -150,14 +150,15 @@ func (m *memo) learn(run *Run, facts []Fact) *move {
 	p := m.catchUp()
 	start := p.Now
 	learned := &move{from: m.last.to, run: run, facts: slices.Clone(facts)}
-	for level, free := range p.links.free {
-		learned.links[level] = free - start
-	}
+	found := p.links.channels
 	p.links.logging, p.links.log = true, p.links.log[:0]
 	p.Time(run, facts)
 	p.links.logging = false
 	for _, r := range p.links.log {
 		learned.requests = append(learned.requests, request{r.line, r.asked - start, r.served - start})
+	}
+	if len(learned.requests) > 0 {
+		learned.channels = new(found.plus(-start))
 	}
 	learned.to, learned.took = m.current(), p.Now-start
 	m.last = learned
@@ -217,11 +218,11 @@ func (m *memo) settle() {
 		return
 	}
 	p := m.catchUp()
-	now, links, saved := p.Now, p.links.free, p.save(nil)
+	now, channels, saved := p.Now, p.links.channels, p.save(nil)
 	for _, known := range m.unpaid {
 		p.restore(known.from.bytes)
-		for level, free := range known.links {
-			p.links.free[level] = now + free
+		if known.channels != nil {
+			p.links.channels = known.channels.plus(now)
 		}
 		facts := known.facts
 		for _, site := range known.run.sites {
@@ -232,5 +233,5 @@ func (m *memo) settle() {
 		known.repeats, p.Now = 0, now
 	}
 	p.restore(saved)
-	p.links.free, m.unpaid = links, m.unpaid[:0]
+	p.links.channels, m.unpaid = channels, m.unpaid[:0]
 }

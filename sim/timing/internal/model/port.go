@@ -10,6 +10,7 @@ import (
 // port is the vector unit's way into the first cache.
 type port struct {
 	turnaround, storeConflict, scatterConflict, partialWrite, partialHit Ticks
+	orderLatency                                                         Ticks
 
 	widthBits, lineBits int    // logarithms of bytes
 	largest             uint64 // access, in bytes
@@ -18,6 +19,9 @@ type port struct {
 	direction   isa.Unit // of the latest load or store
 	transferred Ticks    // and its end
 	booked      Ticks    // until when the accesses so far fill it
+	// Addresses are checked in the program's order, and a load waits for those of earlier stores.
+	addressed Ticks // when the next can be
+	ordered   Ticks // when a load can go ahead
 	// Stores that hit wait in a buffer, and get in the way of a load that follows closely.
 	buffered uint64 // bytes, since the latest load
 	filled   Ticks  // when the last of them went in
@@ -27,7 +31,8 @@ func newPort(p *profile.Profile) port {
 	q := port{
 		turnaround: ticks(p.Vector.Turnaround), storeConflict: ticks(p.L1.StoreConflict),
 		scatterConflict: ticks(p.L1.ScatterConflict), partialWrite: ticks(p.L1.PartialWrite), partialHit: ticks(p.L1.PartialHit),
-		widthBits: bits.TrailingZeros64(portBytes(p)), lineBits: bits.TrailingZeros(uint(p.L1.Line)),
+		orderLatency: ticks(p.Vector.OrderLatency),
+		widthBits:    bits.TrailingZeros64(portBytes(p)), lineBits: bits.TrailingZeros(uint(p.L1.Line)),
 		largest: uint64(p.Vector.VLEN), // eight registers
 	}
 	q.lingers = q.passage(q.largest, spills) + q.conflicts(q.largest)
@@ -44,6 +49,18 @@ func (q *port) passage(size uint64, alignment Fact) Ticks {
 }
 
 func (q *port) conflicts(size uint64) Ticks { return Ticks(size) * q.storeConflict >> q.lineBits }
+
+// order notes that the address of an access has been checked.
+func (q *port) order(t *transfer) {
+	switch {
+	case q.orderLatency == 0:
+	case t.op.unit == isa.VectorLoad:
+		q.addressed = t.taken + max(t.port, Cycle)
+	default:
+		checked := max(q.addressed, t.issued)
+		q.addressed, q.ordered = checked+Cycle, checked+q.orderLatency
+	}
+}
 
 // transfer is a vector load or store on its way through the caches.
 type transfer struct {
@@ -64,6 +81,7 @@ func (p *Pipeline) transfer(t *transfer, facts []Fact, a *Account) []Fact {
 	if t.op.unit != q.direction && !p.vector.Duplex {
 		t.start = t.start.after(q.transferred+q.turnaround, PipeBusy)
 	}
+	q.order(t)
 	n := 1
 	for facts[n-1].has(more) {
 		if facts[n].has(missed) {

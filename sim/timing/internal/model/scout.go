@@ -84,6 +84,8 @@ func alignment(addr, size, port uint64) Fact {
 	return flagIf(offset != 0, misaligned) | flagIf((size-1)&(port-1)+offset >= port, spills) | flagIf((addr|size)%word != 0, partWord)
 }
 
+const page = 4096
+
 func (s *Scout) contiguous(facts []Fact, op *Op, addr, size uint64) []Fact {
 	if size == 0 || addr+size < size {
 		return append(facts, 0)
@@ -91,9 +93,13 @@ func (s *Scout) contiguous(facts []Fact, op *Op, addr, size uint64) []Fact {
 	first, last, write := addr>>s.Caches.lineBits, (addr+size-1)>>s.Caches.lineBits, op.unit == isa.VectorStore
 	facts = append(facts, alignment(addr, size, s.port)|numbered(int(last-first+1)))
 	for line := first; line <= last; line++ {
-		if !s.Caches.hitsAtOnce(line, side(write)) {
-			facts = addLine(facts, int(line-first), s.Caches.touch(line, write))
+		if s.Caches.hitsAtOnce(line, side(write)) {
+			continue
 		}
+		f, start := s.Caches.touch(line, write), line<<s.Caches.lineBits
+		f |= flagIf(f.has(prefetched) && start/page != addr/page && start%page != 0, overPage)
+		f |= flagIf(f.has(around) && line > first && addr != first<<s.Caches.lineBits, skewed)
+		facts = addLine(facts, int(line-first), f)
 	}
 	return facts
 }

@@ -34,7 +34,7 @@ func (v *vectorUnit) walk(c *codec) {
 	for i := range v.pipeQueues {
 		c.times(v.pipeQueues[i].inOrder(), 0)
 	}
-	for _, t := range [...]*Ticks{&v.sequenced, &v.configured, &v.trimmed, &v.booked} {
+	for _, t := range [...]*Ticks{&v.sequenced, &v.configured, &v.trimmed, &v.booked, &v.addressed, &v.ordered} {
 		c.time(t, 0)
 	}
 	if c.time(&v.transferred, v.turnaround) {

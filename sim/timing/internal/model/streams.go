@@ -26,13 +26,14 @@ func (s *streams) find(line uint64) *stream {
 	return nil
 }
 
-// near reports whether a miss carries on a stream, in either direction.
-func (s *streams) near(line uint64) bool {
+// advance reports whether a miss carries on a stream, in either direction, and from which line.
+func (s *streams) advance(line uint64) (previous uint64, near bool) {
 	at := s.find(line)
-	if at != nil {
-		at.line = line
+	if at == nil {
+		return 0, false
 	}
-	return at != nil
+	previous, at.line = at.line, line
+	return previous, true
 }
 
 // follow returns how often the stream of a miss has moved up, and whether this miss moved it.

@@ -67,6 +67,9 @@ func (p *Pipeline) stepVector(op *Op, vl int, facts []Fact, issued, complete bou
 	v, c := &p.vector, &p.classes[op.class]
 	w := v.workOf(op, vl, c)
 	taken := complete.after(v.configured, Vsetvli).after(v.sequenced, PipeBusy)
+	if op.unit == isa.VectorLoad {
+		taken = taken.after(v.ordered, Dependency)
+	}
 	ready := v.operandsReady(op, &w)
 	if op.scatters() {
 		ready += v.scatterLatency
