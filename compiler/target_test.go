@@ -190,10 +190,15 @@ func TestGlibcsOwnHeaders(t *testing.T) {
 		text += "#include <" + name + ".h>\n"
 	}
 	text += `void *work(void *p) { return (char *)p + toupper('a'); }
-		int main(void) { pthread_t t; void *r; pthread_create(&t, 0, work, 0); pthread_join(t, &r); printf("%" PRIdPTR, r); }`
+		int kinds(float x, double y) { return !!isnan(y) + 2 * !!signbit(x) + 4 * isnormal(x) + 8 * !!isinf(y); }
+		int main(void) {
+			pthread_t t; void *r;
+			pthread_create(&t, 0, work, 0); pthread_join(t, &r);
+			printf("%" PRIdPTR " %d", r, kinds(-1, NAN));
+		}`
 	opts := compiler.Options{ReadFile: os.ReadFile, Sysroot: "/usr/riscv64-linux-gnu", Defines: []string{"_GNU_SOURCE"}}
 	object := oracle.File(t, "t.o", emit(t, c(text), compiler.Object, opts))
-	assert.Equal(t, "65", oracle.Emulate(t, 128, oracle.Build(t, object)).Stdout)
+	assert.Equal(t, "65 7", oracle.Emulate(t, 128, oracle.Build(t, object, "-lm")).Stdout)
 }
 
 // Through float, this would first round to the tie and then down to 1.

@@ -17,6 +17,8 @@ import (
 var (
 	//go:embed builtins.h
 	builtinSource []byte
+	//go:embed sysroot
+	sysrootFiles embed.FS
 	//go:embed include
 	include embed.FS
 )
@@ -57,4 +59,10 @@ func builtin(name string) syntax.Stmt {
 		return nil // spare the parse
 	}
 	return builtins()[name]
+}
+
+// sysrootWrappers returns the headers that include and then amend another C library's.
+func sysrootWrappers() fs.FS {
+	headers, _ := fs.Sub(sysrootFiles, "sysroot") // fails only for a malformed name
+	return headers
 }

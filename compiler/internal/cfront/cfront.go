@@ -37,6 +37,9 @@ const bundledDir = "<rvsim>"
 func (c Config) preprocessor() cpp.Config {
 	bundled := func(headers fs.FS) cpp.Dir { return cpp.Dir{Path: bundledDir, Bundled: headers, System: true} }
 	own, library := []cpp.Dir{bundled(ownHeaders()), bundled(vectorTypes())}, []cpp.Dir{bundled(libc.Headers())}
+	if len(c.Sysroot) > 0 {
+		own = append(own, cpp.Dir{Path: bundledDir + "/sysroot", Bundled: sysrootWrappers(), System: true})
+	}
 	return cpp.Config{
 		ReadFile:     c.ReadFile,
 		Search:       slices.Concat(c.First, own, c.Sysroot, library, c.Last),

@@ -35,7 +35,8 @@ func paramTypes(in *Intrinsic) []Type {
 }
 
 // The counts are those of the specification's lists: for V, Zvfh and Zvbb, and then for bfloat16 and the rest
-// of cryptography. To those come vlenb, and clang's forms of vid for the 22 signed types.
+// of cryptography. To those come vlenb, clang's forms of vid for the 22 signed types, and its 24 other
+// reinterpretations of masks.
 func TestEachIntrinsicResolvesByBothNames(t *testing.T) {
 	var explicit, overloaded int
 	for in := range All() {
@@ -49,8 +50,8 @@ func TestEachIntrinsicResolvesByBothNames(t *testing.T) {
 			}
 		}
 	}
-	assert.Equal(t, 63161+3644+1+22*6, explicit)
-	assert.Equal(t, 61458+3489+22*4, overloaded)
+	assert.Equal(t, 63161+3644+1+22*6+24, explicit)
+	assert.Equal(t, 61458+3489+22*4+24, overloaded)
 	assert.Len(t, Types(), 292+31)
 }
 

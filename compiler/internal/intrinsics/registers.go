@@ -76,8 +76,8 @@ func sameRegisters(a, b Type) bool {
 	case a == b || b.Fields > 1 || a.LMUL != b.LMUL:
 		return false
 	case a.Kind == Mask:
-		// The specification pairs vboolN_t with integers of at most N bytes.
-		return (b.Kind == Int || b.Kind == Uint) && b.Bits <= 8*a.Bits
+		// The specification pairs vboolN_t with integers of at most N bytes, but clang and GCC take any.
+		return b.Kind == Int || b.Kind == Uint
 	case b.Kind == Mask:
 		return sameRegisters(b, a)
 	case a.Kind == Float && b.Kind == BFloat, a.Kind == BFloat && b.Kind == Float:
