@@ -1,6 +1,7 @@
 package sanitize
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/rvsim/rvsim/internal/vstate"
@@ -44,15 +45,41 @@ func (r *registers) planeFor(l label) int {
 		return int(l) % maxPlanes
 	}
 	if i == len(r.layers) || len(r.layers) < sparePlanes {
-		i, r.layers = len(r.layers), append(r.layers, layer{bits: make(plane, 32*r.vlen/64)})
+		i, r.layers = len(r.layers), append(r.layers, layer{bits: make(plane, 32*r.words())})
 	}
 	r.layers[i].from, r.hints[uint8(l)] = l, uint8(i)
 	return i
 }
 
+// words returns how many a register has in a plane. One of 32 bits has a word to itself, so the planes of
+// its groups are split on the way in and joined on the way out.
+func (r *registers) words() int { return (r.vlen + 63) >> 6 }
+
+func (r *registers) narrow() bool { return r.vlen < 64 }
+
+// split yields, for each register of a narrow group, its part of a plane if that is not empty.
+func split(first uint8, p plane) iter.Seq2[uint8, plane] {
+	return func(yield func(uint8, plane) bool) {
+		for i, half := range vstate.View[uint32](p.bytes()) {
+			if half != 0 && !yield(first+uint8(i), plane{uint64(half)}) {
+				return
+			}
+		}
+	}
+}
+
+// joined returns the plane of a narrow group, given a word for each register.
+func joined(words plane) plane {
+	p := make(plane, (len(words)+1)/2)
+	for i, word := range words {
+		p[i/2] |= word << (32 * (i % 2))
+	}
+	return p
+}
+
 // part returns a register's part of a plane.
 func (r *registers) part(i int, reg uint8) plane {
-	words := r.vlen >> 6
+	words := r.words()
 	return r.layers[i].bits[int(reg)*words:][:words]
 }
 
@@ -101,7 +128,11 @@ func (r *registers) appendLayers(to []layer, first uint8, n int) []layer {
 			r.open(i, reg)
 		}
 		l := &r.layers[i]
-		to = append(to, layer{l.bits[int(first)*r.vlen>>6:][:(n+63)>>6], l.from})
+		if r.narrow() {
+			to = append(to, layer{joined(l.bits[first:end]), l.from})
+		} else {
+			to = append(to, layer{l.bits[int(first)*r.vlen>>6:][:(n+63)>>6], l.from})
+		}
 	}
 	return to
 }
@@ -128,11 +159,21 @@ func (r *registers) tailToPlane(reg uint8) {
 
 // add makes more bits of the group at a register unspecified.
 func (r *registers) add(reg uint8, l layer) {
+	if !r.narrow() {
+		r.addWords(reg, l)
+		return
+	}
+	for reg, part := range split(reg, l.bits) {
+		r.addWords(reg, layer{part, l.from})
+	}
+}
+
+func (r *registers) addWords(reg uint8, l layer) {
 	first := l.bits.first()
 	if first == none {
 		return
 	}
-	i, words := r.planeFor(l.from), r.vlen>>6
+	i, words := r.planeFor(l.from), r.words()
 	for ; first >= r.vlen; first -= r.vlen {
 		reg, l.bits = reg+1, l.bits[words:]
 	}
@@ -173,8 +214,18 @@ func (r *registers) edit(reg uint8, f func(plane)) {
 
 // remove makes the bits of a group specified that are set in a plane.
 func (r *registers) remove(reg uint8, specified plane) {
+	if !r.narrow() {
+		r.removeWords(reg, specified)
+		return
+	}
+	for reg, part := range split(reg, specified) {
+		r.removeWords(reg, part)
+	}
+}
+
+func (r *registers) removeWords(reg uint8, specified plane) {
 	for ; len(specified) > 0; reg++ {
-		p := specified[:min(len(specified), r.vlen>>6)]
+		p := specified[:min(len(specified), r.words())]
 		if o := &r.summaries[reg&31]; o.body < len(p)<<6 {
 			if o.edge < len(p)<<6 {
 				r.tailToPlane(reg)
@@ -218,6 +269,11 @@ func (r *registers) define(g vstate.Group, n int, tail label) {
 
 // replace is a quicker define and then add, where they leave nothing of the group as it was.
 func (r *registers) replace(g vstate.Group, n int, l layer, tail label) {
+	if r.narrow() {
+		r.define(g, n, tail)
+		r.add(g.Reg, l)
+		return
+	}
 	first, planes := l.bits.first(), uint64(0)
 	if n == g.Regs()*r.vlen && l.bits.fullFrom(first) {
 		n, tail = first, l.from

@@ -7,7 +7,6 @@ package sanitize
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -98,7 +97,7 @@ type thread struct {
 	written bool // a vector instruction has run since the registers were last discarded
 }
 
-// Attach starts tracking a machine that has not yet used its vector unit. Run it with Tracker.Run.
+// Attach starts tracking a machine, and takes it that no vector register has been written. Run it with Tracker.Run.
 // callers are the addresses of the calls that it is inside, innermost first.
 func Attach(m *sim.Machine, callers ...uint64) *Tracker {
 	t := &Tracker{
@@ -126,11 +125,8 @@ func (t *Tracker) watch(hook func(pc uint64, in *isa.Inst), class func(*isa.Info
 	t.m.Observe(sim.Observer{Watches: func(_ uint64, in isa.Inst) bool { return class(in.Op.Info()) }, Before: hook})
 }
 
-// Run executes at most n instructions, as sim.Machine.Run does. VLEN must be at least 64.
+// Run executes at most n instructions, as sim.Machine.Run does.
 func (t *Tracker) Run(ctx context.Context, n uint64) (sim.Result, error) {
-	if t.vectors.vlen < 64 {
-		return sim.Result{}, fmt.Errorf("tracking needs a VLEN of at least 64, not %d", t.vectors.vlen)
-	}
 	start := t.m.Retired()
 	for {
 		result, err := t.m.Run(ctx, n-(t.m.Retired()-start))
@@ -154,6 +150,16 @@ func (t *Tracker) Suspects() []Suspect {
 	all := make([]Suspect, len(t.suspects))
 	for i, l := range t.suspects {
 		all[i] = t.sources[l]
+	}
+	return all
+}
+
+// Pending returns the sources that an instruction has read, and that have reached no use yet.
+func (t *Tracker) Pending() (all []Suspect) {
+	for _, s := range t.sources[1:] {
+		if s.Read.PC != 0 && s.Use == "" {
+			all = append(all, s)
+		}
 	}
 	return all
 }

@@ -18,7 +18,11 @@ import (
 func start(t testing.TB, p *sim.Program) *sim.Machine { return startAt(t, p, 256) }
 
 func startAt(t testing.TB, p *sim.Program, vlen int) *sim.Machine {
-	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000000"}, Engine: sim.Interpreter, Vector: vstate.Config{VLEN: vlen, Agnostic: vstate.FillUndisturbed}})
+	config := vstate.Config{VLEN: vlen, Agnostic: vstate.FillUndisturbed}
+	if vlen < vstate.MinVLEN {
+		config.Embedded = vlen
+	}
+	m, err := sim.New(p, sim.Options{Args: []string{"a", "1000000"}, Engine: sim.Interpreter, Vector: config})
 	require.NoError(t, err)
 	t.Cleanup(m.Close)
 	return m
@@ -59,14 +63,6 @@ func TestSuspects(t *testing.T) {
 			assert.Equal(t, want, slices.Compact(points))
 		})
 	}
-}
-
-func TestANarrowMachineIsRefused(t *testing.T) {
-	m, err := sim.New(loop(t, "nop"), sim.Options{Vector: vstate.Config{VLEN: 32, Embedded: 32}})
-	require.NoError(t, err)
-	defer m.Close()
-	_, err = Attach(m).Run(t.Context(), 1)
-	assert.ErrorContains(t, err, "at least 64")
 }
 
 // A bit that a rule calls specified must be the same whatever the unspecified bits hold.

@@ -22,11 +22,14 @@ var effort = flag.Int("effort", 1, "try so many times as many forms of each inst
 // under a random vl and vtype that make it legal. Accesses go to the stack.
 func eachInstruction(t *testing.T, random *rand.Rand, forms int, chosen func(*isa.Info) bool, f judge) {
 	p := loop(t, "nop")
-	for _, vlen := range []int{128, 256, 1024} {
+	for _, vlen := range []int{32, 128, 256, 1024} {
 		tracker := Attach(startAt(t, p, vlen))
 		buffer := tracker.m.X(sp)&^(pageSize-1) - 2*pageSize - 40
 		for op := range isa.Ops() {
 			if op.Info().Lanes == isa.NoLanes || !chosen(op.Info()) {
+				continue
+			}
+			if vlen == 32 && !fitsELEN32(op) {
 				continue
 			}
 			for tries, done := 0, 0; done < forms**effort; tries++ {
@@ -41,6 +44,21 @@ func eachInstruction(t *testing.T, random *rand.Rand, forms int, chosen func(*is
 	}
 }
 
+// fitsELEN32 reports whether some vtype lets a machine with a VLEN of 32 run an instruction.
+func fitsELEN32(op isa.Op) bool {
+	in := isa.Inst{Op: op, Rd: 8, Rs1: 16, Rs2: 24}
+	return op.Info().GroupSize == 0 && slices.ContainsFunc([]vstate.SEW{vstate.E8, vstate.E16, vstate.E32}, func(sew vstate.SEW) bool {
+		return slices.ContainsFunc([]vstate.LMUL{vstate.MF4, vstate.MF2, vstate.M1}, func(lmul vstate.LMUL) bool {
+			return suits(vstate.Config{Embedded: 32}, &in, vstate.NewVType(sew, lmul, true, true))
+		})
+	})
+}
+
+func suits(config vstate.Config, in *isa.Inst, t vstate.VType) bool {
+	const needs64 = isa.Zve64x | isa.Zve64d | isa.V
+	return config.Supports(t) && in.Check(t) == nil && (config.Embedded != 32 || in.Needs(t)&needs64 == 0)
+}
+
 func isAccess(r *isa.Info) bool { return r.Unit == isa.VectorLoad || r.Unit == isa.VectorStore }
 
 // randomForm tries for a legal form of an instruction, and sets the machine up for it.
@@ -48,7 +66,7 @@ func randomForm(tracker *Tracker, random *rand.Rand, op isa.Op, buffer uint64) (
 	m, r := tracker.m, op.Info()
 	in := isa.Decode(r.Match | random.Uint32()&^r.Mask)
 	vtype := vstate.VType(random.IntN(256))
-	if in.Op != op || !vtype.Supported() || in.Check(vtype) != nil {
+	if in.Op != op || !suits(m.Vector().Config, &in, vtype) {
 		return in, false
 	}
 	m.Vector().SetVL(random.Uint64N(80)<<(5*random.IntN(2))&^uint64(max(r.GroupSize, 1)-1), vtype)
@@ -133,8 +151,9 @@ func TestAccessesMoveUnspecifiedBits(t *testing.T) {
 		p, v := tracker.plan(uint64(in.Op), in), tracker.v
 		shadow, body := scramble(random, tracker), p.Elements(v)
 		if p.Lanes == isa.Indexed { // segments may collide, but not overlap
-			offsets := plane(vstate.View[uint64](v.Bytes(p.a.group)))
-			offsets.zip(offsets, offsets, func(x, _ uint64) uint64 { return x &^ p.a.width.packing().splat(63) })
+			for offsets := v.Bytes(p.a.group); len(offsets) > 0; offsets = offsets[p.a.group.EEW.Bytes():] {
+				offsets[0] &^= 63
+			}
 		}
 		tracker.spread = inMemory
 		for access := range tracker.m.Accesses(in) {
@@ -186,14 +205,15 @@ func scramble(random *rand.Rand, t *Tracker) vstate.State {
 		from := func() label { return label(1 + random.IntN(3)) }
 		lo, hi := random.IntN(vlen)&^(63*random.IntN(2)), vlen
 		t.vectors.define(vstate.Group{Reg: reg}, hi, from())
-		switch d := make(plane, vlen/64); random.IntN(5) {
+		switch d := make(plane, t.vectors.words()); random.IntN(5) {
 		case 0:
 			t.vectors.define(vstate.Group{Reg: reg}, lo, from())
 		case 1:
 			d.paint(lo, lo+random.IntN(hi-lo), ^uint64(0))
 			t.vectors.add(reg, layer{d, from()})
 		case 2:
-			t.vectors.add(reg, layer{d.zip(d, d, sparse), from()})
+			d.zip(d, d, sparse).paint(vlen, 64*len(d), 0)
+			t.vectors.add(reg, layer{d, from()})
 			t.vectors.leaveTail(vstate.Group{Reg: reg}, lo, from())
 		}
 	}
