@@ -58,6 +58,7 @@ func (e *engine) Run(h *hart.Hart, limit uint64) *hart.Stop {
 		e.watchEpoch = m.watch.epoch
 	}
 	m.setCurrent(h)
+	m.applyPolicies(h)
 	h.Lacks = isa.All &^ m.opts.extensions()
 	if h.Priv != nil {
 		h.Lacks |= h.Priv.SwitchedOff

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/rvsim/rvsim/internal/isa"
+	"github.com/rvsim/rvsim/internal/vstate"
 	"github.com/rvsim/rvsim/sim/internal/event"
 	"github.com/rvsim/rvsim/sim/internal/hart"
 	"github.com/rvsim/rvsim/sim/internal/jit"
@@ -25,6 +26,8 @@ type Machine struct {
 	events  event.Log
 	threads int        // how many have had an ID
 	current *hart.Hart // process.Hart(), which observers ask for too often to pay for a call
+
+	policies *vstate.Config // nil unless they have been set since the start
 
 	engines         map[*engine]bool // one for each address space
 	closedCounts    counts           // from those that have gone

@@ -45,6 +45,9 @@ func (m *Machine) Observe(o Observer) {
 // The rest keeps its translation. An observer may call it, and is then asked before the next jump's target runs.
 func (m *Machine) WatchAgain(pc uint64) { m.process.Memory().InvalidateCodePage(pc) }
 
+// WatchAllAgain has them asked anew about all code, as Observe does. It must not be called from an observer.
+func (m *Machine) WatchAllAgain() { m.watch.epoch++ }
+
 // Pause makes Run return Paused after the instruction at hand, unless that traps.
 // It is for observers to call.
 func (m *Machine) Pause() { m.watch.Pause = true }

@@ -50,6 +50,19 @@ func (m *Machine) SetCSR(csr isa.CSR, v uint64) (ok bool) { return m.current.Set
 // and leave its Config alone.
 func (m *Machine) Vector() *vstate.State { return &m.current.V }
 
+// SetPolicies gives every thread the Agnostic, VLPolicy and Seed of a configuration, from now on. It must
+// not be called from an observer.
+func (m *Machine) SetPolicies(c vstate.Config) {
+	m.policies = &c
+	m.applyPolicies(m.current)
+}
+
+func (m *Machine) applyPolicies(h *hart.Hart) {
+	if c, own := m.policies, &h.V.Config; c != nil {
+		own.Agnostic, own.VLPolicy, own.Seed = c.Agnostic, c.VLPolicy, c.Seed
+	}
+}
+
 // SetVill sets vill. The reason completes "vill was set at PC because", should that cause a trap.
 func (m *Machine) SetVill(reason string) {
 	h := m.current

@@ -55,6 +55,18 @@ func (m *Machine) Stats() Stats {
 	return stats
 }
 
+// Counts returns those of Stats for the whole run, at less cost.
+func (m *Machine) Counts() (total Counts) {
+	add := func(_ uint64, word uint32, n uint64) { total = total.plus(m.XLEN().Decode(word).Op.Info(), n) }
+	for e := range m.engines {
+		e.Counts(add)
+	}
+	for at, n := range m.closedCounts {
+		add(at.pc, at.word, n)
+	}
+	return total
+}
+
 func (m *Machine) countSite(sites map[string]map[string]uint64, pc, n uint64) {
 	l, ok := m.process.Images().At(pc)
 	if !ok {

@@ -206,6 +206,8 @@ func (r *checkedRun) publish(report *check.Report) error {
 		fmt.Fprintf(log, "rvsim: the check of %s was not completed: %s\n", name, disarm.Text(why))
 	case len(report.Refused) > 0:
 		fmt.Fprintf(log, "rvsim: the check ran %s without %s\n", name, disarm.Line(strings.Join(report.Refused, ", ")))
+	case len(report.Skipped) > 0:
+		fmt.Fprintf(log, "rvsim: not checked in %s: %s\n", name, strings.Join(report.Skipped, "; "))
 	}
 	return nil
 }

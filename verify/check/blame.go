@@ -13,7 +13,7 @@ import (
 // maxBlamed bounds the bisections of a survey.
 const maxBlamed = 64
 
-// tryRound blames one more site if the machine ends differently, and reports whether it has.
+// tryRound blames or clears one more site if the machine ends differently, and reports whether it has.
 func (s *survey) tryRound(on machine) bool {
 	if len(s.blamed) >= maxBlamed {
 		return false
@@ -32,12 +32,26 @@ func (s *survey) tryRound(on machine) bool {
 	if all.Outcome == sim.LimitReached && addresses(sites, vary.FirstFault) == nil {
 		limit = s.shortLimit()
 	}
-	needed := culprits(sites, func(some []vary.Site) bool {
-		return s.try(on.only(some), limit, all.strayed).apart >= all.apart
-	})
-	s.blamed = append(s.blamed, needed[0])
-	s.confirm(on.only(needed), needed[0], limit)
+	differs := func(on machine) bool { return s.try(on, limit, all.strayed).apart >= all.apart }
+	needed := culprits(sites, func(some []vary.Site) bool { return differs(on.only(some)) })
+	site, narrowest := needed[0], on.only(needed)
+	// The first to make a request answers for all that repeat it, so see whether it matters by itself.
+	if site.Point == vary.VL && slices.Contains(all.shared, site.At) && !differs(narrowest.keepingPrivate(site.At)) {
+		s.private = append(slices.Clip(s.private), site.At)
+		return true
+	}
+	s.blamed = append(s.blamed, site)
+	s.confirm(narrowest, site, limit)
 	return true
+}
+
+// keepingPrivate returns a machine on which the answer of a vsetvli binds no other.
+func (on machine) keepingPrivate(at uint64) machine {
+	on.choices = slices.Clone(on.choices)
+	for i, choice := range on.choices {
+		on.choices[i].Private = append(slices.Clip(choice.Private), at)
+	}
+	return on
 }
 
 func (s *survey) sparingBlamed(on machine) machine {
@@ -53,8 +67,13 @@ func (s *survey) confirm(narrowest machine, site vary.Site, limit uint64) {
 	on.choices = slices.Clone(on.choices)
 	// No machine grants different lengths for the same request, so that choice must hold everywhere.
 	if i := slices.IndexFunc(on.choices, func(c vary.Choice) bool { return c.Point == vary.VL }); i >= 0 {
-		on.choices[i].Only = nil
+		// Only those that are blamed already are spared, or their effect would be taken for this one's.
+		isSite := func(at uint64) bool { return at == site.At }
+		on.choices[i].Only, on.choices[i].Except = nil, slices.DeleteFunc(addresses(s.blamed, vary.VL), isSite)
+		on.window = window{}
+		on.screen = len(on.choices) == 1
 	}
+	narrowest.window = window{} // each VLEN has its own
 	if limit < s.limit() && s.run(on, s.limit(), nil).Outcome != sim.LimitReached {
 		limit = s.limit() // it is only slow
 	}
@@ -69,7 +88,8 @@ func (s *survey) confirm(narrowest machine, site vary.Site, limit uint64) {
 				return
 			}
 			f := w.placed(w.blame(site, s.suspects))
-			if degree == lastDigits && (site.Point == vary.VL || site.Point == vary.FirstFault) {
+			splitsWork := site.Point == vary.VL || site.Point == vary.FirstFault
+			if degree.isRounding() && splitsWork || degree == margins && site.Point == vary.SumOrder {
 				f.Kind = Rounding
 			}
 			sites := []vary.Site{site}
@@ -88,9 +108,31 @@ func (s *survey) confirm(narrowest machine, site vary.Site, limit uint64) {
 			if f.Kind == TailAgnostic || f.Kind == MaskAgnostic {
 				f.updatesInPlace = updatesInPlace(m.InstAt(f.Origin.PC))
 			}
-			s.add(proven{f, r, narrowest, degree, sites})
+			s.add(proven{f, r, narrowest, degree, sites, neighboursOf(m, f)})
 		}
 	})
+}
+
+// neighbours are the instructions whose agnostic lanes may pass through one that is blamed for its own.
+type neighbours struct {
+	feeders []uint64 // they write its destination just before
+	all     []uint64 // the vector instructions of its function
+}
+
+func neighboursOf(m *sim.Machine, f Finding) (n neighbours) {
+	const near = 64 // bytes
+	function, named := m.SymbolAt(f.Origin.PC)
+	if !named || !kinds[f.Kind].lanes {
+		return n
+	}
+	origin := m.InstAt(f.Origin.PC)
+	for pc, in := range vectorInstructions(m, function.Addr, function.Addr+function.Size) {
+		n.all = append(n.all, pc)
+		if in.Rd == origin.Rd && f.Origin.PC-pc <= near {
+			n.feeders = append(n.feeders, pc)
+		}
+	}
+	return n
 }
 
 // updatesInPlace reports whether an instruction's destination is also one of its sources.

@@ -96,12 +96,12 @@ func (c *checker) setDefaults() error {
 	if len(c.Args) == 0 {
 		c.Args = []string{c.program.Name()}
 	}
-	if c.ISA == 0 && builtForZve(c.program) {
-		c.ISA = isa.All &^ isa.V
+	if c.ISA == 0 {
+		c.ISA = extensionsFor(c.program)
 	}
 	c.VLENs = slices.Compact(slices.Sorted(slices.Values(c.VLENs)))
 	if len(c.VLENs) == 0 {
-		least := max(c.leastVLEN(), c.MinVLEN)
+		least := max(cmp.Or(c.embedded(), vstate.MinVLEN), c.program.MinVLEN(), c.MinVLEN)
 		for vlen := least; vlen <= vstate.MaxVLEN; vlen *= 2 {
 			if !c.Quick || vlen <= 2*least || vlen == 8*least {
 				c.VLENs = append(c.VLENs, vlen)
@@ -109,34 +109,34 @@ func (c *checker) setDefaults() error {
 		}
 	}
 	for _, vlen := range c.VLENs {
-		config := vstate.Config{VLEN: vlen}
-		if c.embedded() {
-			config.Embedded = vstate.ELEN
-		}
-		if err := config.Validate(); err != nil {
+		if err := (vstate.Config{VLEN: vlen, Embedded: c.embedded()}).Validate(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// builtForZve reports whether a program's attributes have a subset of V, but not V.
-func builtForZve(p *sim.Program) bool {
+// extensionsFor returns all, unless a program's attributes have a subset of V but not V.
+func extensionsFor(p *sim.Program) isa.Ext {
 	extensions := strings.Split(p.Arch(), "_")
 	has := func(prefix string) bool {
 		return slices.ContainsFunc(extensions, func(name string) bool { return strings.HasPrefix(name, prefix) })
 	}
-	return has("zve") && !has("v")
+	switch {
+	case has("v") || !has("zve"):
+		return isa.All
+	case has("zve64"):
+		return isa.All &^ isa.V
+	}
+	return isa.All &^ (isa.V | isa.Zve64x | isa.Zve64f | isa.Zve64d | isa.Zvbc | isa.Zvknhb)
 }
 
-func (c *checker) embedded() bool { return c.ISA.Has(isa.Zve32x) && !c.ISA.Has(isa.V) }
-
-// leastVLEN is where the default VLENs start. Shadow state needs a register of 64 bits.
-func (c *checker) leastVLEN() int {
-	if c.embedded() {
-		return max(c.program.MinVLEN(), vstate.ELEN)
+// embedded returns vstate.Config.Embedded.
+func (c *checker) embedded() int {
+	if !c.ISA.Has(isa.Zve32x) || c.ISA.Has(isa.V) {
+		return 0
 	}
-	return max(c.program.MinVLEN(), vstate.MinVLEN)
+	return isa.Arch{Ext: c.ISA}.ELEN()
 }
 
 // check does first what is most likely to find something, since it may be stopped at any time.
@@ -151,9 +151,16 @@ func (c *checker) check() *Report {
 	if c.forgiveVill(base) {
 		base = c.startBase()
 	}
-	surveys := c.startSurveys(base)
+	ladder := c.startSurveys(base)
 	base.finish()
+	report := c.conclude(ladder.result())
+	if report.Verdict != Unportable && !c.stopped() && ladder.startPostponed() {
+		return c.conclude(ladder.result())
+	}
+	return report
+}
 
+func (c *checker) conclude(surveys []*survey) *Report {
 	causes := c.compareVLENs(surveys)
 	for _, s := range surveys {
 		s.followsFault = slices.ContainsFunc(causes, func(cause vlenCause) bool { return cause.spoils(s) })

@@ -218,3 +218,23 @@ func TestNoAnswer(t *testing.T) {
 	assert.Equal(t, Fails, r.Verdict)
 	assert.Contains(t, r.Message, "fails on every machine: at VLEN 128 it dies of segmentation fault")
 }
+
+func TestAnErrorThatATestHasMeasuredMayVary(t *testing.T) {
+	noLengths := func(float64, float64) bool { return false }
+	for _, c := range []struct {
+		a, b string
+		want degree
+	}{
+		{"rvv | 3.10x | 1.4e-04 |", "rvv | 3.10x | 1.8e-04 |", margins},
+		{"max error 0", "max error 1.19209e-07", margins},
+		{"diff=0.000312", "diff=0.001207", margins},
+		{"rvv | 1.4e-07 |", "rvv | 1.8e-03 |", different},
+		{"error 0.25", "error 0.5", different},
+		{"sum=0.000312", "sum=0.001207", different},
+		{"sum=1.402e-04", "sum=1.811e-04", different},
+		{"errors: 0", "errors: 1", different},
+		{"error 1e-06\nsum 0.0001", "error 2e-06\nsum 0.0002", different},
+	} {
+		assert.Equal(t, c.want, compareLines([]byte(c.a), []byte(c.b), noLengths), c)
+	}
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"maps"
 	"math"
 	"math/bits"
@@ -19,16 +20,19 @@ type degree int
 const (
 	same       degree = iota
 	scaled            // only in printed numbers that grow with VLEN, as VLMAX or a vl does
+	margins           // or in the small errors that a test has measured
 	lastDigits        // or in the last digits of printed fractions
 	different
 )
+
+func (d degree) isRounding() bool { return d == margins || d == lastDigits }
 
 // tolerance is about what another order does to a single-precision sum of thousands of terms.
 const tolerance = 2e-5
 
 func (c *checker) compare(a, b *run) degree {
 	switch {
-	case a.cut || b.cut || a.Difference(&b.Ending) == "":
+	case a.cut || b.cut:
 		return same
 	case a.Outcome != b.Outcome || a.Status != b.Status:
 		return different
@@ -40,9 +44,13 @@ func (c *checker) compare(a, b *run) degree {
 		return same // any choice may change which thread is first
 	}
 	ratio := float64(b.vlen) / float64(a.vlen)
-	return compareOutputs(a, b, func(x, y float64) bool {
+	apart := compareOutputs(a, b, func(x, y float64) bool {
 		return ratio != 1 && (y == x*ratio || x < y && y < x*ratio && powerOfTwo(x))
 	})
+	if apart == margins && c.Quick {
+		return same // it would take many runs to make a note
+	}
+	return apart
 }
 
 // onlyTellsVLEN reports whether two runs differ at most in printed powers of two that are in
@@ -81,7 +89,7 @@ func sameLines(a, b *outcome.Transcript) bool {
 	aText, aWhole := a.Text()
 	bText, bWhole := b.Text()
 	sorted := func(text []byte) []string { return slices.Sorted(strings.Lines(string(text))) }
-	return a.Difference(b) == "" || aWhole && bWhole && slices.Equal(sorted(aText), sorted(bText))
+	return a.Equal(b) || aWhole && bWhole && slices.Equal(sorted(aText), sorted(bText))
 }
 
 var number = lazy.Regexp(`0x[0-9a-f]+(\.[0-9a-f]*p[-+]?\d+)?|\d+(\.\d+)?([eE][-+]\d+)?`)
@@ -95,38 +103,56 @@ func shape(text string) string {
 const maxBinary = 256
 
 // differingLines leaves out the lines that two texts start and end with alike, as finding numbers is slow.
-func differingLines(a, b string) (string, string) {
-	x, y := strings.SplitAfter(a, "\n"), strings.SplitAfter(b, "\n")
-	for len(x) > 0 && len(y) > 0 && x[0] == y[0] {
-		x, y = x[1:], y[1:]
+func differingLines(a, b []byte) (_, _ []byte) {
+	for {
+		end := bytes.IndexByte(a, '\n') + 1
+		if end == 0 || !bytes.HasPrefix(b, a[:end]) {
+			break
+		}
+		a, b = a[end:], b[end:]
 	}
-	for len(x) > 0 && len(y) > 0 && x[len(x)-1] == y[len(y)-1] {
-		x, y = x[:len(x)-1], y[:len(y)-1]
+	for len(a) > 0 {
+		last := a[bytes.LastIndexByte(a[:len(a)-1], '\n')+1:]
+		rest, alike := bytes.CutSuffix(b, last)
+		if !alike || len(rest) > 0 && rest[len(rest)-1] != '\n' {
+			break
+		}
+		a, b = a[:len(a)-len(last)], rest
 	}
-	return strings.Join(x, ""), strings.Join(y, "")
+	return a, b
 }
 
 func compareText(a, b *outcome.Transcript, scales lengths) degree {
 	aBytes, aWhole := a.Text()
 	bBytes, bWhole := b.Text()
 	switch {
-	case a.Difference(b) == "":
+	case a.Equal(b):
 		return same
 	case !aWhole || !bWhole:
 		return different
 	}
-	return compareLines(string(aBytes), string(bBytes), scales)
+	return compareLines(aBytes, bBytes, scales)
 }
 
 // compareLines says how far two texts differ, given that they do.
-func compareLines(a, b string, scales lengths) (worst degree) {
-	aText, bText := differingLines(a, b)
-	if len(aText) > maxBinary && strings.Contains(aText, "\x00") || shape(aText) != shape(bText) {
+func compareLines(a, b []byte, scales lengths) (worst degree) {
+	a, b = differingLines(a, b)
+	if len(a) > maxBinary && slices.Contains(a, 0) {
+		return different
+	}
+	aText, bText := string(a), string(b)
+	if shape(aText) != shape(bText) {
 		return different
 	}
 	others := number().FindAllString(bText, -1)
-	for i, x := range number().FindAllString(aText, -1) {
-		worst = max(worst, compareNumbers(x, others[i], scales))
+	for line := range strings.Lines(aText) {
+		for _, x := range number().FindAllString(line, -1) {
+			apart := compareNumbers(x, others[0], scales)
+			if apart == different && areMargins(x, others[0], line) {
+				apart = margins
+			}
+			worst, others = max(worst, apart), others[1:]
+		}
 	}
 	if worst == same {
 		return different // in spacing alone
@@ -146,6 +172,20 @@ func compareNumbers(a, b string, scales lengths) degree {
 		return scaled
 	}
 	return different
+}
+
+var (
+	roughFigure = lazy.Regexp(`^\d(\.\d\d?)?[eE][-+]\d+$`)
+	errorWord   = lazy.Regexp(`(?i)err|diff|delta|resid|mse|deviat`)
+)
+
+// areMargins reports whether two numbers on a line look like errors that rounding accounts for. Those are
+// small and of a like size, and either have few digits or go by such a name.
+func areMargins(a, b, line string) bool {
+	const negligible, small, factor = 1e-5, 0.1, 32
+	least, most := min(value(a), value(b)), max(value(a), value(b))
+	alike := most <= negligible || most <= small && most <= factor*least
+	return alike && (roughFigure().MatchString(a) && roughFigure().MatchString(b) || errorWord().MatchString(line))
 }
 
 func value(text string) float64 {

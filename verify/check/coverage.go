@@ -45,7 +45,8 @@ type entry struct {
 	branches, exits []uint64
 }
 
-func (i *inspection) watchCoverage(share int) *coverage {
+// watchCoverage leaves out the instructions that have met all their cases in an earlier run.
+func (i *inspection) watchCoverage(share int, complete map[instructionOf]bool) *coverage {
 	c := &coverage{m: i.m, sampled: i.sampled, share: uint64(share), functions: newVectorFunctions(i.m)}
 	c.entries, c.met = map[sim.Symbol]*entry{}, map[instructionOf]*met{}
 	i.observeWithin(share, sim.Observer{Bind: c.bind, Watches: func(pc uint64, in isa.Inst) bool {
@@ -55,7 +56,7 @@ func (i *inspection) watchCoverage(share int) *coverage {
 		}
 		e := c.entryOf(function)
 		countsCalls := pc == function.Addr || slices.Contains(e.branches, pc) || slices.Contains(e.exits, pc)
-		return countsCalls || in.Op.Info().IsVector()
+		return countsCalls || in.Op.Info().IsVector() && !complete[nameInstruction(function, pc)]
 	}})
 	return c
 }
@@ -182,4 +183,19 @@ func (c *checker) addScope(covered *coverage) {
 			}
 		}
 	}
+}
+
+// completeScope returns the instructions that have met every case that they can.
+func (c *checker) completeScope() map[instructionOf]bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	complete := map[instructionOf]bool{}
+	for f, names := range c.scopeNames {
+		for i, name := range names {
+			if c.scope[f].Instructions[i].Complete() {
+				complete[name] = true
+			}
+		}
+	}
+	return complete
 }

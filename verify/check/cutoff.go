@@ -79,7 +79,7 @@ func (c *cutoff) compareLine(stream int, line, rest []byte) bool {
 	}
 	end := bytes.IndexByte(rest, '\n') + 1
 	noLengths := func(float64, float64) bool { return false } // the two have one VLEN
-	if end > 0 && compareLines(string(rest[:end]), string(line), noLengths) == different {
+	if end > 0 && compareLines(rest[:end], line, noLengths) == different {
 		c.strayed = &position{stream, c.agreed[stream] + end}
 	} else {
 		c.unsure = true

@@ -62,7 +62,7 @@ func (c *checker) newInspection(sampled bool) (*inspection, probe) {
 		if c.Quick {
 			share = screenShare // as it watches every vector instruction
 		}
-		coverage := i.watchCoverage(share)
+		coverage := i.watchCoverage(share, c.completeScope())
 		return i.sampler.run, func() { c.addScope(coverage) }
 	}
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,12 +13,12 @@ import (
 
 // startSurveys takes a first look at the base, and runs the program at other VLENs. One at which a
 // single run shows that there is nothing to see gets no survey.
-func (c *checker) startSurveys(base *survey) []*survey {
+func (c *checker) startSurveys(base *survey) *ladder {
 	l := &ladder{checker: c, surveys: make([]*survey, len(c.VLENs))}
 	l.surveys[0] = base
 	if c.Quick {
 		l.startAll(c.glanceQuickly(base))
-		return l.result()
+		return l
 	}
 	var major, minor []int
 	for i := 1; i < len(c.VLENs); i++ {
@@ -32,17 +33,47 @@ func (c *checker) startSurveys(base *survey) []*survey {
 		c.noticesInspection = true
 		l.startAll(major)
 	}
-	if !c.screensAgree(l.surveys, minor) {
+	switch {
+	case c.screensAgree(l.surveys, minor):
+	case base.short():
 		l.startAll(minor)
+	default:
+		l.climb()
 	}
-	return l.result()
+	return l
+}
+
+// climb runs the references at the minor VLENs where the ending may change: from each that has been run, up
+// to one that ends like the next major one. The others are postponed, as a finding may make them needless.
+func (l *ladder) climb() {
+	below := l.surveys[0]
+	for i, s := range l.surveys {
+		if s == nil {
+			above := slices.IndexFunc(l.surveys[i:], func(s *survey) bool { return s != nil })
+			if above >= 0 && l.onlyTellsVLEN(below.reference, l.surveys[i+above].reference) {
+				l.postponed = append(l.postponed, i)
+				continue
+			}
+			l.start(i)
+		}
+		below = cmp.Or(l.surveys[i], below)
+	}
+}
+
+// startPostponed reports whether there were any.
+func (l *ladder) startPostponed() bool {
+	postponed := l.postponed
+	l.postponed = nil
+	l.startAll(postponed)
+	return postponed != nil
 }
 
 // ladder is the surveys of a check, as they are started.
 type ladder struct {
 	*checker
-	surveys []*survey // for each VLEN; nil where there is none
-	mu      sync.Mutex
+	surveys   []*survey // for each VLEN; nil where there is none
+	postponed []int     // numbers of VLENs
+	mu        sync.Mutex
 }
 
 func (l *ladder) startAll(numbers []int) { l.each(len(numbers), func(n int) { l.start(numbers[n]) }) }
@@ -81,9 +112,10 @@ func (l *ladder) isPointless(i int) bool {
 // worker was first.
 func (l *ladder) result() []*survey {
 	kept := []*survey{l.surveys[0]}
+	l.untried = nil
 	for i := 1; i < len(l.surveys); i++ {
 		switch {
-		case l.isPointless(i):
+		case l.isPointless(i) || slices.Contains(l.postponed, i):
 			l.skip(l.VLENs[i])
 			l.untried = append(l.untried, l.VLENs[i])
 		case l.surveys[i] != nil:
@@ -162,7 +194,7 @@ func (c *checker) glanceQuickly(base *survey) (differing []int) {
 		}
 	})
 	for n, vlen := range others {
-		mayBeKnown := base.blamed != nil && !base.blamesLanes() && n < len(others)-1
+		mayBeKnown := base.blamed != nil && !base.sparesFunctions && n < len(others)-1
 		if agrees[n] || mayBeKnown && screenAgrees(base.screening(1, true), vlen) {
 			c.skip(vlen)
 		} else {

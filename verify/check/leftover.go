@@ -57,6 +57,11 @@ func (c *checker) mayTakeLeftovers(right *run) bool {
 	if right.retired <= brief {
 		return true
 	}
+	right.triedJunk.Do(func() { right.takesJunk = c.takesJunk(right) })
+	return right.takesJunk
+}
+
+func (c *checker) takesJunk(right *run) bool {
 	unnamed := false // some vector code is in no function
 	junk := c.run(right.machine, right.limit(), observing(func(m *sim.Machine) {
 		functions, random := newVectorFunctions(m), rand.NewChaCha8([32]byte{})

@@ -1,10 +1,15 @@
 package check
 
 import (
+	"context"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/verify/internal/outcome"
 )
 
 // countTo spends twice so many instructions.
@@ -90,4 +95,42 @@ func TestAFaultOfLanesInALongProgramHidesNoneAtAnotherVLEN(t *testing.T) {
 		"vmv.v.i v9, 0", "vsetvli t0, zero, e32, m1, ta, ma; vredor.vs v9, v9, v9; vmv.x.s t0, v9; sw t0, (s0)")
 	r := checked(t, built(t, "k.s", source), Options{Quick: true})
 	assert.Equal(t, []verdict{{TailAgnostic, 5}, {TailAgnostic, 8}}, verdicts(r.Findings), r)
+}
+
+func TestALongProgramIsWatchedOnlyWhereItGoesWrong(t *testing.T) {
+	const hot = "li s1, 1100000; 8: " + four + "; vmv.v.i v4, 0; addi s1, s1, -1; bnez s1, 8b"
+	for kind, fault := range map[Kind]string{
+		TailAgnostic: "vsetivli zero, 3, e32, m1, ta, ma\n" + load + culprit + "\n" + four + "; " + store,
+		VLAssumption: "vsetivli t0, 5, e32, m1, ta, ma" + culprit + "\nsb t0, (s0)",
+	} {
+		source := kernel(hot, "li s2, 10; 7: "+four+"; vmv.v.i v8, 0", fault, "addi s2, s2, -1; bnez s2, 7b", hot)
+		c := &checker{Options: Options{VLENs: []int{128}, Quick: true, NoScope: true}, program: built(t, "k.s", source), input: outcome.NewInput(nil)}
+		require.NoError(t, c.setDefaults())
+		c.ctx, c.fail = context.WithCancelCause(t.Context())
+		s := c.startBase()
+		w := s.locate(s.tryScreen(0))
+		assert.True(t, w.from < 4_400_100 && 4_400_000 < w.to && w.to-w.from <= leastWindow, w)
+		s.finish()
+		assert.False(t, s.tracked)
+		assert.Equal(t, expected(kind, source), verdicts(c.report([]*survey{s}, nil).Findings))
+	}
+}
+
+func TestAStoppedCheckStartsNoMoreRuns(t *testing.T) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cancel(nil)
+	c := &checker{ctx: ctx, fail: cancel}
+	assert.True(t, c.run(machine{vlen: 128}, 1, observing(func(*sim.Machine) { t.Error("it was loaded") })).cut)
+}
+
+func TestVLENsAreLeftOutOnlyBesideAFinding(t *testing.T) {
+	const notShort = "csrr t0, vlenb; li t0, 600000; 9: addi t0, t0, -1; bnez t0, 9b"
+	// Its output changes from VLEN 128 to 256, and then only at 8192.
+	source := kernel(notShort, "csrr t0, vlenb; sltiu t1, t0, 32; sb t1, (s0); addi t0, t0, -1024; seqz a0, t0", "beqz a0, 1f; li a7, 93; ecall; 1:")
+	r := checked(t, built(t, "k.s", source), Options{})
+	require.Len(t, r.Findings, 1, r)
+	assert.Equal(t, 8192, r.Findings[0].VLEN)
+
+	source = kernel(notShort, "vsetivli zero, 3, e32, m1, ta, ma", load, four, store)
+	assert.Contains(t, checked(t, built(t, "k.s", source), Options{}).String(), "not checked: VLEN 512, 2048, 4096, 8192, 16384, 32768, until")
 }

@@ -26,6 +26,7 @@ type Summary struct {
 	// Unchecked holds the reports that have no verdict, or that were left unfinished.
 	Unchecked []Unchecked `json:"unchecked"`
 	Refused   []string    `json:"refused,omitempty"`
+	Skipped   []string    `json:"skipped,omitempty"`
 	Scope     scope.Scope `json:"scope,omitempty"`
 }
 
@@ -47,7 +48,7 @@ func (s *Summary) Add(r *Report, rules []Suppression) {
 	s.Suppressed += r.Suppressed
 	s.Findings = s.addFindings(s.Findings, r.Findings, r, rules)
 	s.Notes = s.addFindings(s.Notes, r.Notes, r, rules)
-	s.Refused = outcome.Union(s.Refused, r.Refused)
+	s.Refused, s.Skipped = outcome.Union(s.Refused, r.Refused), outcome.Union(s.Skipped, r.Skipped)
 	s.Scope = s.Scope.Merge(r.Scope)
 	verdict := r.Verdict
 	if verdict == Unportable { // its findings may all be suppressed now
@@ -94,7 +95,7 @@ func (s *Summary) String() string {
 		fmt.Fprintf(&b, "not checked: %s\n  %s\n", disarm.Line(command), disarm.Text(u.Message))
 	}
 	s.Scope.WriteText(&b)
-	writeRefused(&b, s.Refused)
+	writeGaps(&b, s.Skipped, s.Refused)
 	fmt.Fprintf(&b, "%s: %s", count(s.Reports, "report"), headline(s.Verdict, len(s.Findings), s.Suppressed))
 	if len(s.Unchecked) > 0 {
 		fmt.Fprintf(&b, "; %d not checked in full", len(s.Unchecked))

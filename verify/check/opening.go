@@ -1,6 +1,8 @@
 package check
 
 import (
+	"context"
+
 	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/observers/heap"
 	"github.com/rvsim/rvsim/internal/observers/snapshot"
@@ -35,6 +37,9 @@ func (c *checker) runOpening() {
 
 // start returns the machine of a run, past the opening if it can be.
 func (c *checker) start(r *run) (*sim.Machine, error) {
+	if c.stopped() {
+		return nil, context.Cause(c.ctx)
+	}
 	m, err := c.load(r)
 	if err != nil || c.opening == nil || r.whole {
 		return m, err
@@ -59,16 +64,20 @@ func (c *checker) load(r *run) (*sim.Machine, error) {
 	return m, err
 }
 
-// bounds returns a run's limit and Options.MaxInsts as its machine counts. The first leaves out the
-// opening, and the second does not.
-func (c *checker) bounds(r *run, limit uint64) (_, maxInsts uint64) {
-	switch {
-	case r.skipped != nil:
-		return limit, c.MaxInsts - min(c.opening.Retired, c.MaxInsts)
-	case c.opening != nil:
-		return max(limit, limit+c.opening.Retired), c.MaxInsts // the sum overflows if there is no limit
+// wholeLimit returns a run's limit, which leaves out the opening, as its machine counts.
+func (c *checker) wholeLimit(r *run, limit uint64) uint64 {
+	if r.skipped == nil && c.opening != nil {
+		return max(limit, limit+c.opening.Retired) // the sum overflows if there is no limit
 	}
-	return limit, c.MaxInsts
+	return limit
+}
+
+// maxInsts returns Options.MaxInsts, which includes the opening, as a run's machine counts.
+func (c *checker) maxInsts(r *run) uint64 {
+	if r.skipped != nil {
+		return c.MaxInsts - min(r.skipped.Retired, c.MaxInsts)
+	}
+	return c.MaxInsts
 }
 
 // allocated returns the blocks of the heap that a run starts with.

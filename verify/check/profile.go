@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rvsim/rvsim/internal/isa"
-	"github.com/rvsim/rvsim/internal/lanes"
 	"github.com/rvsim/rvsim/internal/vstate"
 	"github.com/rvsim/rvsim/sim"
 )
@@ -41,6 +40,7 @@ type site struct {
 	pc, function uint64
 	info         *isa.Info
 	marks        marks
+	planner
 
 	elements  uint64 // loaded or stored
 	low, high uint64 // the bounds of their addresses
@@ -65,7 +65,7 @@ func (c *checker) profile(of *run) *profile {
 	on.whole = !slices.ContainsFunc(c.program.Symbols(), isMain) // so that it sees every call
 	c.run(on, of.limit(), func(m *sim.Machine, r *run) (runner, func()) {
 		p.m, p.run = m, r
-		m.Observe(sim.Observer{Watches: seesVLEN, Before: p.before})
+		m.Observe(sim.Observer{Watches: seesVLEN, Bind: p.bind})
 		p.watchScalarCode(of.retired)
 		m.Observe(sim.Observer{After: p.moved, Watches: accessesVectors})
 		m.Observe(sim.Observer{After: p.extracted, Watches: func(_ uint64, in isa.Inst) bool {
@@ -131,16 +131,30 @@ func (p *profile) functionAt(pc uint64) uint64 {
 	return 0
 }
 
-func (p *profile) before(pc uint64, in *isa.Inst) {
-	s := p.sites[pc]
-	if s == nil {
-		s = &site{pc: pc, info: in.Op.Info(), low: math.MaxUint64}
-		p.sites[pc], p.order = s, append(p.order, s)
+func (p *profile) bind(uint64, isa.Inst) func(uint64, *isa.Inst) {
+	var s *site
+	return func(pc uint64, in *isa.Inst) {
+		if s == nil {
+			s = p.siteAt(pc, in)
+		}
+		p.before(s, in)
 	}
+}
+
+// siteAt makes a new site if another program has had another instruction at the address.
+func (p *profile) siteAt(pc uint64, in *isa.Inst) *site {
+	if s := p.sites[pc]; s == nil || s.info != in.Op.Info() {
+		p.sites[pc] = &site{pc: pc, info: in.Op.Info(), low: math.MaxUint64}
+		p.order = append(p.order, p.sites[pc])
+	}
+	return p.sites[pc]
+}
+
+func (p *profile) before(s *site, in *isa.Inst) {
 	switch {
 	case s.info.Unit == isa.VectorConfig:
 		p.configure(s, in)
-	case !s.info.IsVector() || in.Check(p.m.Vector().VType) != nil:
+	case !s.info.IsVector() || s.under(in, p.m.Vector().VType) == nil:
 	default:
 		if movesData(s.info) {
 			p.access(s, in)
@@ -159,6 +173,13 @@ func (p *profile) access(s *site, in *isa.Inst) {
 	if s.spills && s.info.Unit == isa.VectorStore {
 		p.slots[p.m.X(in.Rs1)] = s
 	}
+	v := p.m.Vector()
+	if plan := s.under(in, v.VType); plan.Lanes == isa.UnitStride && !in.Masked && v.VL > v.VStart {
+		base, size := p.m.X(in.Rs1), uint64(plan.SegmentSize())
+		s.elements += (v.VL - v.VStart) * uint64(plan.NumFields)
+		s.low, s.high = min(s.low, base+v.VStart*size), max(s.high, base+v.VL*size)
+		return
+	}
 	for access := range p.m.Accesses(in) {
 		s.elements++
 		s.low, s.high = min(s.low, access.Addr), max(s.high, access.Addr+access.Size)
@@ -176,9 +197,15 @@ func (p *profile) scalarAccess(_ uint64, in *isa.Inst) {
 
 // moved adds the data of a load or a store to its checksum.
 func (p *profile) moved(pc uint64, in *isa.Inst) {
-	s, v := p.sites[pc], p.m.Vector()
-	plan := lanes.PlanOf(in, v.VType)
+	s, v := p.siteAt(pc, in), p.m.Vector()
+	plan := s.under(in, v.VType)
 	data, body := plan.Data, plan.Written(v, 0)
+	if body.Mask == nil && data.LaneBits() == 8 { // the most lanes, which are worth a loop of their own
+		for _, x := range v.Bytes(data)[:body.End] {
+			s.addToChecksum(uint64(x))
+		}
+		return
+	}
 	for i := range body.End {
 		if body.Mask.Bit(i) {
 			s.addToChecksum(v.Lane(data, i))

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/rvsim/rvsim/internal/observers/scope"
-
+	"github.com/rvsim/rvsim/sim"
 	"github.com/rvsim/rvsim/verify/internal/outcome"
 )
 
@@ -46,7 +46,9 @@ type Report struct {
 	Incomplete bool     `json:"incomplete"`
 	Left       []string `json:"left,omitempty"`
 	// Refused names what the program asked of the host and was not given.
-	Refused []string    `json:"refused,omitempty"`
+	Refused []string `json:"refused,omitempty"`
+	// Skipped names what has not been checked although nothing stopped the check, and why.
+	Skipped []string    `json:"skipped,omitempty"`
 	Scope   scope.Scope `json:"scope,omitempty"`
 
 	first    *outcome.Ending
@@ -185,7 +187,19 @@ func (c *checker) report(surveys []*survey, acrossVLENs []Finding) *Report {
 	sortFindings(r.Notes)
 	sortFindings(r.Possible)
 	r.Verdict, r.Message = c.verdict(r, surveys)
+	if slices.ContainsFunc(surveys, (*survey).runsVectors) && c.isStrippedAndStatic() {
+		r.Skipped = []string{"heap blocks and calls to the C library, which a static program must have symbols for"}
+	}
+	if c.untried != nil && r.Verdict == Unportable {
+		r.Skipped = append(r.Skipped, fmt.Sprintf("VLEN %s, until the findings are mended", listOf(c.untried)))
+	}
 	return r
+}
+
+func (s *survey) runsVectors() bool { return !s.reference.scalarOnly() }
+
+func (c *checker) isStrippedAndStatic() bool {
+	return c.program.System() == sim.Linux && len(c.loaded) == 1 && len(c.program.Symbols()) == 0
 }
 
 func (c *checker) verdict(r *Report, surveys []*survey) (_ Verdict, message string) {
@@ -194,7 +208,6 @@ func (c *checker) verdict(r *Report, surveys []*survey) (_ Verdict, message stri
 		crashed := s.reference.Trap != nil && s.reference.Status != c.ExpectStatus
 		return !s.reference.Fails(c.ExpectStatus) && !crashed
 	}
-	runsVectors := func(s *survey) bool { return !s.reference.scalarOnly() }
 	switch {
 	case len(r.Findings) > 0:
 		return Unportable, ""
@@ -205,7 +218,7 @@ func (c *checker) verdict(r *Report, surveys []*survey) (_ Verdict, message stri
 	case !slices.ContainsFunc(surveys, succeeds):
 		how := first.Failure(c.ExpectStatus)
 		return Fails, fmt.Sprintf("it fails on every machine: at VLEN %d it %s", first.vlen, how)
-	case c.heldBack && !slices.ContainsFunc(surveys, runsVectors):
+	case c.heldBack && !slices.ContainsFunc(surveys, (*survey).runsVectors):
 		return Fails, "it ends before any vector code, and " + outcome.Refusal(r.Refused)
 	}
 	return Portable, ""

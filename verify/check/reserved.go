@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/rvsim/rvsim/internal/isa"
@@ -31,7 +32,7 @@ func (i *inspection) watchWidths() {
 
 // mayReadTwoWidths reports whether some vtype would make an instruction do so.
 func mayReadTwoWidths(_ uint64, in isa.Inst) bool {
-	if in.Op.Info().Unit <= isa.VectorConfig || len(vectorSources(&in, 0)) < 2 {
+	if in.Op.Info().Unit <= isa.VectorConfig || readsOneWidth(&in) {
 		return false
 	}
 	for sew := vstate.E8; sew <= vstate.E64; sew++ {
@@ -42,6 +43,24 @@ func mayReadTwoWidths(_ uint64, in isa.Inst) bool {
 		}
 	}
 	return false
+}
+
+// readsOneWidth is a quick way to tell that the sources of an instruction have one width, but for a mask
+// that overlaps none.
+func readsOneWidth(in *isa.Inst) bool {
+	r := in.Op.Info()
+	var first *isa.Operand
+	for n := range r.Operands {
+		o := &r.Operands[n]
+		if o.Kind != isa.VReg || !o.Read {
+			continue
+		}
+		first = cmp.Or(first, o)
+		if in.Get(o.Slot) == 0 || o.Shape != first.Shape || in.Group(o, 0).EEW != in.Group(first, 0).EEW {
+			return false
+		}
+	}
+	return true
 }
 
 // twoWidths names a register that an instruction reads at two widths under t, or returns "".

@@ -33,7 +33,7 @@ type checker struct {
 	// forgiven holds the choices that every run takes, as the program cannot do without them.
 	forgiven []vary.Choice
 	loaded   []*sim.Program // while they are held, the runs share what has been read of the libraries
-	untried  []int          // the VLENs past one at which the program hangs or fails
+	untried  []int          // the VLENs that what has been found makes needless
 
 	mu         sync.Mutex
 	progress   Progress
@@ -51,6 +51,7 @@ type machine struct {
 	seed           uint64
 	choices        []vary.Choice
 	trapMisaligned bool
+	window
 
 	opens bool // the run is the opening
 	whole bool // it does not skip the opening
@@ -72,9 +73,13 @@ type run struct {
 	retired  uint64
 	counts   sim.Counts
 	taken    []vary.Site
+	shared   []uint64 // the vsetvlis whose answer another has repeated
 	profiled *profile
 	cut      bool // MaxInsts or the end of the check stopped it, so its ending says nothing
 	cutOff   bool // a cutoff did, so its Outcome is Paused
+
+	triedJunk sync.Once
+	takesJunk bool // see mayTakeLeftovers
 }
 
 func (r *run) scalarOnly() bool { return r.counts.Vector == 0 }
@@ -107,12 +112,14 @@ func observing(prepare func(m *sim.Machine)) probe {
 	}
 }
 
+// run shows a probe the machine at the start of its window.
 func (c *checker) run(on machine, limit uint64, look probe) *run {
 	r := &run{machine: on, expected: max(c.ExpectStatus, 0)}
 	m, err := c.start(r)
 	if err != nil {
 		c.fail(err)
-		r.cut = true
+		r.cut, r.Outcome = true, sim.LimitReached
+		c.tell(r, 0, false)
 		return r
 	}
 	defer m.Close()
@@ -123,24 +130,22 @@ func (c *checker) run(on machine, limit uint64, look probe) *run {
 	if on.mix != nil {
 		on.mix.attach(m, on.vlen)
 	}
+	goesOn := on.from == 0 || c.advanceToEdge(r, m, m.Run, on.from)
 	advance := runner(m.Run)
 	if look != nil {
 		var done func()
 		advance, done = look(m, r)
 		defer done()
 	}
-	if on.screen {
-		advance = attachScreen(m, on)
-	} else if len(on.choices) > 0 {
-		variation := vary.Attach(m, on.seed, on.choices...)
-		defer func() { r.taken = variation.Taken() }()
+	if goesOn {
+		c.advanceWithChoices(r, m, advance, c.wholeLimit(r, limit))
 	}
-	c.advance(r, m, advance, limit)
+	c.tell(r, 0, !on.opens)
 	r.Collect(m)
 	if on.counted {
-		r.counted = false // a repeat has no use for them
-		r.counts = m.Stats().Counts
+		r.counts = m.Counts()
 	}
+	r.counted, r.window = false, window{} // a repeat has no use for them
 	c.timings.hide(r)
 	return r
 }
@@ -150,53 +155,61 @@ func (c *checker) guestOn(on machine) sim.Options {
 	if on.mix != nil {
 		config.VLEN = on.mix.others
 	}
-	if on.screen {
-		config, _ = vary.Configure(config, on.seed, on.choices)
-	}
 	return sim.Options{
 		Args: c.Args, Env: c.Env, Host: sim.Host{Overlay: c.Files}, MaxMemory: c.MaxMemory, Stats: on.counted,
 		ISA: c.ISA, Sysroot: c.Sysroot, StackSize: c.StackSize, KernelRelease: c.KernelRelease, Vector: config,
 	}
 }
 
-// attachScreen takes the choices that the machine's Config does not.
-func attachScreen(m *sim.Machine, on machine) runner {
-	_, rest := vary.Configure(m.Vector().Config, on.seed, on.choices)
-	s := newSampler(m)
-	always, anywhere := vary.Screen(m, on.seed, rest)
-	m.Observe(always)
-	for _, o := range anywhere {
-		if on.sampled {
-			s.observe(o, screenShare)
-		} else {
-			m.Observe(o)
+// advanceWithChoices takes a run's choices up to the end of its window, and then runs the rest.
+func (c *checker) advanceWithChoices(r *run, m *sim.Machine, advance runner, limit uint64) {
+	inWindow, stop := advance, func() {}
+	switch {
+	case r.screen:
+		s := newSampler(m)
+		observe := m.Observe
+		if r.sampled {
+			inWindow, observe = s.run, func(o sim.Observer) { s.observe(o, screenShare) }
 		}
+		stop = vary.Screen(m, r.seed, r.choices, observe)
+	case len(r.choices) > 0:
+		variation := vary.Attach(m, r.seed, r.choices...)
+		defer func() { r.taken, r.shared = variation.Taken(), variation.Shared() }()
+		stop = variation.Stop
 	}
-	return s.run
+	switch {
+	case r.to == 0 || r.to >= limit:
+		c.advance(r, m, inWindow, limit)
+	case c.advanceToEdge(r, m, inWindow, r.to):
+		stop()
+		c.advance(r, m, advance, limit)
+	}
+	r.cut = r.cut || r.Outcome == sim.LimitReached && r.retired >= c.maxInsts(r)
 }
 
-// advance runs a machine to its end, in stretches between which it reports progress. An instruction
-// may take time in proportion to VLEN, but the translator needs room to be of use, so the stretches
-// grow while they are quick. Their length changes nothing that the program can see.
-func (c *checker) advance(r *run, m *sim.Machine, advance runner, limit uint64) {
+// advance runs a machine up to a count of instructions, and reports whether it could go on. It goes in
+// stretches, between which it reports progress. An instruction may take time in proportion to VLEN, but the
+// translator needs room to be of use, so the stretches grow while they are quick. Their length changes
+// nothing that the program can see.
+func (c *checker) advance(r *run, m *sim.Machine, advance runner, limit uint64) (goesOn bool) {
 	const quick, maxOutput = 50 * time.Millisecond, 1 << 30
-	least, most := (1<<24)/uint64(r.vlen), (1<<34)/uint64(r.vlen)
-	limit, maxInsts := c.bounds(r, limit)
-	end := min(limit, maxInsts)
-	for stretch, more := least, true; more; {
+	least, most := (1<<28)/uint64(r.vlen), (1<<34)/uint64(r.vlen)
+	end := min(limit, c.maxInsts(r))
+	for stretch := least; ; {
 		began := time.Now()
 		var err error
-		r.Result, err = advance(c.ctx, min(end-r.retired, stretch))
+		r.Result, err = advance(c.ctx, min(end-min(r.retired, end), stretch))
 		if r.cutOff {
 			r.Result = sim.Result{Outcome: sim.Paused}
 		}
-		more = err == nil && r.Outcome == sim.LimitReached && m.Retired() < end
 		// A writer that only a closed pipe ends would keep run --check from its ordinary run for ever.
-		flooded := more && c.Quick && r.Stdout.Size() > maxOutput
-		more = more && !flooded
-		r.cut = err != nil || flooded || r.Outcome == sim.LimitReached && !more && maxInsts <= limit
-		c.tell(r, m.Retired()-r.retired, !more && !r.opens)
+		r.cut = err != nil || r.Outcome == sim.LimitReached && c.Quick && r.Stdout.Size() > maxOutput
+		c.tell(r, m.Retired()-r.retired, false)
 		r.retired = m.Retired()
+		goesOn = !r.cut && r.Outcome == sim.LimitReached
+		if !goesOn || r.retired >= end {
+			return goesOn
+		}
 		if time.Since(began) < quick {
 			stretch = min(2*stretch, most)
 		} else {

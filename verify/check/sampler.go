@@ -12,27 +12,37 @@ import (
 type sampler struct {
 	m          *sim.Machine
 	executions []map[uint64]*int // for each observer, by address, in this period
-	// wasted counts, for each page, the calls of hooks at instructions that have had their share.
-	wasted  map[uint64]*int
-	calls   uint64 // of hooks, in this period
-	started uint64 // the instructions before this period
-	resting bool   // some instruction is not watched
+	pages      map[uint64]*page
+	calls      uint64 // of hooks, in this period
+	decoded    uint64 // instructions, the same
+	started    uint64 // the instructions before this period
+	resting    bool   // some instruction is not watched
 	// pending holds the observers that a hook has found to be needed. It cannot add them itself.
 	pending []sim.Observer
 }
 
-func newSampler(m *sim.Machine) *sampler { return &sampler{m: m, wasted: map[uint64]*int{}} }
+// page counts the calls of hooks at those of its instructions that have had their share.
+type page struct {
+	wasted  int
+	renewed int // times that its code has been decoded again to be rid of them
+}
+
+func newSampler(m *sim.Machine) *sampler { return &sampler{m: m, pages: map[uint64]*page{}} }
 
 const (
 	// The shares of an inspection, and of a screen, whose hooks cost more and gain less from repeating.
 	inspectionShare = 1 << 10
 	screenShare     = 1 << 8
-	// maxWasted calls take about as long as translating a page of code again.
-	maxWasted = 1 << 10
-	pageSize  = 1 << 12
-	// A period lasts for leastPeriod instructions, and for as many more as take the time of its hooks.
-	leastPeriod = 1 << 28
-	hookCost    = 512
+	// maxWasted calls take about as long as translating a page of little code again. The bound doubles
+	// a few times for a page that needs it again, as that has more.
+	maxWasted    = 1 << 10
+	maxDoublings = 5
+	pageSize     = 1 << 12
+	// A period lasts for leastPeriod instructions, and for as many more as take the time of its hooks,
+	// and of translating its code anew.
+	leastPeriod     = 1 << 28
+	hookCost        = 512
+	translationCost = 1 << 13
 )
 
 // observe adds an observer that sees so many executions of each instruction in a period. It has Before or
@@ -40,13 +50,17 @@ const (
 func (s *sampler) observe(o sim.Observer, share int) {
 	counts := map[uint64]*int{}
 	s.executions = append(s.executions, counts)
+	isFirst := len(s.executions) == 1
 	chosen := false // the execution at hand is
 	sampled := sim.Observer{
 		Watches: func(pc uint64, in isa.Inst) bool {
+			if isFirst {
+				s.decoded++
+			}
 			return o.Watches(pc, in) && (counts[pc] == nil || *counts[pc] < share)
 		},
 		Bind: func(pc uint64, in isa.Inst) func(uint64, *isa.Inst) {
-			executions, wasted, before := counter(counts, pc), counter(s.wasted, pc/pageSize), o.Before
+			executions, page, before := entryAt(counts, pc), entryAt(s.pages, pc/pageSize), o.Before
 			if o.Bind != nil {
 				before = o.Bind(pc, in)
 			}
@@ -55,7 +69,7 @@ func (s *sampler) observe(o sim.Observer, share int) {
 				*executions++
 				chosen = *executions <= share
 				if !chosen {
-					s.waste(pc, wasted)
+					s.waste(pc, page)
 				} else if before != nil {
 					before(pc, in)
 				}
@@ -72,17 +86,18 @@ func (s *sampler) observe(o sim.Observer, share int) {
 	s.m.Observe(sampled)
 }
 
-func counter(all map[uint64]*int, key uint64) *int {
+func entryAt[T any](all map[uint64]*T, key uint64) *T {
 	if all[key] == nil {
-		all[key] = new(int)
+		all[key] = new(T)
 	}
 	return all[key]
 }
 
-func (s *sampler) waste(pc uint64, wasted *int) {
-	*wasted++
-	if *wasted == maxWasted {
-		*wasted, s.resting = 0, true
+func (s *sampler) waste(pc uint64, p *page) {
+	p.wasted++
+	if p.wasted == maxWasted<<min(p.renewed, maxDoublings) {
+		p.wasted, s.resting = 0, true
+		p.renewed++
 		s.m.WatchAgain(pc)
 	}
 }
@@ -98,14 +113,16 @@ func (s *sampler) run(ctx context.Context, n uint64) (sim.Result, error) {
 	for end := s.m.Retired() + n; ; {
 		s.update()
 		result, err := s.m.Run(ctx, min(end, s.periodEnd())-s.m.Retired())
-		stopped := result.Outcome == sim.Paused || result.Outcome == sim.LimitReached && s.m.Retired() < end
+		stopped := result.Outcome == sim.Paused && s.pending != nil || result.Outcome == sim.LimitReached && s.m.Retired() < end
 		if err != nil || !stopped {
 			return result, err
 		}
 	}
 }
 
-func (s *sampler) periodEnd() uint64 { return s.started + leastPeriod + s.calls*hookCost }
+func (s *sampler) periodEnd() uint64 {
+	return s.started + leastPeriod + s.calls*hookCost + s.decoded*translationCost
+}
 
 func (s *sampler) update() {
 	for _, o := range s.pending {
@@ -121,12 +138,8 @@ func (s *sampler) update() {
 		}
 	}
 	if s.resting {
-		decodeAgain(s.m)
+		s.m.WatchAllAgain()
 	}
-	s.started, s.calls, s.resting = s.m.Retired(), 0, false
-}
-
-// decodeAgain has a machine ask its observers anew what they watch, as any new observer does.
-func decodeAgain(m *sim.Machine) {
-	m.Observe(sim.Observer{Watches: func(uint64, isa.Inst) bool { return false }})
+	s.started, s.resting = s.m.Retired(), false
+	s.calls, s.decoded = 0, 0
 }

@@ -11,8 +11,7 @@ import (
 func (s *survey) screen() {
 	round := s.screened
 	s.screened++
-	// Beside a fault of lanes only suspects can be varied, and each VLEN has other tails.
-	if s.short() || s.blamesLanes() {
+	if s.short() {
 		s.track()
 	}
 	if screened := s.tryScreen(round); screened.apart != same {
@@ -24,6 +23,10 @@ func (s *survey) screen() {
 
 func (s *survey) tryScreen(round int) trial {
 	on := s.screening(round, s.sampled())
+	if s.tracked && s.blamesLanes() {
+		// What other sites leave in a register may pass through the one that is blamed.
+		on = s.sparingBlamed(s.round(round, true))
+	}
 	if !s.short() {
 		return s.try(on, s.screenLimit(), nil)
 	}
@@ -37,27 +40,39 @@ func (s *survey) tryScreen(round int) trial {
 // trace blames the sites that make a round end differently. Unless there are suspects already, it
 // pays for shadow state only once no other choice is to blame.
 func (s *survey) trace(round int, screened trial) {
-	for !s.blamesLanes() && s.tryRound(s.round(round, true)) {
+	for s.blameNext(round, screened) {
 		screened = s.tryScreen(round)
 		if screened.apart == same {
 			return
 		}
 	}
 	// A screen's limit is tight, and it spares a site only roughly.
-	doubtful := screened.screen && (screened.Outcome == sim.LimitReached || s.blamed != nil)
-	switch {
-	case s.blamesLanes():
-		s.blameAll(round)
-	case doubtful && s.try(s.sparingBlamed(s.round(round, false)), s.limit(), nil).apart == same:
+	doubtful := screened.screen && (screened.Outcome == sim.LimitReached || s.blamed != nil && s.long())
+	if doubtful && !s.blamesLanes() && s.try(s.sparingBlamed(s.round(round, false)), s.limit(), nil).apart == same {
 		return
-	case !s.tracked:
+	}
+	if !s.tracked || s.blamesLanes() {
 		s.track()
 		s.blameAll(round)
 	}
 	// Shadow state follows one path, and keeps one origin where two meet.
-	if !s.blamesLanes() {
-		s.tryRound(s.round(round, false))
+	for !s.blamesLanes() && s.tryRound(s.round(round, false)) {
 	}
+}
+
+// blameNext reports whether it has learnt why a screen differs, without shadow state for the whole run.
+func (s *survey) blameNext(round int, screened trial) bool {
+	if s.long() && !s.tracked {
+		return s.traceInWindow(round, screened) || s.sampled() && s.spareFunctions()
+	}
+	return !s.blamesLanes() && s.tryRound(s.round(round, true))
+}
+
+// spareFunctions reports whether screens have filled lanes in a function that relies on them until now.
+func (s *survey) spareFunctions() bool {
+	before := s.sparesFunctions
+	s.sparesFunctions = s.blamesLanes()
+	return s.sparesFunctions != before
 }
 
 func (s *survey) blamesLanes() bool {
@@ -66,9 +81,20 @@ func (s *survey) blamesLanes() bool {
 
 // screening returns the quickest machine that takes a round's choices, but at the sites that are blamed.
 func (s *survey) screening(round int, sampled bool) machine {
-	on := s.sparingBlamed(s.round(round, s.blamesLanes()))
-	on.screen = !slices.ContainsFunc(s.blamed, func(site vary.Site) bool { return !site.Point.IsLengthOrOrder() })
-	on.sampled = sampled
+	on := s.sparingBlamed(s.round(round, false))
+	on.screen, on.sampled = true, sampled
+	var spared []uint64
+	for _, f := range s.findings {
+		spared = append(spared, f.feeders...)
+		if s.sparesFunctions {
+			spared, on = append(spared, f.all...), on.without(vary.Registers, vary.Clobber)
+		}
+	}
+	for i, choice := range on.choices {
+		if choice.Point >= vary.Tail {
+			on.choices[i].Except = append(choice.Except, spared...)
+		}
+	}
 	return on
 }
 

@@ -58,17 +58,16 @@ func (c *checker) stopped() bool { return c.ctx.Err() != nil }
 // left describes the steps that are not done, the most pressing first.
 func (c *checker) left() (all []string) {
 	for _, w := range []work{tracingChoice, tracingVLEN, plainRun, inspecting, otherChoices} {
-		var vlens []string
-		for _, vlen := range c.VLENs {
-			if slices.Contains(c.todo, step{w, vlen}) {
-				vlens = append(vlens, fmt.Sprint(vlen))
-			}
-		}
-		if vlens != nil {
-			all = append(all, fmt.Sprintf("%s at VLEN %s", w, strings.Join(vlens, ", ")))
+		done := func(vlen int) bool { return !slices.Contains(c.todo, step{w, vlen}) }
+		if vlens := slices.DeleteFunc(slices.Clone(c.VLENs), done); len(vlens) > 0 {
+			all = append(all, fmt.Sprintf("%s at VLEN %s", w, listOf(vlens)))
 		}
 	}
 	return all
+}
+
+func listOf(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
 }
 
 func (c *checker) tell(r *run, instructions uint64, ended bool) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rvsim/rvsim/compiler"
+	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/oracle"
 	"github.com/rvsim/rvsim/programs"
 	"github.com/rvsim/rvsim/sim"
@@ -89,13 +90,47 @@ func TestEachMisalignedAccessIsNamed(t *testing.T) {
 	assert.Equal(t, []verdict{{Misaligned, 5}, {Misaligned, 6}}, verdicts(r.Findings))
 }
 
-func TestAProgramForZveStartsAtVLEN64(t *testing.T) {
+func TestAProgramForZveStartsAtItsELEN(t *testing.T) {
 	source := oracle.File(t, "zve.c", []byte(`#include <riscv_vector.h>
 		int a[4] = {1, 2, 3, 4};
-		int main(void) { return __riscv_vmv_x(__riscv_vredsum(__riscv_vle32_v_i32m1(a, 4), __riscv_vmv_s_x_i32m1(0, 1), 4)) != 10; }`))
-	r := checked(t, clang(t, "-march=rv64gc_zve64x", source), Options{Quick: true})
+		int main(void) { return __riscv_vmv_x(__riscv_vredsum(__riscv_vle32_v_i32m2(a, N), __riscv_vmv_s_x_i32m1(0, 1), N)) != 10; }`))
+	r := checked(t, clang(t, "-march=rv64gc_zve64x", "-DN=4", source), Options{Quick: true})
 	assert.Equal(t, []int{64, 128, 512}, r.VLENs)
+	assert.Empty(t, r.Findings)
+	r = checked(t, clang(t, "-march=rv64gc_zve32x", "-DN=4", source), Options{Quick: true})
+	assert.Equal(t, []int{32, 64, 256}, r.VLENs)
 	assert.Equal(t, []string{"main vlen-assumption"}, kindsIn(r.Findings), r)
+}
+
+func TestLanesAreFollowedAtVLEN32(t *testing.T) {
+	source := kernel("vsetivli zero, 3, e32, m4, ta, ma", load, "vadd.vi v8, v8, 1"+culprit, "vsetivli zero, 4, e32, m4, ta, ma", store)
+	r := checked(t, built(t, "k.s", source), Options{VLENs: []int{32}, ISA: isa.I | isa.Zicsr | isa.C | isa.Zve32x})
+	require.Equal(t, expected(TailAgnostic, source), verdicts(r.Findings), r)
+	assert.Equal(t, 3, *r.Findings[0].Lane)
+}
+
+func TestAStrippedStaticProgramIsToldWhatWasNotChecked(t *testing.T) {
+	source := oracle.File(t, "p.c", []byte(`int main(void) { asm volatile("vsetivli zero, 1, e8, m1, ta, ma"); }`))
+	r := checked(t, clang(t, "-s", source), Options{Quick: true})
+	assert.Contains(t, r.String(), "not checked: heap blocks")
+	assert.Empty(t, checked(t, built(t, "k.s", kernel(four)), Options{Quick: true}).Skipped)
+}
+
+func TestACallIsCheckedThoughTheDriverHasMadeManyLikeIt(t *testing.T) {
+	source := oracle.File(t, "p.c", []byte(`#include <stdlib.h>
+		__attribute__((noinline)) int keeps(void) { int x;
+			asm volatile("vsetivli zero, 1, e32, m1, ta, ma; vmv.v.i v8, 0");
+			rand();
+			asm volatile("vsetivli zero, 1, e32, m1, ta, ma; vmv.x.s %0, v8" : "=r"(x)); return x; }
+		int main(void) { asm volatile("csrr zero, vlenb"); for (int i = 0; i < 2000; i++) rand(); return keeps(); }`))
+	path := filepath.Join(t.TempDir(), "dynamic")
+	oracle.Output(t, oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gcv", "-fuse-ld=lld", "-O1", source, "-o", path)
+	dynamic, err := sim.Open(path)
+	require.NoError(t, err)
+	for _, p := range []*sim.Program{clang(t, source), dynamic} {
+		r := checked(t, p, Options{Quick: true, Sysroot: oracle.Sysroot, NoScope: true})
+		assert.Equal(t, []string{"keeps clobbered-state"}, kindsIn(r.Findings), r)
+	}
 }
 
 func TestTheQuickCheckFindsThePortabilityCases(t *testing.T) {
@@ -244,6 +279,8 @@ func TestACallerThatAskedForTheSameLengthIsNotBlamed(t *testing.T) {
 	const frame, ask = "addi sp, sp, -512", "vsetivli t0, 5, e32, m1, ta, ma"
 	for _, source := range []string{
 		kernel(frame, ask, "jal callee; j 2f", "callee:", ask+culprit, "sb t0, (s0); ret; 2:"),
+		kernel(frame, ask, "li t0, 3; sw t0, (sp); jal callee; j 2f", "callee:", ask+culprit, "sb t0, (s0); ret; 2:"),
+		kernel(ask, "vmv.v.i v8, 0", ask+culprit, "sb t0, (s0)"),
 		// One that keeps its answer may count on the callee's being the same.
 		kernel(frame, ask, "mv s5, t0; jal callee; sub t0, t0, s5; sb t0, (s0); jal other; j 2f",
 			"callee:", ask, "ret", "other:", "vsetivli t0, 9, e16, m1, ta, ma"+culprit, "sb t0, 1(s0); ret; 2:"),
@@ -251,4 +288,11 @@ func TestACallerThatAskedForTheSameLengthIsNotBlamed(t *testing.T) {
 		r := checked(t, built(t, "k.s", source), Options{VLENs: []int{128}})
 		assert.Equal(t, expected(VLAssumption, source), verdicts(r.Findings), r)
 	}
+}
+
+func TestAFindingHidesNoFaultOfVLThatOneVLENShows(t *testing.T) {
+	source := kernel("vsetivli zero, 3, e32, m1, ta, ma", load, four, store, "other: li t1, 100; vsetvli t0, t1, e8, m1, ta, ma",
+		"sltiu t0, t0, 64; csrr t1, vlenb; sltiu t1, t1, 64; sub t0, t0, t1; sb t0, (s0)")
+	r := checked(t, built(t, "k.s", source), Options{})
+	assert.Equal(t, []verdict{{TailAgnostic, 4}, {VLAssumption, 7}}, verdicts(r.Findings), r)
 }

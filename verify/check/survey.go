@@ -16,6 +16,7 @@ type survey struct {
 	inspection *inspection // nil if it has had none
 	suspects   []sanitize.Suspect
 	blamed     []vary.Site
+	private    []uint64 // the vsetvlis that are innocent, though another that repeats their answer is not
 	findings   []proven // with notes
 	possible   []Finding
 
@@ -23,6 +24,8 @@ type survey struct {
 	followsFault bool
 	isBase       bool // it is at the least VLEN, and the others inherit from it
 	screened     int  // how many rounds have been
+	// sparesFunctions says that screens fill no lanes in the functions that rely on them.
+	sparesFunctions bool
 	// drawsLots says that a short program has met a choice that may matter, and can be taken in many ways.
 	drawsLots bool
 
@@ -37,6 +40,7 @@ type proven struct {
 	narrowest machine
 	apart     degree
 	sites     []vary.Site // that are blamed for it
+	neighbours
 }
 
 // fewVectors instructions take a few milliseconds to watch.
@@ -53,7 +57,9 @@ var (
 
 // short reports whether the program is so short that shadow state and many rounds cost nothing.
 func (s *survey) short() bool {
-	return !s.Quick && s.reference.retired*uint64(s.reference.vlen) <= vstate.MinVLEN<<20
+	const perVector = 8 // scalar instructions that take as long to watch
+	r := s.reference
+	return !s.Quick && (r.retired+perVector*r.counts.Vector)*uint64(r.vlen) <= vstate.MinVLEN<<20
 }
 
 // rounds says on how many machines a survey tries the program. Each takes the next style of each
@@ -71,12 +77,21 @@ func (s *survey) rounds() int {
 		return 2
 	case s.isBase || len(s.VLENs) <= 4:
 		return 3
+	case !s.isMinor(r.vlen) && s.failsAnyway() && !s.short():
+		return 1
 	case !s.isMinor(r.vlen):
 		return 2
 	case affordable(r, r.vlen) && !s.followsFault:
 		return 1
 	}
 	return 0
+}
+
+// failsAnyway reports whether the verdict is settled, so that the program will be checked again once mended.
+func (s *survey) failsAnyway() bool {
+	return slices.ContainsFunc(s.findings, func(f proven) bool {
+		return !kinds[f.Kind].note && !slices.ContainsFunc(s.Suppressions, f.suppressedBy)
+	})
 }
 
 // sampled reports whether hot instructions go unwatched for some of the time.
@@ -124,6 +139,7 @@ func (s *survey) inherit(from *survey) {
 	if alike {
 		s.blamed = slices.Clone(from.blamed)
 	}
+	s.private = slices.Clone(from.private)
 	for _, f := range from.findings {
 		switch {
 		case alike:
@@ -137,7 +153,7 @@ func (s *survey) inherit(from *survey) {
 	if alike || s.blamesLanes() {
 		s.suspects = from.suspects
 	}
-	s.followsFault = s.followsFault || alike && len(s.findings) > 0
+	s.followsFault = s.followsFault || alike && len(s.findings) > 0 && !from.short()
 }
 
 // shows reports whether the choices that prove another survey's finding change the ending here too.
@@ -187,7 +203,7 @@ func (s *survey) round(n int, suspectsOnly bool) machine {
 			continue
 		}
 		if p == vary.VL {
-			choice.Multiple = s.elementGroup
+			choice.Multiple, choice.Private = s.elementGroup, s.private
 		}
 		if choice.Style == vary.Less && p == vary.VL && s.sampled() && s.hasHotVsetvlis() {
 			choice.Style = vary.Random // which needs no watching

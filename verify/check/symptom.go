@@ -90,7 +90,8 @@ func compareSites(a, b *site, small, large *profile, none symptom) symptom {
 }
 
 func crossesLanes(r *isa.Info) bool {
-	return r.Unit == isa.VectorPermute && r.Lanes != isa.WholeMove || r.Lanes == isa.MaskScan || r == isa.VID_V.Info()
+	permutes := r.Unit == isa.VectorPermute && r.Lanes != isa.WholeMove && r.Lanes != isa.ScalarInsert
+	return permutes || r.Lanes == isa.MaskScan || r == isa.VID_V.Info()
 }
 
 func (p *profile) trapsAt(pc uint64) bool { return p.Trap != nil && p.Trap.PC == pc }

@@ -21,7 +21,7 @@ func (r *Report) String() string {
 	for _, step := range r.Left {
 		fmt.Fprintf(&b, "left undone: %s\n", step)
 	}
-	writeRefused(&b, r.Refused)
+	writeGaps(&b, r.Skipped, r.Refused)
 	fmt.Fprintf(&b, "%s: %s", r.Program, headline(r.Verdict, len(r.Findings), r.Suppressed))
 	if len(r.VLENs) > 0 {
 		vlens := fmt.Sprint(r.VLENs[0])
@@ -44,7 +44,10 @@ func writeFindings(w io.Writer, findings []Finding, prefix string) {
 	}
 }
 
-func writeRefused(w io.Writer, refused []string) {
+func writeGaps(w io.Writer, skipped, refused []string) {
+	for _, what := range skipped {
+		fmt.Fprintf(w, "not checked: %s\n", disarm.Line(what))
+	}
 	if len(refused) > 0 {
 		fmt.Fprintln(w, disarm.Line(outcome.Refusal(refused)))
 	}

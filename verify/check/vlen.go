@@ -99,7 +99,7 @@ func (c *checker) explainStep(surveys []*survey, i int, apart degree) (_ vlenCau
 	a, b := surveys[i-1], surveys[i]
 	d := c.diagnose(a.reference, b.reference, apart)
 	kind := c.judge(d, apart, surveys)
-	if (d.strength < traps || apart == lastDigits) && (a.unsettled() || b.unsettled()) {
+	if (d.strength < traps || apart.isRounding()) && (a.unsettled() || b.unsettled()) {
 		return vlenCause{}, false
 	}
 	if !d.marked && (a.losesMaskedLanesIn(d) || b.losesMaskedLanesIn(d)) {
@@ -187,7 +187,7 @@ func (cause *vlenCause) explains(f proven, s *survey) bool {
 // judge says what a difference between two VLENs is.
 func (c *checker) judge(d diagnosis, apart degree, surveys []*survey) Kind {
 	switch {
-	case apart == lastDigits:
+	case apart.isRounding():
 		return Rounding
 	case d.lengthsOnly:
 		return PrintsVLEN

@@ -38,41 +38,23 @@ type follower interface {
 	Suspects() []sanitize.Suspect
 }
 
-// lightFollower leaves all but the vsetvlis to the translator, and in time most of those too.
+// lightFollower leaves all but the vsetvlis to the translator, and those too unless it is asked.
 type lightFollower struct {
 	*sim.Machine
 	vsetvlis map[int]uint64 // by thread, the latest
-	within   *sim.Symbol    // the only function that is still of interest, or nil
-	narrowed bool           // the machine has yet to be told of that
 }
 
-func followLightly(m *sim.Machine) *lightFollower {
-	f := &lightFollower{Machine: m, vsetvlis: map[int]uint64{}}
-	m.Observe(sim.Observer{
-		Watches: func(pc uint64, in isa.Inst) bool {
-			return in.Op.Info().Unit == isa.VectorConfig && (f.within == nil || pc-f.within.Addr < f.within.Size)
+// watchVsetvlis does so until the flag is set.
+func (f *lightFollower) watchVsetvlis(enough *bool) {
+	f.Observe(sim.Observer{
+		Watches: func(_ uint64, in isa.Inst) bool { return !*enough && in.Op.Info().Unit == isa.VectorConfig },
+		Before: func(pc uint64, _ *isa.Inst) {
+			f.vsetvlis[f.ThreadID()] = pc
+			if *enough {
+				f.WatchAgain(pc)
+			}
 		},
-		Before: func(pc uint64, _ *isa.Inst) { f.vsetvlis[m.ThreadID()] = pc },
 	})
-	return f
-}
-
-// keepTo stops watching the vsetvlis outside the function that holds pc. It is for a hook to call.
-func (f *lightFollower) keepTo(pc uint64) {
-	if function, named := f.SymbolAt(pc); named {
-		f.within, f.narrowed = &function, true
-		f.Pause()
-	}
-}
-
-func (f *lightFollower) Run(ctx context.Context, n uint64) (sim.Result, error) {
-	result, err := f.Machine.Run(ctx, n)
-	if f.narrowed && result.Outcome == sim.Paused {
-		f.narrowed = false
-		decodeAgain(f.Machine)
-		result.Outcome = sim.LimitReached // so that the caller goes on
-	}
-	return result, err
 }
 
 func (f *lightFollower) Step(pc uint64) sanitize.Step {
@@ -101,14 +83,10 @@ func (*lightFollower) Suspects() []sanitize.Suspect { return nil }
 func (c *checker) watch(m *sim.Machine, r, right *run, deep bool) *witness {
 	w := &witness{program: c.program, m: m, run: r, right: right}
 	if r.mix == nil && (deep || right.retired <= brief) {
-		var callers []uint64
-		if r.skipped != nil {
-			callers = stackAt(m, m.PC())[1:]
-		}
-		w.follower = sanitize.Attach(m, callers...)
+		w.follower = attachTracker(m, r)
 		w.watchVill()
 	} else {
-		w.follower = followLightly(m)
+		w.follower = &lightFollower{m, map[int]uint64{}}
 	}
 	m.Observe(sim.Observer{
 		Watches: isEcall,
@@ -121,6 +99,13 @@ func (c *checker) watch(m *sim.Machine, r, right *run, deep bool) *witness {
 		},
 	})
 	return w
+}
+
+func attachTracker(m *sim.Machine, r *run) *sanitize.Tracker {
+	if r.skipped == nil && r.from == 0 {
+		return sanitize.Attach(m)
+	}
+	return sanitize.Attach(m, stackAt(m, m.PC())[1:]...)
 }
 
 // writesOrEnds holds the numbers of write, writev, pwrite64, sendfile, exit, exit_group, kill, tkill and tgkill.
@@ -175,17 +160,20 @@ func streams(r *run) (text [2][]byte) {
 func (w *witness) follow(at uint64) {
 	w.origin.PC = at
 	seen, settled := false, false
+	if light, is := w.follower.(*lightFollower); is {
+		if in := w.m.InstAt(at); in.Op.Info().NeedsVType() || in.Op == isa.Invalid { // which may yet be loaded
+			light.watchVsetvlis(&settled)
+		}
+	}
 	w.m.Observe(sim.Observer{
-		Watches: isAt(at),
+		Watches: func(pc uint64, _ isa.Inst) bool { return pc == at && !settled },
 		Before: func(pc uint64, in *isa.Inst) {
 			if settled || seen && !in.Op.Info().IsVector() {
 				return
 			}
 			seen, settled = true, in.Op.Info().IsVector()
 			w.origin, w.elsewhere = w.Step(pc), nil
-			if light, is := w.follower.(*lightFollower); is && settled {
-				light.keepTo(pc)
-			}
+			w.m.WatchAgain(pc)
 			if running := w.m.Loaded()[0]; !bytes.Equal(running.ELF(), w.program.ELF()) {
 				w.elsewhere = new(findingAt(running, w.m, "", pc, "is in "+running.Name()))
 			}
@@ -332,8 +320,10 @@ func (w *witness) suspected(s sanitize.Suspect) Finding {
 	default:
 		note = "the tail is agnostic"
 	}
-	f := Finding{Kind: kindAt[s.Site.Point], Origin: w.step(s.Origin, note)}
-	f.Use = w.use(s.Stack, "the bits reach "+s.Use)
+	f := w.finding(kindAt[s.Site.Point], s.Origin, note)
+	if s.Use != "" {
+		f.Use = w.use(s.Stack, "the bits reach "+s.Use)
+	}
 	f.VLEN = w.run.vlen
 	w.explainOverlap(&f, s.Origin)
 	if s.Read.PC != 0 {

@@ -101,6 +101,11 @@ func (s *blocks) holder(start, end uint64) (Block, bool) {
 			return b, true
 		}
 	}
+	for _, b := range slices.Backward(s.young) {
+		if b.holds(start, end) {
+			return b, true
+		}
+	}
 	b, _ := s.before(start + 1)
 	if !b.holds(start, end) {
 		return Block{}, false

@@ -3,6 +3,7 @@
 package libc
 
 import (
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -50,6 +51,30 @@ func New(m *sim.Machine) *Library { return &Library{symbols.NewCursor(m)} }
 func (l *Library) Enters(pc uint64, in isa.Inst) bool {
 	function := l.symbols.At(pc, in)
 	return pc == function.Addr && inLibrary(function.Name)
+}
+
+// Callee returns the entry of such a function, if a direct call leads to one. If it goes by way of the PLT,
+// the function must have been bound, as it is once anything has called it.
+func Callee(m *sim.Machine, pc uint64, call isa.Inst) (entry uint64, ok bool) {
+	upper := func(at uint64, in isa.Inst) uint64 { return at + uint64(int32(in.Imm<<12)) }
+	entry = pc + uint64(call.Imm)
+	if call.Op == isa.JALR {
+		before := m.InstAt(pc - 4)
+		if before.Op != isa.AUIPC || before.Rd != call.Rs1 {
+			return 0, false
+		}
+		entry = upper(pc-4, before) + uint64(call.Imm)
+	}
+	if first := m.InstAt(entry); first.Op == isa.AUIPC {
+		var slot [8]byte
+		load, jump := m.InstAt(entry+4), m.InstAt(entry+8)
+		isStub := load.Op == isa.LD && load.Rs1 == first.Rd && jump.Op == isa.JALR && jump.Rs1 == load.Rd
+		if isStub && m.ReadMemory(upper(entry, first)+uint64(load.Imm), slot[:]) == nil {
+			entry = binary.LittleEndian.Uint64(slot[:])
+		}
+	}
+	function, _ := m.SymbolAt(entry)
+	return entry, function.Addr == entry && inLibrary(function.Name)
 }
 
 // Holds reports whether pc lies in such a function, in a variant of one for some processors, or in

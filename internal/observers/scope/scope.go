@@ -4,6 +4,7 @@ package scope
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rvsim/rvsim/internal/disarm"
@@ -37,6 +38,12 @@ var caseNames = [...]string{"a tail", "a masked-off lane", "a second strip"}
 
 func (s *Instruction) cases() [len(caseNames)]*bool {
 	return [...]*bool{s.Tail, s.MaskedOff, s.SecondStrip}
+}
+
+// Complete reports whether the instruction has met every case that it can.
+func (s *Instruction) Complete() bool {
+	cases := s.cases()
+	return s.Ran && !slices.ContainsFunc(cases[:], func(seen *bool) bool { return seen != nil && !*seen })
 }
 
 // Add takes in what the instruction has met in another run.

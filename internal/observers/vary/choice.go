@@ -101,9 +101,11 @@ type Choice struct {
 	Multiple uint64
 	// Only limits the choice to these sites, unless it is nil. Except spares some.
 	Only, Except []uint64
+	// Private holds the vsetvlis whose answer does not bind the others that make the same request.
+	Private []uint64
 }
 
-// String returns what --vary takes, such as "tail=ones@0x10234". It leaves out Except.
+// String returns what --vary takes, such as "tail=ones@0x10234". It leaves out Except and Private.
 func (c Choice) String() string {
 	text := fmt.Sprintf("%v=%s", c.Point, c.Style)
 	if c.Multiple != 0 {

@@ -54,7 +54,7 @@ func (v *Variation) configure(pc uint64, in *isa.Inst, s *vstate.State) {
 		if v.amends {
 			usual = min(r.avl, r.vlmax)
 		}
-		s.VL = v.grant(pc, r, usual)
+		s.VL = v.grant(pc, in, r, usual)
 		v.m.SetX(in.Rd, s.VL)
 	}
 }

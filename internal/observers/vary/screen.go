@@ -10,66 +10,118 @@ import (
 	"github.com/rvsim/rvsim/sim"
 )
 
-// This file takes choices everywhere while watching as few instructions as it can, so that the
-// translator runs the rest. It cannot say which sites came up, and spares only those of points that are
-// about length or order.
-
-// Configure returns a Config with those of the choices that it can express, and the others.
-func Configure(config vstate.Config, seed uint64, choices []Choice) (_ vstate.Config, rest []Choice) {
+// Screen takes choices everywhere while watching as few instructions as it can, so that the translator
+// runs the rest. It cannot say which sites came up, and keeps to Only and Except only roughly. A vsetvli
+// that sets vill is left to do so.
+//
+// It hands to observe the observers with which the machine is legal whichever executions they see. The
+// function that it returns ends the screen; an observer must not call that.
+func Screen(m *sim.Machine, seed uint64, choices []Choice, observe func(sim.Observer)) (stop func()) {
+	s := &screen{m: m, random: rand.New(rand.NewPCG(seed, 0))}
+	usual := m.Vector().Config
+	config := usual
 	fillsOnes := func(c Choice) bool { return c.Point >= Tail && c.Style == Ones }
-	rest = slices.DeleteFunc(slices.Clone(choices), fillsOnes)
-	if kinds := int(numPoints - Tail); len(choices)-len(rest) == kinds {
+	if len(choices)-len(slices.DeleteFunc(slices.Clone(choices), fillsOnes)) == int(numPoints-Tail) {
 		config.Agnostic = vstate.FillOnes
-	} else {
-		rest = slices.Clone(choices)
 	}
-	isPolicy := func(c Choice) bool { return c.Point == VL && c.Style != Less && c.Multiple == 0 }
-	if i := slices.IndexFunc(rest, isPolicy); i >= 0 {
-		config.VLPolicy, config.Seed = vlPolicies[rest[i].Style], seed
-		if rest[i].Except == nil {
-			rest = slices.Delete(rest, i, i+1)
-		}
-	}
-	return config, rest
-}
-
-// Screen prepares a machine that has not yet used its vector unit for some choices, and returns the observers that
-// take them. The first must see every instruction that it watches. With the others the machine is
-// legal whichever executions they see. A vsetvli that sets vill is left to do so.
-func Screen(m *sim.Machine, seed uint64, choices []Choice) (always sim.Observer, anywhere []sim.Observer) {
 	var lengths, others []Choice
-	random := rand.New(rand.NewPCG(seed, 0))
+	var keeping []uint64
 	for _, c := range choices {
 		switch c.Point {
 		case VL:
-			lengths = append(lengths, c)
+			if c.Style != Less && c.Multiple == 0 {
+				config.VLPolicy, config.Seed = vlPolicies[c.Style], seed
+			}
+			if config.VLPolicy == vstate.VLMax || len(c.Except) > 0 {
+				lengths = append(lengths, c)
+			}
 		case Registers:
-			spoil(m.Vector().Regs, c.Style, random)
+			s.spoilRegisters(c)
 		case VXRM:
-			m.SetCSR(isa.VXRM, roundDown)
-		case Clobber:
-			anywhere = append(anywhere, discarder(m, c.Style, random))
-		case Vill, KeepVL, SmallLMUL: // the discarder sets vill too
+			if c.Except == nil {
+				m.SetCSR(isa.VXRM, roundDown)
+			}
+		case Clobber: // which sets vill too
+			s.undiscarded = append(s.undiscarded, c.Except...)
+			observe(s.discarder(c.Style))
+		case Vill:
+			s.undiscarded = append(s.undiscarded, c.Except...)
+		case KeepVL, SmallLMUL:
 		default:
-			others = append(others, c)
+			if fillsOnes(c) && config.Agnostic == vstate.FillOnes {
+				keeping = append(keeping, c.Except...)
+			} else {
+				others = append(others, c)
+			}
 		}
 	}
-	granter := newVariation(m, seed, lengths)
-	granter.amends = m.Vector().Config.VLPolicy != vstate.VLMax
-	return granter.observer(), append(anywhere, newVariation(m, seed, others).observer())
+	m.SetPolicies(config)
+	granter, rest := newVariation(m, seed, lengths), newVariation(m, seed, others)
+	granter.amends = config.VLPolicy != vstate.VLMax
+	if lengths != nil {
+		m.Observe(granter.observer())
+	}
+	if keeping != nil {
+		m.Observe(s.keeper(keeping))
+	}
+	observe(rest.observer())
+	return func() {
+		s.stopped, granter.stopped = true, true
+		m.SetPolicies(usual)
+		rest.Stop()
+	}
+}
+
+type screen struct {
+	m           *sim.Machine
+	random      *rand.Rand
+	stopped     bool
+	undiscarded []uint64 // the entries and system calls that are spared
+}
+
+func (s *screen) spoilRegisters(c Choice) {
+	for reg := range uint8(32) {
+		if !slices.Contains(c.Except, uint64(reg)) {
+			spoil(s.m.Vector().Bytes(vstate.Group{Reg: reg}), c.Style, s.random)
+		}
+	}
 }
 
 // discarder spoils the vector state on the way into the kernel or the C library. It then sets vill,
 // which also tells whether there is anything to spoil the next time.
-func discarder(m *sim.Machine, style Style, random *rand.Rand) sim.Observer {
-	library := libc.New(m)
+//
+// A test's driver may use up the samples of a function such as memcpy, so it also watches the calls
+// that vector functions make, each of which has samples of its own.
+func (s *screen) discarder(style Style) sim.Observer {
+	library, callers := libc.New(s.m), newConfiguring(s.m)
+	discards := func(pc uint64, in isa.Inst) bool {
+		return (in.Op == isa.ECALL || library.Enters(pc, in)) && !slices.Contains(s.undiscarded, pc)
+	}
 	return sim.Observer{
-		Watches: func(pc uint64, in isa.Inst) bool { return in.Op == isa.ECALL || library.Enters(pc, in) },
+		Watches: func(pc uint64, in isa.Inst) bool {
+			if in.Op.Info().Unit == isa.Jump && in.Rd == ra && callers.hold(pc) {
+				entry, known := libc.Callee(s.m, pc, in)
+				return !s.stopped && known && !slices.Contains(s.undiscarded, entry)
+			}
+			return !s.stopped && discards(pc, in)
+		},
 		Before: func(uint64, *isa.Inst) {
-			if s := m.Vector(); !s.VType.Ill() {
-				spoil(s.Regs, style, random)
-				m.SetVill(discarded)
+			if v := s.m.Vector(); !v.VType.Ill() {
+				spoil(v.Regs, style, s.random)
+				s.m.SetVill(discarded)
 			}
 		},
+	}
+}
+
+// keeper leaves the agnostic lanes of some instructions undisturbed, on a machine that fills them.
+func (s *screen) keeper(at []uint64) sim.Observer {
+	return sim.Observer{
+		Watches: func(pc uint64, in isa.Inst) bool {
+			r := in.Op.Info()
+			return !s.stopped && r.Unit > isa.VectorConfig && r.Operands[0].Write && slices.Contains(at, pc)
+		},
+		Before: func(uint64, *isa.Inst) { s.m.Vector().Config.Agnostic = vstate.FillUndisturbed },
+		After:  func(uint64, *isa.Inst) { s.m.Vector().Config.Agnostic = vstate.FillOnes },
 	}
 }

@@ -24,6 +24,8 @@ type Variation struct {
 	threads map[int]*thread
 	latest  *thread
 	grants  []grant
+	shared  []uint64
+	stopped bool
 	// amends says that the machine's Config takes the choice of vl, and only has to be undone at its Except.
 	amends  bool
 	pending pending
@@ -61,7 +63,8 @@ type pending struct {
 	finish   func() // may be nil
 }
 
-// Attach applies choices to a machine that has not yet run. A later choice at a point replaces an
+// Attach applies choices to a machine, which for Registers and VXRM must not have used its vector unit.
+// A later choice at a point replaces an
 // earlier one. The seed serves the Random style.
 func Attach(m *sim.Machine, seed uint64, choices ...Choice) *Variation {
 	v := newVariation(m, seed, choices)
@@ -85,6 +88,12 @@ func newVariation(m *sim.Machine, seed uint64, choices []Choice) *Variation {
 
 func (v *Variation) observer() sim.Observer {
 	return sim.Observer{Watches: v.watches, Before: v.before, After: v.after}
+}
+
+// Stop takes no more choices. An observer must not call it.
+func (v *Variation) Stop() {
+	v.stopped = true
+	v.m.WatchAllAgain()
 }
 
 // Taken returns the sites at which a choice has been applied, in the order of their first time.
@@ -119,6 +128,8 @@ func (v *Variation) applies(p Point, at uint64) bool {
 func (v *Variation) watches(pc uint64, in isa.Inst) bool {
 	r := in.Op.Info()
 	switch {
+	case v.stopped:
+		return false
 	case !r.IsVector():
 		return (v.varies(Clobber) || v.varies(Vill)) && (in.Op == isa.ECALL || v.library.Enters(pc, in))
 	case (v.varies(Registers) || v.varies(Clobber)) && !r.NeedsVType():

@@ -4,7 +4,6 @@ package outcome
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -48,7 +47,7 @@ func (e *Ending) Collect(m *sim.Machine) {
 			e.Files["/"+name] = contents
 			if f, err := tree.Open(name); err == nil {
 				defer f.Close()
-				_, _ = io.Copy(contents, f)
+				contents.readFrom(f)
 			}
 		}
 		return nil

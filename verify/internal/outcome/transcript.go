@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"hash/crc64"
+	"io"
+	"io/fs"
 	"slices"
 )
 
-// Transcript keeps the start of a stream and a checksum of it all, so that it stays small.
+// Transcript keeps the start of a stream and a checksum of the rest, so that it stays small.
 type Transcript struct {
 	start []byte
 	sum   uint64
@@ -17,10 +19,23 @@ type Transcript struct {
 const transcriptKept = 1 << 20
 
 func (t *Transcript) Write(p []byte) (int, error) {
-	t.start = append(t.start, p[:min(len(p), transcriptKept-len(t.start))]...)
-	t.sum = crc64.Update(t.sum, crc64.MakeTable(crc64.ECMA), p)
+	kept := min(len(p), transcriptKept-len(t.start))
+	t.start = append(t.start, p[:kept]...)
+	if kept < len(p) {
+		t.sum = crc64.Update(t.sum, crc64.MakeTable(crc64.ECMA), p[kept:])
+	}
 	t.size += int64(len(p))
 	return len(p), nil
+}
+
+// readFrom takes in as much of a file as can be read.
+func (t *Transcript) readFrom(f fs.File) {
+	if info, err := f.Stat(); err == nil {
+		t.start = make([]byte, min(info.Size(), transcriptKept))
+		n, _ := io.ReadFull(f, t.start)
+		t.start, t.size = t.start[:n], int64(n)
+	}
+	_, _ = io.Copy(t, f)
 }
 
 // Text returns what is kept of the stream, and whether that is all of it.
@@ -39,9 +54,14 @@ func (t *Transcript) lastLine() []byte {
 	return text[bytes.LastIndexByte(text, '\n')+1:]
 }
 
+// Equal reports whether two streams are the same.
+func (t *Transcript) Equal(other *Transcript) bool {
+	return t.size == other.size && t.sum == other.sum && bytes.Equal(t.start, other.start)
+}
+
 // Difference says where two streams differ, t's side first, or returns "".
 func (t *Transcript) Difference(other *Transcript) string {
-	if t.size == other.size && t.sum == other.sum {
+	if t.Equal(other) {
 		return ""
 	}
 	a, b := t.start, other.start
