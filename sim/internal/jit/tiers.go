@@ -15,8 +15,10 @@ import (
 // code has spent its budget, its PC is a sample of where the time goes. A sample in quick code that has
 // run often enough for its counts to be a guide has that code optimised.
 const (
-	defaultThreshold = 24
-	hotRuns          = 2000
+	defaultThreshold = 10
+	// Next to interpreting it, vector code costs so many times more to translate, and a version of it so many.
+	vectorCost, versionCost = 7, 3
+	hotRuns                 = 2000
 	// leastQuantum is how many instructions run between samples at first, and while there is quick code
 	// to find.
 	leastQuantum = 1 << 15
@@ -54,14 +56,17 @@ func (e *engine) visit(s *region.Site) {
 		s.Visits++
 	}
 	e.observe(s)
-	threshold := e.opts.Threshold
+	cost := 1
 	if s.UsesVectors {
-		threshold += 2 * (threshold - 1) // they cost more to translate, next to interpreting them
+		cost = vectorCost
 	}
-	if int(s.Visits) >= threshold {
+	if int(s.Visits) >= e.threshold(cost) {
 		e.translate(s, region.Quick)
 	}
 }
+
+// threshold returns the visit at which a translation is due that costs so many times the usual.
+func (e *engine) threshold(cost int) int { return 1 + cost*(e.opts.Threshold-1) }
 
 // observe reports whether a translation of a site would have a version for the vector unit's state.
 func (e *engine) observe(s *region.Site) bool { return !s.UsesVectors || s.Observe(&e.hart.V) }
@@ -123,7 +128,7 @@ func (e *engine) addVersion(s *region.Site) bool {
 		return false
 	}
 	s.Misses++
-	if int(s.Misses) < e.opts.Threshold {
+	if int(s.Misses) < e.threshold(versionCost) {
 		return false
 	}
 	s.Misses = 0
@@ -141,7 +146,7 @@ func (e *engine) translate(s *region.Site, tier region.Tier) bool {
 	}
 	var r region.Region
 	if tier == region.Quick {
-		r = e.builder.Quick(s, max(e.opts.Threshold/4, 1))
+		r = e.builder.Quick(s, max(e.opts.Threshold/3, 1))
 	} else {
 		r = e.builder.Optimised(s)
 		e.allowance -= r.Size

@@ -128,8 +128,9 @@ func (u *usage) frequentBases(runs int) (bases regSet) {
 	return bases
 }
 
-// swapCost is that of two stores and two loads, in the units of usage.cost.
-const swapCost = 6
+// swapCost is that of two stores and two loads, and of the room that they take in the host's caches,
+// in the units of usage.cost.
+const swapCost = 12
 
 // suiting returns the layout for code that is entered with l: the registers that it uses most take
 // the places of those that it uses least, where that repays the moves.
