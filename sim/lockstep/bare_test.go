@@ -106,15 +106,32 @@ func TestOnlyACoreWithATriggerMayBreak(t *testing.T) {
 	}
 }
 
-func TestATrapsCauseIsGoneOnceItIsOverwritten(t *testing.T) {
-	const mtvec, machineCall = 0x305, 11
-	for value, legal := range map[uint64]bool{0: true, machineCall: false} {
-		core := startCore(t, "auipc t0, 0; addi t0, t0, 16; csrw mtvec, t0; ecall; csrw mcause, zero; csrr a0, mcause")
-		handler := core.start + 16
-		core.commit(0, writes(t0, core.start))
-		core.commit(4, writes(t0, handler))
-		core.commit(8, lockstep.Commit{CSRs: []lockstep.Write{{Number: mtvec, Value: handler}}})
-		core.commit(16, lockstep.Commit{})
-		assert.Equal(t, legal, core.try(20, writes(a0, value)) == nil, "mcause %d", value)
+// inHandler returns a core that has taken an ecall in machine mode, and is to run a handler at offset 16.
+func inHandler(t *testing.T, handler string) core {
+	const mtvec = 0x305
+	core := startCore(t, "auipc t0, 0; addi t0, t0, 16; csrw mtvec, t0; ecall; "+handler)
+	core.commit(0, writes(t0, core.start))
+	core.commit(4, writes(t0, core.start+16))
+	core.commit(8, lockstep.Commit{CSRs: []lockstep.Write{{Number: mtvec, Value: core.start + 16}}})
+	return core
+}
+
+func TestATrapExplainsOnlyItsOwnCauseAndValue(t *testing.T) {
+	const machineCall = 11
+	for name, test := range map[string]struct {
+		handler      string
+		legal, wrong uint64
+	}{
+		"the cause is overwritten": {"csrw mcause, zero; csrr a0, mcause", 0, machineCall},
+		"the value is overwritten": {"csrwi mtval, 5; csrr a0, mtval", 5, 0},
+		"another mode's cause":     {"csrwi scause, 2; csrr a0, scause", 2, machineCall},
+		"another mode's, as reset": {"csrw mscratch, zero; csrr a0, scause", 0, machineCall},
+		"another mode's value":     {"csrwi stval, 5; csrr a0, stval", 5, 0},
+	} {
+		for _, value := range []uint64{test.legal, test.wrong} {
+			core := inHandler(t, test.handler)
+			core.commit(16, lockstep.Commit{})
+			assert.Equal(t, value == test.legal, core.try(20, writes(a0, value)) == nil, "%s: %d", name, value)
+		}
 	}
 }

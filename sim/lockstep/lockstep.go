@@ -27,13 +27,12 @@ type Checker struct {
 	// ended is set once the program has, under Linux.
 	ended *sim.Result
 
-	code     fetchState
-	decoded  [decodedSize]decoded
-	accesses []access // of the instruction at hand
-	stored   []byte   // that accesses point into
-	vector   vectorState
-	// candidates holds the traps that the latest may have been, as far as the core has said.
-	candidates []hart.Trap
+	code        fetchState
+	decoded     [decodedSize]decoded
+	accesses    []access // of the instruction at hand
+	stored      []byte   // that accesses point into
+	vector      vectorState
+	latestTraps [hart.Machine + 1]latestTrap // by the mode that took it
 	// hasTriggers is set once the core has written to tdata1.
 	hasTriggers bool
 }

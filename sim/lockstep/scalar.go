@@ -155,8 +155,8 @@ func (c *Checker) accessCSR(in *isa.Inst, commit *Commit) *Mismatch {
 	if logged && in.Rd != 0 {
 		c.adoptRead(csr, read)
 	}
-	if in.WritesCSR() && slices.Contains([]isa.CSR{hart.MCause, hart.SCause, hart.MTVal, hart.STVal}, csr) {
-		c.candidates = nil // what is read there next is no longer the trap's
+	if in.WritesCSR() {
+		c.latestTraps[hart.ModeOf(csr)].settle(csr)
 	}
 	_, exists := h.CSR(csr)
 	stop := c.step()
@@ -183,16 +183,9 @@ func (c *Checker) adoptRead(csr isa.CSR, seen uint64) {
 	case isa.VL, isa.VType:
 		c.adoptVectorType(csr, seen)
 	case hart.MCause, hart.SCause:
-		c.candidates = slices.DeleteFunc(c.candidates, func(t hart.Trap) bool { return h.CauseOf(t) != seen })
-		if cause, _ := h.CSR(csr); len(c.candidates) > 0 && cause != seen {
-			h.SetCSR(csr, seen)
-			h.SetCSR(csr+(hart.MTVal-hart.MCause), c.candidates[0].Value)
-		}
+		c.latestTraps[hart.ModeOf(csr)].adoptCause(h, csr, seen)
 	case hart.MTVal, hart.STVal:
-		// A core need not say anything there.
-		if seen == 0 || slices.ContainsFunc(c.candidates, func(t hart.Trap) bool { return t.Value == seen }) {
-			h.SetCSR(csr, seen)
-		}
+		c.latestTraps[hart.ModeOf(csr)].adoptValue(h, csr, seen)
 	}
 }
 

@@ -70,7 +70,7 @@ func (c *Checker) takeTrap(commit *Commit) bool {
 		c.advanceTo(&in, possible[0].Value)
 	}
 	h.Enter(possible[0])
-	c.candidates = possible
+	c.latestTraps[h.Mode] = latestTrap{candidates: possible, causeIsOpen: true, valueIsOpen: true}
 	return true
 }
 
