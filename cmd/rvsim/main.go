@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	_ "github.com/rvsim/rvsim/cmd/rvsim/internal/hugeheap" // for a quick start
 	"github.com/rvsim/rvsim/internal/disarm"
 )
 

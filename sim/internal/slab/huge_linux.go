@@ -23,10 +23,8 @@ func adviseHugePages(start, size uintptr) {
 		return
 	}
 	first := max(start&^(hugePage-1), advisedTo.Swap(end))
-	// The host may refuse both. Other values may have touched the first page, which then stays small
-	// unless it is collapsed.
+	// The host may refuse. The first page stays small if other values have touched it.
 	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, first, roundUp(end, step)-first, unix.MADV_HUGEPAGE)
-	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, first, hugePage, unix.MADV_COLLAPSE)
 }
 
 func roundUp(n, powerOfTwo uintptr) uintptr { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }
