@@ -23,25 +23,30 @@ func kernels() ([]workload, error) {
 		if !isSource {
 			continue
 		}
-		group := "scalar kernels"
-		if strings.HasPrefix(name, "v_") {
+		group, isVector := "scalar kernels", strings.HasPrefix(name, "v_")
+		if isVector {
 			group = "vector kernels"
 		}
 		workloads = append(workloads, workload{name, group, func(dir string) (job, error) {
 			path := filepath.Join(dir, name)
-			return job{guest: []string{path}, want: checksum}, buildKernel(file, path)
+			j := job{guest: []string{path}, want: checksum}
+			err := buildKernel(file, path, "--target=riscv64-linux-gnu", "-march=rv64gcv")
+			if err != nil || isVector {
+				return j, err
+			}
+			j.native = []string{path + ".native"}
+			return j, buildKernel(file, j.native[0], "-march=native", "-funsigned-char", "-fno-math-errno")
 		}})
 	}
 	return workloads, nil
 }
 
-func buildKernel(file, path string) error {
+func buildKernel(file, path string, target ...string) error {
 	source, err := programs.FS.ReadFile("bench/" + file)
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(oracle.Clang, "--target=riscv64-linux-gnu", "-march=rv64gcv", "-O3", "-static",
-		"-fuse-ld=lld", "-xc", "-", "-o", path)
+	cmd := exec.Command(oracle.Clang, append(target, "-O3", "-static", "-fuse-ld=lld", "-xc", "-", "-o", path)...)
 	cmd.Stdin = bytes.NewReader(source)
 	_, err = output(cmd)
 	return err
