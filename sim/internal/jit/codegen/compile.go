@@ -20,6 +20,7 @@ type compiler struct {
 	position
 	facts      facts
 	pool       pool
+	doubts     doubts
 	scratchUse scratchUse
 
 	insts []region.Inst // the node's
@@ -130,6 +131,9 @@ func (c *compiler) emitNode(n *region.Node) {
 		c.copyEvents()
 	}
 	for c.index = 0; c.index < len(c.insts); c.index++ {
+		if c.doubts.ends != 0 && !c.toleratesDoubts(&c.insts[c.index].Inst) {
+			c.resolveDoubts()
+		}
 		c.begin()
 		if c.records() {
 			c.fillEvent()
@@ -141,6 +145,7 @@ func (c *compiler) emitNode(n *region.Node) {
 		if !c.instruction() {
 			c.Jump(c.bail())
 			c.accessing = false
+			c.forgetDoubts()
 			return
 		}
 		c.translated, c.accessing = true, false
@@ -149,6 +154,7 @@ func (c *compiler) emitNode(n *region.Node) {
 			c.shape = c.shape.After(&c.in.Inst, c.cache.Config)
 		}
 	}
+	c.resolveDoubts()
 	c.goTo(n.Edges[0])
 }
 
@@ -294,6 +300,7 @@ func (c *compiler) bail() x86.Label {
 	if c.bailLabel == 0 {
 		c.bailLabel = c.later(func() {
 			c.tally(c.insts[c.index:], true)
+			c.mendDoubts()
 			c.exit(exitInterpret, c.in.PC)
 		})
 	}

@@ -39,7 +39,8 @@ type faultState struct {
 	layout   *layout
 	unsaved  []vectorCopy
 	deferred []deferredWrite
-	undone   int // a counter of the instructions from this one on, or zero
+	doubts   *doubts // or nil
+	undone   int     // a counter of the instructions from this one on, or zero
 }
 
 // carefulAfter is how many faults at one instruction cost about as much as translating it again.
@@ -57,6 +58,9 @@ func (c *compiler) noteFaultSite(pc uint64) {
 	if k.opts.Count && c.accessing {
 		state.undone = k.newCounter(c.insts[c.index:], true)
 	}
+	if c.doubts.ends != 0 {
+		state.doubts = new(c.doubts)
+	}
 	var room [32]deferredWrite
 	deferred := c.facts.appendDeferred(room[:0])
 	if last := len(k.faultStates) - 1; last < 0 || !k.faultStates[last].repeats(&state, deferred) {
@@ -72,7 +76,7 @@ func (c *compiler) noteFaultSite(pc uint64) {
 
 // repeats reports whether s describes the same as next would with some deferred constants.
 func (s *faultState) repeats(next *faultState, deferred []deferredWrite) bool {
-	same := s.layout == next.layout && s.undone == next.undone && slices.Equal(s.deferred, deferred)
+	same := s.layout == next.layout && s.undone == next.undone && s.doubts == next.doubts && slices.Equal(s.deferred, deferred)
 	return same && len(s.unsaved)+len(next.unsaved) == 0
 }
 
@@ -104,6 +108,9 @@ func (c *Cache) recoverFromFault() Outcome {
 	}
 	for _, k := range state.deferred {
 		x[k.reg] = k.value
+	}
+	if state.doubts != nil {
+		ctx.hart.FP.Flags |= state.doubts.mend(&ctx.faultVecs)
 	}
 	for _, k := range state.unsaved {
 		copy(ctx.bytes(k.at, k.size), ctx.faultVecs[k.reg][:])

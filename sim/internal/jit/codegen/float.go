@@ -46,7 +46,8 @@ func (c *compiler) float() bool {
 	}
 	if op, ok := floatOps[c.info.Stem]; ok {
 		c.needRounding()
-		c.setFloat(e, c.opAt(x86.X, scalarOp(op, e), c.readF(in.Rs1, e), c.readF(in.Rs2, e)))
+		x, y := c.readF(in.Rs1, e), c.readF(in.Rs2, e)
+		c.setFloat(e, c.opAt(x86.X, scalarOp(op, e), x, y), x, y)
 		return true
 	}
 	if op, ok := fusedOps[c.info.Stem]; ok {
@@ -76,11 +77,14 @@ func (c *compiler) fusedScalar(op x86.Op) {
 	}
 	form := func(op x86.Op) x86.Op { return scalarOp(op, pick(e == e16, e64, e)) }
 	x, y := read(c.in.Rs1), read(c.in.Rs2)
-	v := c.fuse(x86.X, form(op), x, y, read(c.in.Rs3))
+	addend := read(c.in.Rs3)
+	v := c.fuse(x86.X, form(op), x, y, addend)
 	if e == e16 {
-		v = c.narrowDouble(e16, v)
+		c.setHalf(c.narrowDouble(e16, v), func() { c.raiseForZeroTimesInfinity(x86.X, form, x.Vec, y.Vec) })
+		return
 	}
-	c.setFloatAnd(e, v, func() { c.raiseForZeroTimesInfinity(x86.X, form, x, y) })
+	c.doubtProduct(x, y)
+	c.setFloat(e, v, x, y, addend)
 }
 
 // narrowDouble returns a boxed single. One that is to become a half is exact, so it is rounded just once.
@@ -96,7 +100,7 @@ func (c *compiler) otherFloat() bool {
 	case stem.FSQRT:
 		c.needRounding()
 		x := c.readF(in.Rs1, e)
-		c.setFloat(e, c.opAt(x86.X, scalarOp(x86.VSQRTPS, e), x, x))
+		c.setFloat(e, c.opAt(x86.X, scalarOp(x86.VSQRTPS, e), x, x), x)
 	case stem.FSGNJ, stem.FSGNJN, stem.FSGNJX:
 		c.needBox(in.Rs1, e)
 		c.needBox(in.Rs2, e)
@@ -176,27 +180,31 @@ func (c *compiler) setFd(e vstate.SEW, v vec) {
 	}
 }
 
-// setFloat writes a computed value, which nothing else may hold unless it is to become a half. A
-// single keeps the box of the source that it came from.
-func (c *compiler) setFloat(e vstate.SEW, v vec) { c.setFloatAnd(e, v, func() {}) }
-
-// setFloatAnd also emits cold code for when the value is a NaN.
-func (c *compiler) setFloatAnd(e vstate.SEW, v vec, ifNaN func()) {
-	result := v
+// setFloat writes a computed value, which nothing else may hold unless it is to become a half. A single
+// keeps the box of the source that it came from. The sources, if any are given, pass NaNs on to the value.
+func (c *compiler) setFloat(e vstate.SEW, v vec, sources ...vec) {
 	if e == e16 {
-		result = c.box(e, c.extract(x86.X, x86.VCVTPS2PH, v, byMXCSR))
+		c.setHalf(v, func() {})
+		return
 	}
-	c.compareUnordered(e, v, v)
+	c.setFd(e, v)
+	c.doubt(e, v, sources...)
+}
+
+// setHalf writes a single as a half, and emits cold code for when it is a NaN.
+func (c *compiler) setHalf(v vec, ifNaN func()) {
+	half := c.box(e16, c.extract(x86.X, x86.VCVTPS2PH, v, byMXCSR))
+	c.compareUnordered(e16, c.use(v), v.Vec)
 	c.detour(x86.Parity, func() {
-		c.VLoad(8, result.Vec, c.repeated(e64, canonicalNaN(e)|^ones(e)).Mem)
+		c.VLoad(8, half.Vec, c.repeated(e64, boxedNaN(e16)).Mem)
 		ifNaN()
 	})
-	c.setFd(e, result)
+	c.setFd(e16, half)
 }
 
 // compareUnordered sets the parity flag if either is a NaN.
-func (c *compiler) compareUnordered(e vstate.SEW, x, y vec) {
-	c.V2(x86.VUCOMISS.Float(e == e64, false), x86.X, c.use(x), c.use(y))
+func (c *compiler) compareUnordered(e vstate.SEW, x, y x86.Vec) {
+	c.V2(x86.VUCOMISS.Float(e == e64, false), x86.X, x, y)
 }
 
 // injectSign does what a stem that ends in "sgnj", "sgnjn" or "sgnjx" says.
@@ -220,7 +228,7 @@ func (c *compiler) injectSign(sign constant, x, y vec) vec {
 func (c *compiler) minMax(op, merge x86.Op) {
 	e := c.info.Width
 	x, y := c.readF(c.in.Rs1, e), c.readF(c.in.Rs2, e)
-	c.compareUnordered(e, x, y)
+	c.compareUnordered(e, c.use(x), c.use(y))
 	c.JumpIf(x86.Parity, c.bail())
 	op = scalarOp(op, e)
 	c.setFloat(e, c.opAt(x86.X, merge, c.opAt(x86.X, op, x, y), c.opAt(x86.X, op, y, x)))

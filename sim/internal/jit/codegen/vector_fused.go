@@ -78,19 +78,19 @@ func (s step) seeToNaNs(results ...fusedResult) {
 	s.detour(x86.NotEqual, func() {
 		for _, r := range results {
 			s.emitCanonical(l, s.e, r.v.Vec, r.v.Vec)
-			s.raiseForZeroTimesInfinity(l, s.packed, r.x, r.y)
+			s.raiseForZeroTimesInfinity(l, s.packed, r.x.Vec, r.y.Vec)
 		}
 	})
 }
 
 // raiseForZeroTimesInfinity is for cold code. That product is invalid even beside a quiet NaN, which
 // x86 lets pass. So it multiplies the lanes that have a zero, which raises nothing else.
-func (c *compiler) raiseForZeroTimesInfinity(l x86.Length, form func(x86.Op) x86.Op, x, y vec) {
+func (c *compiler) raiseForZeroTimesInfinity(l x86.Length, form func(x86.Op) x86.Op, x, y x86.Vec) {
 	zero := c.repeated(e64, 0).Mem
-	c.V3Imm(form(x86.VCMPPS), l, scratch0, x.Vec, zero, x86.EqualQuiet)
-	c.V3Imm(form(x86.VCMPPS), l, scratch1, y.Vec, zero, x86.EqualQuiet)
+	c.V3Imm(form(x86.VCMPPS), l, scratch0, x, zero, x86.EqualQuiet)
+	c.V3Imm(form(x86.VCMPPS), l, scratch1, y, zero, x86.EqualQuiet)
 	c.V3(x86.VPOR, l, scratch0, scratch0, scratch1)
-	c.V3(x86.VPAND, l, scratch1, scratch0, x.Vec)
-	c.V3(x86.VPAND, l, scratch0, scratch0, y.Vec)
+	c.V3(x86.VPAND, l, scratch1, scratch0, x)
+	c.V3(x86.VPAND, l, scratch0, scratch0, y)
 	c.V3(form(x86.VMULPS), l, scratch0, scratch0, scratch1)
 }
