@@ -41,18 +41,13 @@ func New(p *Program, opts Options) (*Machine, error) {
 		return nil, jit.ErrUnavailable
 	}
 	opts.Vector = opts.vectorFor(p)
-	m := newMachine(opts)
+	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}, closedFallbacks: counts{}}
+	m.watch.Hooks = m.watch.hooks
 	if err := m.start(p.image); err != nil {
 		return nil, err
 	}
 	m.setCurrent(m.process.Hart())
 	return m, nil
-}
-
-func newMachine(opts Options) *Machine {
-	m := &Machine{opts: opts, engines: map[*engine]bool{}, closedCounts: counts{}, closedFallbacks: counts{}}
-	m.watch.Hooks = m.watch.hooks
-	return m
 }
 
 // Close ends the guest and releases its memory.

@@ -72,6 +72,8 @@ type Host struct {
 	// Self makes the guest this very process in the eyes of a Linux host, as the command does. The
 	// guest's children then have ids there that others can signal, and what the guest does to its
 	// group, session, priority and standard streams happens to this process. It needs Processes.
+	// Once the guest has children, Go's threads run in another process of the host's until Close, and if
+	// it becomes a program of the host, so does this process. Only one machine can have that.
 	Self bool
 	// Network lets the guest use the host's sockets.
 	Network bool

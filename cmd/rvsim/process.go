@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/rvsim/rvsim/internal/hostsignal"
@@ -15,7 +13,8 @@ import (
 
 // ownProcess is in the context of a command that has the host's process to itself.
 type ownProcess struct {
-	dieOf int // the signal that is to end it, or zero
+	dieOf    int          // the signal that is to end it, or zero
+	outlived *sim.Machine // has processes to run when the command is over
 }
 
 type ownProcessKey struct{}
@@ -29,22 +28,21 @@ func processOf(ctx context.Context) *ownProcess {
 // signalled is what a status adds to the number of the signal that ended a program.
 const signalled = 128
 
-// takeOverArgument starts an rvsim that carries on with the processes that another has left.
-const takeOverArgument = "(carrying on)"
-
 // runProcess runs the process's command line, and returns its exit status. If a signal has ended the
 // command, the process dies of that signal instead, since shells and test runners tell the two apart.
 func runProcess() int {
 	hostsignal.KeepIgnored()
 	own := new(ownProcess)
 	ctx := context.WithValue(context.Background(), ownProcessKey{}, own)
-	var status int
-	if slices.Equal(os.Args[1:], []string{takeOverArgument}) {
-		status = takeOver(ctx)
-	} else {
-		status = execute(ctx, os.Args, os.Stdin, os.Stdout, os.Stderr)
+	status := execute(ctx, os.Args, os.Stdin, os.Stdout, os.Stderr)
+	if status != signalled+own.dieOf {
+		own.dieOf = 0
 	}
-	if own.dieOf != 0 && status == signalled+own.dieOf {
+	if m := own.outlived; m != nil {
+		_ = m.HandOver(ctx, status, own.dieOf) // the context is never done
+		m.Close()
+	}
+	if own.dieOf != 0 {
 		hostsignal.Raise(syscall.Signal(own.dieOf))
 	}
 	return status
@@ -74,31 +72,13 @@ func relaySignals(ctx context.Context, signals chan os.Signal, last bool) (stop 
 // signalBacklog is how many signals can wait for the guest.
 const signalBacklog = 64
 
-// endRun leaves the processes that have outlived the guest's first to carry on, and has rvsim end as
-// that one did.
-func endRun(ctx context.Context, m *sim.Machine, r sim.Result) error {
-	if r.Outcome == sim.Killed {
-		dieLater(ctx, r.Status-signalled)
+// endRun closes a machine. If processes have outlived the guest's first, it runs them: once the command is over,
+// if that has the process to itself.
+func endRun(ctx context.Context, m *sim.Machine) {
+	if own := processOf(ctx); own != nil && m.Outlived() {
+		own.outlived = m
+		return
 	}
-	return m.HandOver(ctx, []string{os.Args[0], takeOverArgument})
-}
-
-// takeOver has nowhere to report to, as it holds none of the standard streams.
-func takeOver(ctx context.Context) (status int) {
-	signals := make(chan os.Signal, signalBacklog)
-	if _, err := hostsignal.Notify(signals); err != nil {
-		return statusCannotRun
-	}
-	m, err := sim.TakeOver(sim.Host{
-		Files: true, Clock: true, Random: rand.Reader, Processes: true, Self: true, Network: true, Signals: signals,
-	})
-	if err != nil {
-		return statusCannotRun
-	}
-	defer m.Close()
-	result, err := m.Run(ctx, sim.NoLimit)
-	if err != nil || endRun(ctx, m, result) != nil {
-		return statusCannotRun
-	}
-	return result.Status
+	_ = m.HandOver(ctx, 0, 0) // the caller knows of its own context
+	m.Close()
 }

@@ -74,6 +74,17 @@ func TestIgnoredAndBlockedSignalsAreInherited(t *testing.T) {
 	assert.Equal(t, "10802\n", output)
 }
 
+func TestASharedMappingIsNeverACopy(t *testing.T) {
+	source := oracle.File(t, "a.c", []byte(`#include <fcntl.h>
+		#include <stdio.h>
+		#include <sys/mman.h>
+		int main(int argc, char **argv) {
+			if (mmap(0, 1, PROT_READ, MAP_SHARED, open(argv[0], O_RDONLY), 0) == MAP_FAILED) printf("%m");
+		}`))
+	output, _ := alone(t, "sh", "-c", "ulimit -v 8000000; $RUN $0", oracle.Build(t, source))
+	assert.Equal(t, "No such device", output)
+}
+
 // crossBuild returns a dynamic executable.
 func crossBuild(t *testing.T, source string, flags ...string) string {
 	object, program := filepath.Join(t.TempDir(), "a.o"), filepath.Join(t.TempDir(), "a.out")

@@ -98,7 +98,7 @@ func runOnce(c *cli.Context, program *sim.Program, opts sim.Options, core *timin
 	if err != nil {
 		return err
 	}
-	defer m.Close()
+	defer endRun(c.Context, m)
 	measured, err := measure(c, m, core)
 	if err != nil {
 		return err
@@ -138,8 +138,10 @@ func runOnce(c *cli.Context, program *sim.Program, opts sim.Options, core *timin
 	if err := cmp.Or(err, log.failure("standard error")); err != nil {
 		return err
 	}
-	exit := exitWith(m, result)
-	return cmp.Or(endRun(c.Context, m, result), exit)
+	if result.Outcome == sim.Killed {
+		dieLater(c.Context, result.Status-signalled)
+	}
+	return exitWith(m, result)
 }
 
 // runOptions hands the guest all that a program of the host's own would have.

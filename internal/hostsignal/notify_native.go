@@ -12,12 +12,13 @@ import (
 )
 
 // handler returns the address of the signal handler. That writes a signal's siginfo_t to sink if another
-// process has sent it, or if there is no earlier handler. Otherwise it jumps to the earlier one.
+// process has sent it, or if there is no earlier handler. Otherwise it jumps to the earlier one. It writes
+// nothing in a process that rvsim's threads have moved to, which is none of the guest's.
 func handler() uintptr
 
 // What the handler reads.
 var (
-	self    int64 //nolint:unused // this process's id, which only assembly code reads
+	self    int64 //nolint:unused // the id of the guest's process, which only assembly code reads
 	sink    int64 // a pipe
 	earlier [lastSignal + 1]uintptr
 )

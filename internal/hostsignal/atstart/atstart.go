@@ -1,4 +1,4 @@
-//go:build linux && (amd64 || arm64 || riscv64) && !cgo && !go1.27
+//go:build linux && (amd64 || arm64 || riscv64) && !cgo && !go1.28
 
 package atstart
 

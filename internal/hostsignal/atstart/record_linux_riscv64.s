@@ -1,4 +1,4 @@
-//go:build !cgo && !go1.27
+//go:build !cgo && !go1.28
 
 #include "go_asm.h"
 #include "textflag.h"

@@ -147,9 +147,9 @@ func (t *thread) mlock2(a addr, length uint64, flags bits) result {
 	switch {
 	case flags&^MLOCK_ONFAULT != 0:
 		return EINVAL
-	case limit == 0 && !t.group.user.privileged():
+	case limit == 0 && !t.group.user.can(CAP_IPC_LOCK):
 		return EPERM
-	case length > limit && !t.group.user.privileged():
+	case length > limit && !t.group.user.can(CAP_IPC_LOCK):
 		return ENOMEM
 	}
 	return t.forRegions(

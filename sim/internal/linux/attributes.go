@@ -66,7 +66,7 @@ func (t *thread) faccessat2(dir int32, name cstr, want, flags bits) result {
 	if r < 0 {
 		return r
 	}
-	if t.p.ids.real && at.fs != nil && how&follow != 0 && t.group.user.sameAccess(&t.p.ids.user) {
+	if t.p.ids.real && at.fs != nil && how&follow != 0 && t.access().sameAccess(&t.p.ids.user) {
 		return hostAccess(at.hostPath(), want, flags&AT_EACCESS) // it knows of read-only mounts and of ACLs
 	}
 	st, r := t.statTarget(at, how&follow != 0)

@@ -35,7 +35,7 @@ func (t *thread) clone(flags bits, stack, parentTID, tls, childTID addr) result 
 		flags&CLONE_THREAD != 0 && flags&CLONE_SIGHAND == 0, flags&CLONE_SIGHAND != 0 && flags&CLONE_VM == 0:
 		return EINVAL
 	case len(p.threads) >= maxThreads,
-		uint64(len(p.threads)) >= t.group.limits[RLIMIT_NPROC].Soft && !t.group.user.privileged():
+		uint64(len(p.threads)) >= t.group.limits[RLIMIT_NPROC].Soft && !t.group.user.can(CAP_SYS_RESOURCE) && t.group.user.UID.Real != 0:
 		return EAGAIN
 	}
 	g, tid := t.group, p.newID()
@@ -75,7 +75,7 @@ func (t *thread) clone(flags bits, stack, parentTID, tls, childTID addr) result 
 // copyTo adds to a process a thread like t, to which clone returns zero.
 func (t *thread) copyTo(g *group, tid int32) *thread {
 	child := t.p.addThread(g, tid, t.hart.Clone())
-	child.name, child.mask = t.name, t.mask
+	child.name, child.mask, child.fileUser = t.name, t.mask, t.fileUser
 	child.priority, child.vectorControl = t.priority, t.vectorControl
 	child.hart.X[a0] = 0
 	return child
@@ -113,8 +113,11 @@ func (t *thread) fork(pid int32, flags bits) (*group, result) {
 	if flags&CLONE_FILES == 0 {
 		g.unshareDescriptors()
 	}
-	if p.hosted {
-		p.giveStandIn(g, parent)
+	if r := p.giveStandIn(g, parent, flags&CLONE_PARENT != 0); r < 0 {
+		g.leaveDescriptors()
+		g.cwd.release()
+		g.leaveSpace()
+		return nil, r
 	}
 	if flags&CLONE_PARENT != 0 {
 		g.parent = parent.parent

@@ -45,10 +45,11 @@ func (t *thread) hostIoctl(f *hostFile, request bits, arg addr) result {
 func (t *thread) hostFcntl(f *hostFile, command int32, arg addr) result {
 	switch command {
 	case F_GETPIPE_SZ, F_SETPIPE_SZ, unix.F_ADD_SEALS, unix.F_GET_SEALS, unix.F_GETLEASE:
-	case unix.F_NOTIFY, unix.F_SETLEASE: // their signals come to rvsim
-		if !t.p.hosted || t.group != t.p.first {
+	case unix.F_NOTIFY, unix.F_SETLEASE: // their signals go to the caller
+		if !t.p.onHost(t.group) {
 			return t.p.refuse(EINVAL, "fcntl command %d", command)
 		}
+		return t.group.hostCall(unix.SYS_FCNTL, uintptr(f.fd), uintptr(command), uintptr(arg))
 	default:
 		return EINVAL
 	}

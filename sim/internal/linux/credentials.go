@@ -12,17 +12,16 @@ type idSet struct{ Real, Effective, Saved uint32 }
 type credentials struct {
 	UID, GID idSet
 	Groups   []uint32 // never changed in place
+	Caps     capabilities
 }
 
 // unchanged is the id that leaves one as it is.
 const unchanged = math.MaxUint32
 
-func (c *credentials) privileged() bool { return c.UID.Effective == 0 }
-
 // sameAccess reports whether the two may do the same to files.
 func (c *credentials) sameAccess(other *credentials) bool {
 	return c.UID.Effective == other.UID.Effective && c.GID.Effective == other.GID.Effective &&
-		slices.Equal(c.Groups, other.Groups)
+		c.Caps.Effective == other.Caps.Effective && slices.Equal(c.Groups, other.Groups)
 }
 
 // sameUser reports whether others would be told the same of the two.
@@ -32,9 +31,9 @@ func (c *credentials) sameUser(other *credentials) bool {
 
 // may reports whether a file's mode allows the accesses in want. A confined guest owns every file.
 func (t *thread) may(st stat, want bits) bool {
-	user, mode := &t.group.user, st.Mode
+	user, mode := t.access(), st.Mode
 	switch {
-	case user.privileged():
+	case user.can(CAP_DAC_OVERRIDE):
 		return want&X_OK == 0 || mode&0o111 != 0 || mode&S_IFMT == S_IFDIR
 	case !t.p.ids.real || st.UID == user.UID.Effective:
 		mode >>= 6
@@ -44,10 +43,44 @@ func (t *thread) may(st stat, want bits) bool {
 	return bits(mode)&want == want
 }
 
+// fileUser holds the ids that setfsuid and setfsgid have given a thread. It is never changed in place.
+type fileUser struct{ uid, gid uint32 }
+
+// access returns the credentials that count for files.
+func (t *thread) access() *credentials {
+	if t.fileUser == nil {
+		return &t.group.user
+	}
+	c := t.group.user
+	if (c.UID.Effective == 0) != (t.fileUser.uid == 0) {
+		c.Caps.Effective = c.Caps.Effective&^overFiles | when(t.fileUser.uid == 0, c.Caps.Permitted&overFiles)
+	}
+	c.UID.Effective, c.GID.Effective = t.fileUser.uid, t.fileUser.gid
+	return &c
+}
+
+// setfsuid and setfsgid return the old id, even when they fail.
+
+func (t *thread) setfsuid(id uint32) result {
+	old := t.access()
+	if id != unchanged && (t.group.user.UID.has(id) || old.can(CAP_SETUID)) {
+		t.fileUser = &fileUser{uid: id, gid: old.GID.Effective}
+	}
+	return result(old.UID.Effective)
+}
+
+func (t *thread) setfsgid(id uint32) result {
+	old := t.access()
+	if id != unchanged && (t.group.user.GID.has(id) || old.can(CAP_SETGID)) {
+		t.fileUser = &fileUser{uid: old.UID.Effective, gid: id}
+	}
+	return result(old.GID.Effective)
+}
+
 // asUser makes a call with the process's rights to files, if it has changed them from rvsim's own.
 func (t *thread) asUser(call func() result) result {
-	if own := &t.p.ids.user; !t.group.user.sameAccess(own) {
-		defer assumeAccess(&t.group.user, own)()
+	if user, own := t.access(), &t.p.ids.user; !user.sameAccess(own) {
+		defer assumeAccess(user, own)()
 	}
 	return orEFAULT(call)
 }
@@ -68,9 +101,15 @@ func (ids idSet) has(id uint32) bool {
 	return id == unchanged || id == ids.Real || id == ids.Effective || id == ids.Saved
 }
 
+// maySetAny reports whether the process may give its user ids, or its group ids, any value.
+func (t *thread) maySetAny(ids *idSet) bool {
+	user := &t.group.user
+	return ids == &user.UID && user.can(CAP_SETUID) || ids == &user.GID && user.can(CAP_SETGID)
+}
+
 // setAll is setresuid and setresgid.
 func (t *thread) setAll(ids *idSet, want idSet) result {
-	if !t.group.user.privileged() && (!ids.has(want.Real) || !ids.has(want.Effective) || !ids.has(want.Saved)) {
+	if !t.maySetAny(ids) && (!ids.has(want.Real) || !ids.has(want.Effective) || !ids.has(want.Saved)) {
 		return EPERM
 	}
 	pick := func(wanted, old uint32) uint32 {
@@ -79,7 +118,15 @@ func (t *thread) setAll(ids *idSet, want idSet) result {
 		}
 		return wanted
 	}
+	user := &t.group.user
+	before := user.UID
 	*ids = idSet{pick(want.Real, ids.Real), pick(want.Effective, ids.Effective), pick(want.Saved, ids.Saved)}
+	user.Caps.followUser(before, user.UID)
+	if old := t.fileUser; old != nil && ids == &user.UID {
+		t.fileUser = &fileUser{uid: ids.Effective, gid: old.gid}
+	} else if old != nil {
+		t.fileUser = &fileUser{uid: old.uid, gid: ids.Effective}
+	}
 	return ok
 }
 
@@ -88,7 +135,7 @@ func (t *thread) setOne(ids *idSet, id uint32) result {
 	switch {
 	case id == unchanged:
 		return EINVAL
-	case t.group.user.privileged():
+	case t.maySetAny(ids):
 		return t.setAll(ids, idSet{id, id, id})
 	}
 	return t.setAll(ids, idSet{unchanged, id, unchanged})
@@ -96,12 +143,14 @@ func (t *thread) setOne(ids *idSet, id uint32) result {
 
 // setTwo is setreuid and setregid.
 func (t *thread) setTwo(ids *idSet, real, effective uint32) result {
-	saves := real != unchanged || effective != unchanged && effective != ids.Real
-	r := t.setAll(ids, idSet{real, effective, unchanged})
-	if r == ok && saves {
-		ids.Saved = ids.Effective
+	want := idSet{real, effective, unchanged}
+	switch {
+	case real != unchanged && effective == unchanged:
+		want.Saved = ids.Effective
+	case real != unchanged, effective != ids.Real:
+		want.Saved = effective
 	}
-	return r
+	return t.setAll(ids, want)
 }
 
 func (t *thread) setuid(id uint32) result         { return t.setOne(&t.group.user.UID, id) }
@@ -125,7 +174,7 @@ func (t *thread) getgroups(size int32, out addr) result {
 func (t *thread) setgroups(size uint32, in addr) result {
 	const NGROUPS_MAX = 65536
 	switch {
-	case !t.group.user.privileged():
+	case !t.group.user.can(CAP_SETGID):
 		return EPERM
 	case size > NGROUPS_MAX:
 		return EINVAL
@@ -137,25 +186,4 @@ func (t *thread) setgroups(size uint32, in addr) result {
 	slices.Sort(groups)
 	t.group.user.Groups = groups
 	return ok
-}
-
-// capget gives the superuser every capability, and others none.
-func (t *thread) capget(headerAt, out addr) result {
-	const version1, version2, version3, allHigh = 0x19980330, 0x20071026, 0x20080522, 0x1ff
-	var version uint32
-	if r := t.load(headerAt, &version); r < 0 {
-		return r
-	}
-	var sets [2]struct{ Effective, Permitted, Inheritable uint32 }
-	if t.group.user.privileged() {
-		sets[0].Effective, sets[0].Permitted = math.MaxUint32, math.MaxUint32
-		sets[1].Effective, sets[1].Permitted = allHigh, allHigh
-	}
-	switch version {
-	case version1:
-		return t.storeOptional(out, sets[0])
-	case version2, version3:
-		return t.storeOptional(out, sets)
-	}
-	return t.store(headerAt, uint32(version3)).onSuccess(when(out != 0, EINVAL))
 }

@@ -10,8 +10,9 @@ type descriptor struct {
 // fdTable holds a process's descriptors. It also owns the process's record locks.
 type fdTable struct {
 	slots     []descriptor
-	firstFree int // no lower descriptor is free
-	sharers   int // processes beyond the first that use it
+	firstFree int      // no lower descriptor is free
+	sharers   int      // processes beyond the first that use it
+	lockOwner *standIn // owns the record locks on the host, unless it is nil
 }
 
 func (table *fdTable) clone() *fdTable {
@@ -57,6 +58,7 @@ func (table *fdTable) close(fd int) {
 	}
 	if f, is := open.file.(*hostFile); is && open.flags&O_PATH == 0 {
 		f.unlockAll(table)
+		table.lockOwner.unlockFile(f.id)
 	}
 	table.slots[fd] = descriptor{}
 	table.firstFree = min(table.firstFree, fd)

@@ -75,7 +75,7 @@ func (t *thread) leaveProgram(keep *thread) {
 	}
 	g.releaseParent()
 	g.executed = true
-	g.user.UID.Saved, g.user.GID.Saved = g.user.UID.Effective, g.user.GID.Effective
+	t.followExecve()
 	g.unshareDescriptors()
 	g.fds.closeOnExec()
 	t.p.dropTimers(func(tm *timer) bool { return tm.group == g && tm.id >= 0 })

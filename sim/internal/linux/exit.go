@@ -54,6 +54,9 @@ func (p *Process) end(g *group, how system.Outcome) {
 	if g.ended {
 		return
 	}
+	if g.stopped {
+		g.continueOnHost() // as it has calls to make
+	}
 	g.removeThreads(nil)
 	p.chargeTime()
 	g.processGroup() // for the last time
@@ -61,16 +64,15 @@ func (p *Process) end(g *group, how system.Outcome) {
 	g.releaseParent()
 	g.leaveDescriptors()
 	if g.host != nil {
-		g.host.signal(SIGKILL)
+		g.host.end(how)
 	}
-	g.remote.close()
 	if g.foreign {
 		p.outside.programs--
 	}
 	p.dropTimers(func(tm *timer) bool { return tm.group == g })
 	p.releaseTracees(g)
-	p.orphanChildren(g)
-	if g == p.first {
+	p.orphanChildren(g, g.reaper())
+	if g == p.first && !p.outliving {
 		p.outcome = &how
 		return
 	}
@@ -87,20 +89,28 @@ func (p *Process) end(g *group, how system.Outcome) {
 	}
 }
 
-// orphanChildren gives the children of a process that has ended to a subreaper, or to nobody.
-func (p *Process) orphanChildren(g *group) {
+// reaper returns the subreaper that would adopt the process's children, or nil.
+func (g *group) reaper() *group {
 	heir := g.parent
 	for heir != nil && !heir.subreaper {
 		heir = heir.parent
 	}
+	return heir
+}
+
+// orphanChildren gives a process's children to an heir, or to none of the guest's if that is nil.
+func (p *Process) orphanChildren(g, heir *group) {
 	for _, child := range slices.Clone(p.groups) {
 		if child.parent != g {
 			continue
 		}
 		child.parent, child.exitSignal = heir, SIGCHLD
-		if child.ended {
+		switch {
+		case child.ended:
 			p.reportChange(child, child.report.Code, int(child.report.Value))
-		} else {
+		case p.onHost(child): // which sends its signal
+			p.askHowItEnded(child)
+		default:
 			_ = p.send(child, nil, siginfo{Signo: child.deathSignal, Code: SI_USER})
 		}
 	}

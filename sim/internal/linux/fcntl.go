@@ -37,7 +37,7 @@ func (t *thread) fcntl(fd, command int32, arg addr) result {
 		d.closeOnExec = arg&FD_CLOEXEC != 0
 		return ok
 	case F_GETLK, F_SETLK, F_SETLKW, F_OFD_GETLK, F_OFD_SETLK, F_OFD_SETLKW:
-		return t.fcntlLock(f, command, arg)
+		return t.fcntlLock(f, fd, command, arg)
 	case F_SETOWN, F_GETOWN, F_SETSIG, F_GETSIG, F_SETOWN_EX, F_GETOWN_EX:
 		return t.fcntlNotice(f, fd, command, arg)
 	case F_GETFL:

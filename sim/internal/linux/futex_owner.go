@@ -3,6 +3,8 @@ package linux
 import (
 	"math"
 	"time"
+
+	"github.com/rvsim/rvsim/sim/internal/mem"
 )
 
 // This file has the futexes whose word names the thread that owns them: priority-inheriting ones,
@@ -78,6 +80,14 @@ func (t *thread) setRobustList(head addr, size uint64) result {
 	}
 	t.robustList = head
 	return ok
+}
+
+// prepareForRobustFutexes must come before a region that others can map. The host cannot follow the guest's lists,
+// so the machine has to outlive a process that is killed while it may hold a lock there.
+func (t *thread) prepareForRobustFutexes(r mem.Region) {
+	if r.Shared && r.File.Writable {
+		t.p.leaveOriginal()
+	}
 }
 
 // releaseFutexes does what others rely on when a thread leaves its address space.

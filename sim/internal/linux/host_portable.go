@@ -84,27 +84,36 @@ func hostResidentBytes() uint64               { return math.MaxUint64 }
 
 // There are no stand-ins, and the guest is never the host's user.
 type (
-	standIns struct{}
-	remote   struct{}
+	standIns     struct{}
+	standIn      struct{}
+	hostLockWait struct{}
 )
 
-func standInsAvailable() bool                         { return false }
-func drawHostID() (id int32, drawn bool)              { return 0, false }
-func (*remote) close()                                {}
-func (*standIns) close()                              {}
-func (*Process) giveStandIn(_, _ *group)              {}
-func (*thread) becomeProgram(string, program) result  { return ENOSYS }
-func (*thread) signalOutside(int32, siginfo) result   { return ESRCH }
-func (*thread) inheritFromHost()                      {}
-func hostCredentials() credentials                    { return credentials{} }
-func assumeAccess(_, _ *credentials) (restore func()) { return func() {} }
-func hostLimits() (limits [rlimitCount]rlimit)        { return limits }
-func hostPriority(int32) result                       { return ESRCH }
-func setHostPriority(_, _ int32) result               { return ESRCH }
-func setHostDeathSignal(Signal) result                { return EINVAL }
-func (*Process) showBackgroundActions(*group)         {}
-func hostRaise(Signal)                                {}
-func releaseStream(int)                               {}
+func standInsAvailable() bool                           { return false }
+func drawHostID() (id int32, drawn bool)                { return 0, false }
+func (*standIns) close()                                {}
+func (*Process) leaveOriginal() bool                    { return false }
+func (*Process) endOriginal(int, Signal)                {}
+func (*Process) giveStandIn(_, _ *group, _ bool) result { return ok }
+func (*Process) heedHost(*group)                        {}
+func (*Process) askHowItEnded(*group)                   {}
+func (*Process) stopOnHost(*group, Signal)              {}
+func (*group) continueOnHost()                          {}
+func (*group) hostParent() result                       { return ESRCH }
+func (*group) hostPrctl(int32, addr) result             { return EINVAL }
+func (*thread) becomeProgram(string, program) result    { return ENOSYS }
+func (*thread) signalOutside(int32, siginfo) result     { return ESRCH }
+func (*thread) inheritFromHost()                        {}
+func hostCapabilities(int32) (capData, result)          { return capData{}, ESRCH }
+func hostBoundingSet() capset                           { return 0 }
+func hostCredentials() credentials                      { return credentials{} }
+func assumeAccess(_, _ *credentials) (restore func())   { return func() {} }
+func hostLimits() (limits [rlimitCount]rlimit)          { return limits }
+func hostPriority(int32) result                         { return ESRCH }
+func setHostPriority(_, _ int32) result                 { return ESRCH }
+func (*Process) showBackgroundActions(*group)           {}
+func hostRaise(Signal)                                  {}
+func releaseStream(int)                                 {}
 
 func (f *hostFile) allocate(bits, int64, int64) result                      { return EOPNOTSUPP }
 func (f *hostFile) advise(int64, int64, int32) result                       { return EINVAL }
@@ -115,19 +124,17 @@ func hostSplice(_ *hostFile, _ *int64, _ *hostFile, _ *int64, _ int) result { re
 func hostTee(_, _ *hostFile, _ int) result                                  { return EINVAL }
 func (*thread) openTerminal(bits) result                                    { return ENXIO }
 func (*thread) acquireTerminal(*hostFile)                                   {}
+func (*thread) writeTerminal(f *hostFile, b []byte) result                  { return f.write(b) }
 func (*thread) readTerminal(f *hostFile, b []byte) result                   { return f.read(b) }
 
 func (*Process) lockInStandIn(int, lock) (r result, tried bool) { return ok, false }
 func (*thread) writeSocket(f *hostFile, b []byte) result        { return f.write(b) }
 
-func (*Process) sentToGroup(Signal) bool              { return false }
-func (*Process) collectSignals()                      {}
-func (*Process) canMove() bool                        { return false }
-func (*Process) moveSurvivors([]string, []byte) error { return errors.ErrUnsupported }
-
-// TakeOver is never called for, as these hosts hand nothing over.
-func TakeOver(func(settings []byte) (Options, error)) (*Process, error) {
-	return nil, errors.ErrUnsupported
-}
+func (*Process) lockOwner(lock) *standIn                              { return nil }
+func (*standIn) lockCommand(*hostFile, uintptr, lock) (flock, result) { return flock{}, ENOLCK }
+func (*standIn) unlockFile(fileID)                                    {}
+func (*thread) waitOnHost(lockWait) *hostLockWait                     { return nil }
+func (*hostLockWait) Over() bool                                      { return true }
+func (*hostLockWait) end() result                                     { return EINTR }
 
 func hostScheduling(int32) (policy result, level int32) { return ESRCH, 0 }

@@ -181,9 +181,8 @@ func (f *hostFile) target() target {
 }
 
 func (f *hostFile) close() {
-	const standardError = 2
 	p := f.p
-	if f.borrowed && (!p.hosted || f.fd >= standardError) {
+	if f.borrowed && (!p.hosted || f.fd > standardError) {
 		return
 	}
 	if p.outside.poller != nil && len(p.threads) > 0 { // or nobody is left to be woken in vain
@@ -191,6 +190,9 @@ func (f *hostFile) close() {
 	}
 	if f.borrowed {
 		p.closedStreams = append(p.closedStreams, f.fd)
+		if p.handedOver {
+			p.releaseStreams()
+		}
 	} else if !f.linger() {
 		f.Close()
 	}

@@ -1,10 +1,13 @@
-//go:build !windows && (!unix || aix || solaris)
+//go:build !unix || aix || solaris
 
 package linux
 
 import "runtime"
 
-// WebAssembly has no other processes to lock against. On the rest of these hosts, locks are refused.
-const hostHasLocks, closingDropsLocks = runtime.GOARCH != "wasm", false
+// WebAssembly has no other processes to lock against. On the rest of these hosts, locks are refused: those of
+// Windows stop reads and writes, and can be neither changed nor split.
+const hostHasLocks = runtime.GOARCH != "wasm"
 
-func newLockHolder() lockHolder { return noHolder{answer: ENOLCK} }
+func hostDecides(lock) bool                         { return true }
+func (f *hostFile) setHostLock(lock) result         { return f.p.refuse(ENOLCK, "a lock on a file") }
+func (*hostFile) findHostLock(lock) (flock, result) { return flock{}, ENOLCK }

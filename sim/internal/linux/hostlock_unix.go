@@ -8,43 +8,34 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const hostHasLocks, closingDropsLocks = true, true
+const hostHasLocks = true
 
 // hostDecides reports whether the host tells this lock's owner from the guest's others.
 func hostDecides(l lock) bool { return l.flock || nativeHost && !l.record() }
 
-// ownLocks is the lockHolder that takes record locks as rvsim's own.
-type ownLocks struct{}
-
-func newLockHolder() lockHolder { return ownLocks{} }
-
-func (ownLocks) close() {}
-
-func (ownLocks) set(f *hostFile, request lock) result {
-	if r, tried := f.p.lockInStandIn(f.fd, request); tried {
-		return r
-	}
-	_, r := f.lockCommand(unix.F_SETLK, request)
-	return r
-}
-
-func (ownLocks) find(f *hostFile, request lock) (flock, result) {
-	return f.lockCommand(unix.F_GETLK, request)
-}
-
-// setHostLock sets a lock that the host decides. It never waits.
+// setHostLock sets a lock as rvsim's own. It never waits.
 func (f *hostFile) setHostLock(request lock) result {
 	if request.flock {
 		how := [...]int{F_RDLCK: unix.LOCK_SH, F_WRLCK: unix.LOCK_EX, F_UNLCK: unix.LOCK_UN}[request.kind]
 		return failure(unix.Flock(f.fd, how|unix.LOCK_NB))
 	}
-	_, r := f.lockCommand(F_OFD_SETLK, request)
+	command := F_OFD_SETLK
+	if !hostDecides(request) {
+		if r, tried := f.p.lockInStandIn(f.fd, request); tried {
+			return r
+		}
+		command = unix.F_SETLK
+	}
+	_, r := f.lockCommand(command, request)
 	return r
 }
 
-// findHostLock finds what stands in the way of a lock that the host decides.
+// findHostLock describes a lock that stands in the way on the host, or gives the type F_UNLCK.
 func (f *hostFile) findHostLock(request lock) (flock, result) {
-	return f.lockCommand(F_OFD_GETLK, request)
+	if hostDecides(request) {
+		return f.lockCommand(F_OFD_GETLK, request)
+	}
+	return f.lockCommand(unix.F_GETLK, request)
 }
 
 func (f *hostFile) lockCommand(command int, request lock) (flock, result) {

@@ -59,6 +59,8 @@ func (t *thread) getppid() result {
 	switch g := t.group; {
 	case g.parent != nil:
 		return result(g.parent.pid)
+	case t.p.onHost(g):
+		return g.hostParent()
 	case g == t.p.first && t.p.files.whole:
 		return result(os.Getppid() % pidMaxLimit)
 	}

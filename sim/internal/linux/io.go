@@ -185,6 +185,9 @@ func (t *thread) writeFile(fd int32, vecs []iovec) result {
 		if host, is := f.file.(*hostFile); is && host.kind&fs.ModeSocket != 0 {
 			return t.signalIfBroken(t.writeSocket(host, b))
 		}
+		if host, is := f.file.(*hostFile); is && host.kind&fs.ModeCharDevice != 0 {
+			return t.writeTerminal(host, b)
+		}
 		return t.signalIfBroken(f.write(b))
 	})
 }

@@ -139,9 +139,6 @@ func (t *thread) semtimedop(id int32, at addr, n uint32, timeout addr) result {
 		ops[i].Flags |= IPC_NOWAIT
 	}
 	return t.awaitIPC(waits, deadline, EAGAIN, func() result { // as the process itself, for the sake of SEM_UNDO
-		if remote := t.group.remote; remote != nil {
-			return remote.call(appendStruct(nil, ops), unix.SYS_SEMOP, uintptr(id), remote.Buffer, uintptr(n))
-		}
 		return t.callAsSelf(unix.SYS_SEMOP, uintptr(id), uintptr(unsafe.Pointer(&ops[0])), uintptr(n))
 	})
 }
@@ -236,6 +233,7 @@ func (t *thread) shmat(id int32, hint addr, flags bits) result {
 	perm := mem.Read | when(file.Writable, mem.Write) | when(flags&SHM_EXEC != 0, mem.Exec)
 	source := mappedFile{path: segmentPath, id: fileID{ino: uint64(id)}, onHost: true}
 	region := mem.Region{Start: at, End: at + n, Perm: perm, Source: source, File: file, Shared: true}
+	t.prepareForRobustFutexes(region)
 	return mapFailure(t.mapRegion(region)).onSuccess(result(at))
 }
 

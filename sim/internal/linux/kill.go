@@ -23,7 +23,7 @@ func (t *thread) signalProcesses(pid int32, info siginfo) result {
 		pid = member.group.pid
 	}
 	r, named := ESRCH, t.p.findGroup(pid)
-	if named != nil && named.foreign && !named.ended && named != t.p.first && t.p.hosted && pid < pidMaxLimit {
+	if named != nil && named.foreign && !named.ended && t.p.onHost(named) {
 		return t.signalOutside(pid, info) // which keeps its sender and value
 	}
 	if t.p.reachesHost() && pid != -1 && named == nil {
@@ -44,7 +44,7 @@ func (t *thread) signalProcesses(pid int32, info siginfo) result {
 
 func (t *thread) maySignal(g *group) bool {
 	from, to := t.group.user.UID, g.user.UID
-	return t.group.user.privileged() || to.has(from.Real) || to.has(from.Effective)
+	return t.group.user.can(CAP_KILL) || to.has(from.Real) || to.has(from.Effective)
 }
 
 // signalGroup sends a signal of the kernel's to the guest's processes in a process group.
@@ -78,11 +78,10 @@ func decodeSiginfo(raw [128]byte) (info siginfo) {
 func (p *Process) takeHostSignal(info siginfo) {
 	switch sig := info.Signo; {
 	case !sig.Valid():
-	case p.first.ended: // rvsim lives on only for the others
+	case p.first.ended && p.first.host == nil: // rvsim lives on only for the others
 		for _, g := range slices.Clone(p.groups) {
 			_ = p.send(g, nil, info)
 		}
-	case p.sentToGroup(sig):
 	case !p.hosted && fromTerminal.has(sig) && !p.first.foreign:
 		p.signalGroup(p.first.pgid, sig)
 	default:

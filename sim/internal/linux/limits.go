@@ -78,7 +78,7 @@ func (t *thread) setLimit(g *group, resource uint32, limit rlimit) result {
 	switch {
 	case limit.Soft > limit.Hard:
 		return EINVAL
-	case limit.Hard > g.limits[resource].Hard && !t.group.user.privileged(),
+	case limit.Hard > g.limits[resource].Hard && !t.group.user.can(CAP_SYS_RESOURCE),
 		resource == RLIMIT_NOFILE && limit.Hard > maxOpenFiles:
 		return EPERM
 	}

@@ -8,12 +8,12 @@ import (
 // linger keeps a closed file open on the host for as long as it has record locks, if it has any.
 func (f *hostFile) linger() bool {
 	locked := f.p.locked[f.id]
-	if locked == nil || !f.p.sharesLocks() || !closingDropsLocks {
+	if locked == nil || !f.p.sharesLocks() {
 		return false
 	}
 	for _, request := range unlockingAll(nil) {
 		// It belongs to the descriptor, and would have gone with it unless another process has that too.
-		if hostDecides(request) && !locked.moved && !f.lent {
+		if hostDecides(request) && !f.lent {
 			_ = f.setHostLock(request)
 		}
 	}
@@ -30,7 +30,7 @@ func (p *Process) reopenLingering(at target, flags bits) *hostFile {
 	}
 	st, _ := toStat(at.fs.Stat(at.name))
 	locked := p.locked[st.id()]
-	if locked == nil || locked.moved {
+	if locked == nil {
 		return nil
 	}
 	i := slices.IndexFunc(locked.lingering, func(f *hostFile) bool { return f.openedWith == flags && !f.lent })

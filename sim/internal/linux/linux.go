@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/rvsim/rvsim/internal/vstate"
@@ -73,7 +74,6 @@ type Process struct {
 	locked     map[fileID]*lockedFile
 	replayed   map[fileID]*replayedFile
 	sharedPool *sharedPool // the latest
-	handedOver bool        // some processes may have moved to another rvsim
 
 	first   *group
 	groups  []*group          // those not yet reaped
@@ -91,8 +91,10 @@ type Process struct {
 	unlocked  waitQueue // hears of every change in a lock on a file
 	outside   outside
 	outcome   *system.Outcome // set once the first process has ended
-	until     func() bool     // if it is not nil, Run returns once it holds
 	debugger  debugger
+
+	outliving  bool // Run goes on for as long as Outlived holds
+	handedOver bool // the process that rvsim was started as has ended
 }
 
 // Start loads a program and leaves it before its first instruction. The caller must Close it.
@@ -100,11 +102,6 @@ func Start(img *loader.Image, opts Options) (*Process, error) {
 	if len(opts.Args) == 0 {
 		opts.Args = []string{img.Name}
 	}
-	return newProcess(opts, func(p *Process) error { return p.startFirst(img) })
-}
-
-// newProcess makes a machine, to which populate adds the processes.
-func newProcess(opts Options, populate func(*Process) error) (*Process, error) {
 	if err := opts.Vector.Validate(); err != nil {
 		return nil, err
 	}
@@ -132,7 +129,7 @@ func newProcess(opts Options, populate func(*Process) error) (*Process, error) {
 		p.random = fixedRandom()
 	}
 	p.nextID = idBlock(p.ids.pid)
-	if err := populate(p); err != nil {
+	if err := p.startFirst(img); err != nil {
 		p.Close()
 		return nil, err
 	}
@@ -166,6 +163,14 @@ func (p *Process) startFirst(img *loader.Image) error {
 // reachesHost reports whether the guest may start and signal the host's processes.
 func (p *Process) reachesHost() bool { return p.opts.Host.Processes && p.files.whole }
 
+// onHost reports whether the host knows a process by the id that the guest does.
+func (p *Process) onHost(g *group) bool {
+	if g.host != nil {
+		return p.hosted && g.host.id() == g.pid
+	}
+	return p.hosted && g == p.first
+}
+
 func (p *Process) newHart() *hart.Hart {
 	h := hart.New(p.opts.Vector)
 	if p.clock.real || p.clock.running != nil {
@@ -177,15 +182,18 @@ func (p *Process) newHart() *hart.Hart {
 // Close ends the guest's processes and releases their memory and files. Programs of the host that
 // they started are killed, unless the guest is Host.Self.
 func (p *Process) Close() {
-	for _, g := range p.groups {
-		if g.host != nil && (!g.foreign || !p.opts.Host.Self) {
-			g.host.release()
-		}
-		g.remote.close()
+	for _, g := range slices.Backward(p.groups) { // children first, for their parents to reap
+		g.continueOnHost()
 		for _, t := range g.threads {
 			t.endWait()
 		}
 		g.leaveDescriptors()
+		if g.host != nil && (!g.foreign || g.ended || !p.opts.Host.Self) {
+			if !g.ended {
+				g.host.end(system.Outcome{Kind: system.Killed, Signal: SIGKILL})
+			}
+			g.host.release()
+		}
 		g.cwd.release()
 		g.cwd = nil
 		g.leaveSpace()

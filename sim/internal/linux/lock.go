@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -39,6 +40,7 @@ type lock struct {
 	kind        int16
 	start, last int64
 	pid         int32
+	fd          int // through which a record lock is asked for
 }
 
 // toEnd is the last byte of a lock that has no length.
@@ -80,44 +82,15 @@ func (l lock) describe() flock {
 	return flock{Type: l.kind, Start: l.start, Len: when(l.last != toEnd, l.last-l.start+1), PID: l.pid}
 }
 
-// lockedFile holds the locks that the guest's processes have on one file.
+// lockedFile holds the locks on one file that the host would take all for rvsim's.
 //
-// The host takes all the guest's processes for one, so their record locks are decided here, and the
-// host is asked to hold the sum of them against its other processes. The same goes for the other
-// kinds, unless it can decide them itself. Under an Overlay it is never asked, so that runs cannot meet.
+// They are decided here, and the host is asked to hold the sum of them against its other processes.
+// Under an Overlay it is never asked, so that runs cannot meet.
 type lockedFile struct {
-	locks  []lock
-	holder lockHolder
-	moved  bool // to another rvsim, with the processes that hold them
+	locks []lock
 	// lingering holds descriptors that the guest has closed. To close one on the host would drop
 	// all the record locks.
 	lingering []*hostFile
-}
-
-// lockHolder holds the sum of a file's locks on the host. It never waits.
-type lockHolder interface {
-	set(*hostFile, lock) result
-	// find describes a lock of another process's that stands in the way, or gives the type F_UNLCK.
-	find(*hostFile, lock) (flock, result)
-	close()
-}
-
-// noHolder gives every request the same answer.
-type noHolder struct{ answer result }
-
-func (h noHolder) set(*hostFile, lock) result           { return h.answer }
-func (h noHolder) find(*hostFile, lock) (flock, result) { return flock{Type: F_UNLCK}, h.answer }
-func (noHolder) close()                                 {}
-
-// locksOn returns a file's entry in p.locked, or else an empty one that is not there yet.
-func (p *Process) locksOn(id fileID) *lockedFile {
-	switch {
-	case p.locked[id] != nil:
-		return p.locked[id]
-	case p.sharesLocks():
-		return &lockedFile{holder: newLockHolder()}
-	}
-	return &lockedFile{holder: noHolder{answer: ok}}
 }
 
 // blocker returns a lock that stands in the way of a request.
@@ -178,7 +151,11 @@ func (f *hostFile) setLock(request lock) result {
 	if p.sharesLocks() && hostDecides(request) {
 		return f.setHostLock(request)
 	}
-	locked := p.locksOn(f.id)
+	if owner := p.lockOwner(request); owner != nil {
+		_, r := owner.lockCommand(f, F_SETLK, request)
+		return r
+	}
+	locked := cmp.Or(p.locked[f.id], new(lockedFile))
 	if _, blocked := locked.blocker(request); blocked {
 		return EAGAIN
 	}
@@ -189,7 +166,7 @@ func (f *hostFile) setLock(request lock) result {
 	case len(locked.locks) >= maxLocks:
 		return ENOLCK
 	}
-	if r := locked.holder.set(f, request); r < 0 {
+	if r := f.holdOnHost(request); r < 0 {
 		return r
 	}
 	locked.apply(request)
@@ -198,19 +175,25 @@ func (f *hostFile) setLock(request lock) result {
 	return ok
 }
 
+func (f *hostFile) holdOnHost(request lock) result {
+	if !f.p.sharesLocks() {
+		return ok
+	}
+	return f.setHostLock(request)
+}
+
 func (f *hostFile) unlock(request lock) {
 	p, locked := f.p, f.p.locked[f.id]
-	if locked == nil || locked.moved {
+	if locked == nil {
 		return
 	}
 	locked.apply(request)
 	p.unlocked.wakeAll()
 	for _, part := range locked.uncovered(request) {
-		_ = locked.holder.set(f, part) // fails only for a descriptor that can hold no lock
+		_ = f.holdOnHost(part) // fails only for a descriptor that can hold no lock
 	}
 	if len(locked.locks) == 0 {
 		delete(p.locked, f.id)
-		locked.holder.close()
 		for _, closed := range locked.lingering {
 			closed.Close()
 		}
@@ -233,18 +216,20 @@ func (f *hostFile) unlockAll(owner any) {
 	}
 }
 
-// recordLocks returns the locks of a process's that would be dropped if it closed f.
-func (f *openFile) recordLocks(owner *fdTable) (all []flock) {
+// lockedBy reports whether the machine's own table has locks that would be dropped if owner closed f.
+func (f *openFile) lockedBy(owner *fdTable) bool {
 	host, is := f.file.(*hostFile)
-	if !is || host.p.locked[host.id] == nil {
-		return nil
-	}
-	for _, l := range host.p.locked[host.id].locks {
-		if l.owner == owner {
-			all = append(all, l.describe())
+	return is && host.p.locked[host.id].heldBy(owner)
+}
+
+// holdsLocks reports whether the machine's own table has record locks of a process's.
+func (p *Process) holdsLocks(g *group) bool {
+	for _, locked := range p.locked {
+		if locked.heldBy(g.fds) {
+			return true
 		}
 	}
-	return all
+	return false
 }
 
 func (f *lockedFile) heldBy(owner any) bool {

@@ -42,19 +42,39 @@ func (g *group) awaitedLock() *lockWait {
 	return nil
 }
 
-// awaitLock tries again and again, as to wait in the host would stall every thread.
+// awaitLock has the host wait for the lock if it can, and otherwise tries again and again.
 func (t *thread) awaitLock(open *openFile, asked lockWait) result {
-	return t.block(wait{lock: &asked, file: open, try: func() result {
-		if r := asked.file.setLock(asked.request); r != EAGAIN {
+	var onHost *hostLockWait
+	try := func() result {
+		if onHost != nil {
+			if !onHost.Over() && t.nextSignal() == 0 {
+				return pending
+			}
+			r := onHost.end()
+			onHost = nil
+			if r != ok && r != EINTR {
+				return r
+			}
+		}
+		switch r := asked.file.setLock(asked.request); {
+		case r != EAGAIN:
 			return r
-		}
-		if t.p.wouldDeadlock(asked) {
+		case t.p.wouldDeadlock(asked):
 			return EDEADLK
+		case !t.p.sharesLocks():
+			return t.sleepOn(&t.p.unlocked)
 		}
-		if t.p.sharesLocks() {
-			return t.retrySoon()
+		if t.nextSignal() == 0 {
+			if onHost = t.waitOnHost(asked); onHost != nil {
+				return pending
+			}
 		}
-		return t.sleepOn(&t.p.unlocked)
+		return t.retrySoon()
+	}
+	return t.block(wait{lock: &asked, file: open, try: try, end: func() {
+		if onHost != nil && onHost.end() == ok {
+			_ = asked.file.setLock(asked.request) // so that it is known, and dropped in due course
+		}
 	}})
 }
 
@@ -89,7 +109,7 @@ func (f *hostFile) lockRange(given flock) (start, last int64, r result) {
 }
 
 // fcntlLock is the part of fcntl that deals with locks.
-func (t *thread) fcntlLock(open *openFile, command int32, at addr) result {
+func (t *thread) fcntlLock(open *openFile, fd, command int32, at addr) result {
 	f, lockable := open.file.(*hostFile)
 	var given flock
 	switch {
@@ -104,7 +124,7 @@ func (t *thread) fcntlLock(open *openFile, command int32, at addr) result {
 	if r < 0 {
 		return r
 	}
-	request := lock{owner: t.group.fds, kind: given.Type, start: start, last: last, pid: t.group.pid}
+	request := lock{owner: t.group.fds, kind: given.Type, start: start, last: last, pid: t.group.pid, fd: int(fd)}
 	if command >= F_OFD_GETLK {
 		request.owner, request.pid = open, -1
 	}
@@ -116,7 +136,13 @@ func (t *thread) fcntlLock(open *openFile, command int32, at addr) result {
 		return r.onSuccess(t.store(at, given))
 	case given.Type == F_RDLCK && !open.readable(), given.Type == F_WRLCK && !open.writable():
 		return EBADF
-	case command == F_SETLK || command == F_OFD_SETLK:
+	}
+	// A stand-in's locks can pass to a program of the host, but take longer to set. Databases lock often, a few
+	// bytes at a time, through descriptors that execve closes.
+	if request.record() && (last == toEnd || !t.group.fds.slots[fd].closeOnExec) {
+		t.p.leaveOriginal()
+	}
+	if command == F_SETLK || command == F_OFD_SETLK {
 		return f.setLock(request)
 	}
 	return t.awaitLock(open, lockWait{file: f, request: request})
@@ -127,17 +153,13 @@ func (f *hostFile) findLock(request lock, out *flock) result {
 	if request.kind == F_UNLCK {
 		return EINVAL
 	}
-	var found flock
-	var r result
-	locked := f.p.locksOn(f.id)
-	other, blocked := locked.blocker(request)
-	switch {
-	case blocked:
+	found, r := flock{Type: F_UNLCK}, ok
+	if owner := f.p.lockOwner(request); owner != nil {
+		found, r = owner.lockCommand(f, F_GETLK, request)
+	} else if other, blocked := f.p.locked[f.id].blocker(request); blocked {
 		found = other.describe()
-	case f.p.sharesLocks() && hostDecides(request):
+	} else if f.p.sharesLocks() {
 		found, r = f.findHostLock(request)
-	default:
-		found, r = locked.holder.find(f, request)
 	}
 	if found.Type == F_UNLCK {
 		out.Type = F_UNLCK

@@ -42,7 +42,7 @@ func (t *thread) mapFile(region mem.Region, fd int32, shared bool) result {
 	}
 	region.File.Retain()
 	defer region.File.Release()
-	if shared && open.writable() && !attachable { // a copy would not follow what is written
+	if shared && !attachable && (onHost || open.writable()) { // a copy would not follow what is written
 		return t.p.refuse(ENODEV, "a shared mapping of %s", open.path())
 	}
 	if writes && !region.File.Writable {
@@ -53,6 +53,7 @@ func (t *thread) mapFile(region mem.Region, fd int32, shared bool) result {
 		source.id, source.onHost = host.id, t.p.files.whole
 	}
 	region.Source, region.Shared = source, shared && attachable
+	t.prepareForRobustFutexes(region)
 	if r := mapFailure(t.mapRegion(region)); r < 0 {
 		return r
 	}

@@ -108,7 +108,7 @@ func (t *thread) ioPriorityHolders(which, who int32) ([]int, result) {
 	case which != IOPRIO_WHO_PROCESS || target == nil || !t.p.onHost(target.group):
 		return nil, t.p.refuse(EINVAL, "the priority of input and output")
 	case target.group == t.p.first:
-		return append([]int{os.Getpid()}, numberedEntries("/proc/self/task")...), ok
+		return append([]int{int(target.group.pid)}, numberedEntries("/proc/self/task")...), ok
 	}
 	return []int{int(target.group.pid)}, ok
 }

@@ -42,7 +42,7 @@ const taskNameSize = 16
 
 func (t *thread) setName(name string) { t.name = name[:min(len(name), taskNameSize-1)] }
 
-func (t *thread) prctl(option int32, arg addr) result {
+func (t *thread) prctl(option int32, arg, arg2 addr) result {
 	const defaultSlack = 50_000
 	g := t.group
 	switch option {
@@ -51,8 +51,8 @@ func (t *thread) prctl(option int32, arg addr) result {
 			return EINVAL
 		}
 		g.deathSignal = Signal(arg)
-		if g == t.p.first && t.p.hosted {
-			return setHostDeathSignal(g.deathSignal)
+		if t.p.onHost(g) {
+			return g.hostPrctl(option, arg)
 		}
 	case PR_GET_PDEATHSIG:
 		return t.store(arg, g.deathSignal)
@@ -79,6 +79,9 @@ func (t *thread) prctl(option int32, arg addr) result {
 		return result(cmp.Or(g.settings.TimerSlack, defaultSlack))
 	case PR_SET_CHILD_SUBREAPER:
 		g.subreaper = arg != 0
+		if t.p.onHost(g) {
+			return g.hostPrctl(option, arg)
+		}
 	case PR_GET_CHILD_SUBREAPER:
 		return t.store(arg, when(g.subreaper, uint32(1)))
 	case PR_SET_NO_NEW_PRIVS:
@@ -94,7 +97,7 @@ func (t *thread) prctl(option int32, arg addr) result {
 		return t.controlVectors(option, arg)
 	case PR_GET_SECCOMP, PR_SET_PTRACER: // there is no filter, and the guest's processes may trace each other
 	default:
-		return EINVAL
+		return t.controlCapabilities(option, arg, arg2)
 	}
 	return ok
 }

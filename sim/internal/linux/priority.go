@@ -1,6 +1,9 @@
 package linux
 
-import "cmp"
+import (
+	"cmp"
+	"os"
+)
 
 // priority is how a thread has asked to be scheduled. The guest's threads take equal turns whatever
 // it says, but the host gives rvsim and its programs their niceness.
@@ -67,13 +70,16 @@ func (t *thread) setpriority(which, who, nice int32) result {
 	}
 	for _, other := range targets {
 		g := other.group
-		allowed := t.group.user.privileged() || uint64(niceOffset-nice) <= g.limits[RLIMIT_NICE].Soft
+		allowed := t.group.user.can(CAP_SYS_NICE) || uint64(niceOffset-nice) <= g.limits[RLIMIT_NICE].Soft
 		if nice < other.priority.Nice && !allowed {
 			return EACCES
 		}
-		if t.p.hosted && other.tid == g.pid && g.pid < pidMaxLimit {
+		if t.p.onHost(g) && other.tid == g.pid {
 			if r := setHostPriority(g.pid, nice); r < 0 {
 				return r
+			}
+			if g == t.p.first && g.host != nil { // the machine is no longer in it
+				_ = setHostPriority(int32(os.Getpid()), nice)
 			}
 		}
 		other.priority.Nice = nice

@@ -87,7 +87,7 @@ func (t *thread) virtualFile(name string) file {
 		return fullDevice{}
 	}
 	if text, known := t.describeMachine(name); known {
-		return textFile(name, text)
+		return liveFile(name, text, func() (string, bool) { return t.describeMachine(name) })
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func (t *thread) lookupInProcess(subject *thread, name, entry string, follow boo
 	case first == "cwd":
 		return throughLink(g.cwd, rest, follow), ok, true
 	case entry == "fd", entry == "task":
-		f = &virtualDirectory{name: name, names: g.listProcess(entry)}
+		f = &virtualDirectory{name: name, names: func() []string { return g.listProcess(entry) }}
 	case first == "fd":
 		number, rest, _ := strings.Cut(rest, "/")
 		fd, err := strconv.ParseUint(number, 10, 31)
@@ -131,7 +131,7 @@ func (t *thread) lookupInProcess(subject *thread, name, entry string, follow boo
 		if rest != "" {
 			return t.lookupInProcess(member, name, rest, follow)
 		}
-		f = &virtualDirectory{name: name, names: []string{"comm", "stat", "status"}}
+		f = &virtualDirectory{name: name, names: func() []string { return []string{"comm", "stat", "status"} }}
 	case slices.Contains(hostDescribes, first):
 		at = t.p.files.root.join("proc/self/" + entry)
 		at.path = name
@@ -143,7 +143,12 @@ func (t *thread) lookupInProcess(subject *thread, name, entry string, follow boo
 		if !known {
 			return at, t.p.refuse(ENOENT, "/proc/self/%s", first), true
 		}
-		f = textFile(name, text)
+		f = liveFile(name, text, func() (string, bool) {
+			if subject.dead {
+				return "", false
+			}
+			return subject.describe(entry)
+		})
 	}
 	return target{path: name, open: &openFile{file: f}}, ok, true
 }

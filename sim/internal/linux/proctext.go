@@ -93,8 +93,8 @@ func (t *thread) status() string {
 	line("Pid", "%d", t.tid)
 	line("PPid", "%d", t.getppid())
 	line("TracerPid", "0")
-	line("Uid", "%d\t%d\t%d\t%[2]d", g.user.UID.Real, g.user.UID.Effective, g.user.UID.Saved)
-	line("Gid", "%d\t%d\t%d\t%[2]d", g.user.GID.Real, g.user.GID.Effective, g.user.GID.Saved)
+	line("Uid", "%d\t%d\t%d\t%d", g.user.UID.Real, g.user.UID.Effective, g.user.UID.Saved, t.access().UID.Effective)
+	line("Gid", "%d\t%d\t%d\t%d", g.user.GID.Real, g.user.GID.Effective, g.user.GID.Saved, t.access().GID.Effective)
 	for _, name := range []string{"VmPeak", "VmSize"} {
 		line(name, "%8d kB", t.mem().Used()>>10)
 	}
@@ -107,6 +107,13 @@ func (t *thread) status() string {
 	line("SigBlk", "%016x", t.mask)
 	line("SigIgn", "%016x", g.ignored())
 	line("SigCgt", "%016x", g.handling(sigaction.handled))
+	caps := t.access().Caps
+	line("CapInh", "%016x", caps.Inheritable)
+	line("CapPrm", "%016x", caps.Permitted)
+	line("CapEff", "%016x", caps.Effective)
+	line("CapBnd", "%016x", t.boundingSet())
+	line("CapAmb", "%016x", caps.Ambient)
+	line("NoNewPrivs", "%d", when(g.settings.NoNewPrivs, 1))
 	line("Cpus_allowed", "1")
 	line("Cpus_allowed_list", "0")
 	return b.String()

@@ -31,13 +31,13 @@ func (p *Process) Run(ctx context.Context, n uint64) (system.Outcome, error) {
 			return system.Outcome{}, err
 		}
 		used := p.retired - start
-		if used >= n || p.until != nil && p.until() {
+		if used >= n || p.outliving && !p.Outlived() {
 			return system.Outcome{Kind: system.LimitReached}, nil
 		}
 		if p.turnLeft == 0 || !p.current.running() {
 			if !p.nextTurn() {
 				p.turnLeft = 0
-				if p.outcome == nil && (p.until == nil || !p.until()) && !p.idle(ctx) {
+				if p.outcome == nil && (!p.outliving || p.Outlived()) && !p.idle(ctx) {
 					return system.Outcome{Kind: system.Deadlocked}, nil
 				}
 				continue
@@ -65,8 +65,9 @@ func (t *thread) run(n uint64) *system.Outcome {
 		// Only here, so that the times that a simple program sees do not depend on its compiler.
 		p.clock.work(time.Duration(done))
 	}
+	p.heedHost(t.group)
 	switch {
-	case stop == nil:
+	case stop == nil, t.dead, t.group.stopped && stop.Cause == hart.Ecall: // it makes the call once it is continued
 		return nil
 	case stop.Cause == hart.Paused:
 		return &system.Outcome{Kind: system.Paused, Stop: stop}
@@ -98,6 +99,7 @@ func (p *Process) nextTurn() bool {
 		}
 		t := p.ready[0]
 		p.ready, t.queued = p.ready[1:], false
+		p.heedHost(t.group)
 		switch {
 		case t.dead || t.halted(): // whatever lets it go on wakes it again
 		case p.debugger.holds(t):
@@ -131,10 +133,6 @@ func (p *Process) switchTo(t *thread) {
 // idle waits until some thread may be able to run. It reports false if none ever will.
 func (p *Process) idle(ctx context.Context) bool {
 	if len(p.ready) > 0 {
-		return true
-	}
-	if p.first.stopped && p.allStopped() {
-		p.stopFirst(SIGSTOP)
 		return true
 	}
 	p.releaseStreams()

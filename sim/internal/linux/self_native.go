@@ -5,7 +5,7 @@ package linux
 import (
 	"cmp"
 	"os"
-	"runtime"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -16,35 +16,6 @@ import (
 )
 
 // This file has what a guest inherits from rvsim's own process, and what it does to the host's.
-
-func hostCredentials() credentials {
-	ruid, euid, suid := unix.Getresuid()
-	rgid, egid, sgid := unix.Getresgid()
-	user := credentials{
-		UID: idSet{uint32(ruid), uint32(euid), uint32(suid)},
-		GID: idSet{uint32(rgid), uint32(egid), uint32(sgid)},
-	}
-	groups, _ := os.Getgroups() // none, if they cannot be read
-	for _, group := range groups {
-		user.Groups = append(user.Groups, uint32(group))
-	}
-	return user
-}
-
-// assumeAccess gives the calling goroutine a user's rights to files, and returns what restores own.
-func assumeAccess(user, own *credentials) (restore func()) {
-	set := func(c *credentials) { // these act on one thread, and cannot fail for one who could change user
-		_ = hostSyscall(unix.SYS_SETGROUPS, uintptr(len(c.Groups)), uintptr(unsafe.Pointer(unsafe.SliceData(c.Groups))))
-		_ = unix.Setfsgid(int(c.GID.Effective))
-		_ = unix.Setfsuid(int(c.UID.Effective))
-	}
-	runtime.LockOSThread()
-	set(user)
-	return func() {
-		set(own)
-		runtime.UnlockOSThread()
-	}
-}
 
 func hostLimits() (limits [rlimitCount]rlimit) {
 	for resource := range limits {
@@ -65,6 +36,7 @@ func (t *thread) inheritFromHost() {
 	}
 	sid, _ := unix.Getsid(0)
 	g.pgid, g.sid = int32(unix.Getpgrp()), int32(sid)
+	g.subreaper = g.pid == 1
 	ignored, blocked := hostsignal.Inherited()
 	t.mask = sigset(blocked)
 	for sig := Signal(1); sig.Valid(); sig++ {
@@ -104,10 +76,6 @@ func numberedEntries(dir string) (numbers []int) {
 	return numbers
 }
 
-func setHostDeathSignal(sig Signal) result {
-	return failure(unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(sig), 0, 0, 0))
-}
-
 func hostRaise(sig Signal) { hostsignal.Raise(unix.Signal(sig)) }
 
 // showBackgroundActions gives rvsim's process the first process's actions for the signals of a terminal to
@@ -137,16 +105,16 @@ func (t *thread) signalOutside(pid int32, info siginfo) result {
 		return t.callAsSelf(unix.SYS_RT_SIGQUEUEINFO, uintptr(pid), uintptr(sig), uintptr(unsafe.Pointer(&info)))
 	case pid > 0:
 		return t.callAsSelf(unix.SYS_KILL, uintptr(pid), uintptr(sig))
-	case t.group.user.UID.Effective != p.ids.user.UID.Effective: // it has given up rvsim's rights
-		return failure(unix.Kill(int(pid), 0)).onSuccess(EPERM)
-	case pgid != unix.Getpgrp() && info.Signo != SIGSTOP:
-		return failure(unix.Kill(-pgid, sig))
+	case !slices.ContainsFunc(p.groups, func(g *group) bool { return len(g.threads) > 0 && int(g.pgid) == pgid }):
+		return t.callAsSelf(unix.SYS_KILL, uintptr(-pgid), uintptr(sig))
+	case info.Signo == SIGKILL && t.group.standIn() != nil && t.group.user.sameUser(&p.ids.user):
+		return failure(unix.Kill(-pgid, sig)) // all at once, lest one fork meanwhile
 	}
 	r := ESRCH
 	for _, member := range numberedEntries("/proc") {
 		g := p.findGroup(int32(member))
 		found, _ := unix.Getpgid(member)
-		if found == pgid && member != os.Getpid() && (g == nil || g.foreign) && unix.Kill(member, sig) == nil {
+		if found == pgid && (g == nil || g.foreign) && t.callAsSelf(unix.SYS_KILL, uintptr(member), uintptr(sig)) == ok {
 			r = ok
 		}
 	}

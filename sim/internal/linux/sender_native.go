@@ -33,38 +33,6 @@ func (t *thread) callAsSelf(number uintptr, args ...uintptr) result {
 	return g.hostCall(number, args...)
 }
 
-// setUser changes the ids of one of the host's threads. It saves rvsim's own, so that there is a way back.
-func setUser(call func(uintptr, ...uintptr) result, user, own *credentials) {
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	groups := unsafe.SliceData(user.Groups)
-	pinner.Pin(groups)
-	// These fail only for a change that the guest could not have made.
-	_ = call(unix.SYS_SETRESUID, unchanged, uintptr(own.UID.Effective), unchanged)
-	_ = call(unix.SYS_SETGROUPS, uintptr(len(user.Groups)), uintptr(unsafe.Pointer(groups)))
-	_ = call(unix.SYS_SETRESGID, uintptr(user.GID.Real), uintptr(user.GID.Effective), uintptr(own.GID.Effective))
-	_ = call(unix.SYS_SETRESUID, uintptr(user.UID.Real), uintptr(user.UID.Effective), uintptr(own.UID.Effective))
-}
-
-// assume gives the stand-in a user, until it is given another.
-func (s *standIn) assume(user *credentials) {
-	if !s.user.sameUser(user) {
-		setUser(s.call, user, &s.p.ids.user)
-		_ = s.call(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL)) // which the change has cleared
-		s.user = *user
-	}
-}
-
-// lockInStandIn has the stand-in of a process take a record lock, if it has one.
-func (p *Process) lockInStandIn(fd int, request lock) (r result, tried bool) {
-	g := p.findGroup(request.pid)
-	if g == nil || g.standIn() == nil || request.kind == F_UNLCK {
-		return ok, false
-	}
-	given := request.describe()
-	return g.hostCall(unix.SYS_FCNTL, uintptr(fd), F_SETLK, uintptr(unsafe.Pointer(&given))), true
-}
-
 // onSocket makes a call on a socket as the process itself, if it is one whose peer can learn who made it.
 //
 //go:uintptrescapes

@@ -10,27 +10,17 @@ import (
 
 // This file leaves process groups and sessions to the host, for the processes that it knows.
 
-func (p *Process) hasSession(g *group) bool { return p.onHost(g) || g.remote != nil }
-
-// sessionCall is hostCall for a call that needs no descriptor, which a remote stand-in can make too.
-func (g *group) sessionCall(number uintptr, args ...uintptr) result {
-	if g.remote != nil {
-		return g.remote.call(nil, number, args...)
-	}
-	return g.hostCall(number, args...)
-}
-
 func (t *thread) setpgidOnHost(pid, pgid int32) result {
 	g := t.p.findGroup(cmp.Or(pid, t.group.pid))
 	switch {
-	case g == nil || !t.p.hasSession(g) || pgid >= pidMaxLimit:
+	case g == nil || !t.p.onHost(g) || pgid >= pidMaxLimit:
 		return t.setpgid(pid, pgid)
 	case g != t.group && g.parent != t.group, g.ended:
 		return ESRCH
 	case g != t.group && g.executed:
 		return EACCES
 	}
-	r := g.sessionCall(unix.SYS_SETPGID, 0, uintptr(pgid))
+	r := g.hostCall(unix.SYS_SETPGID, 0, uintptr(pgid))
 	if r == ok {
 		g.pgid = cmp.Or(pgid, g.pid)
 	}
@@ -39,10 +29,10 @@ func (t *thread) setpgidOnHost(pid, pgid int32) result {
 
 func (t *thread) setsidOnHost() result {
 	g := t.group
-	if !t.p.hasSession(g) {
+	if !t.p.onHost(g) {
 		return t.setsid()
 	}
-	r := g.sessionCall(unix.SYS_SETSID)
+	r := g.hostCall(unix.SYS_SETSID)
 	if r > 0 {
 		g.pgid, g.sid = g.pid, g.pid
 	}

@@ -40,17 +40,16 @@ func newSharedPool(n uint64) *sharedPool {
 }
 
 // giveBack frees a part that nothing here maps any longer.
-func (p *Process) giveBack(pool *sharedPool, offset, n uint64) {
+func (pool *sharedPool) giveBack(offset, n uint64) {
 	const FALLOC_FL_KEEP_SIZE, FALLOC_FL_PUNCH_HOLE = 1, 2
 	pool.users--
-	switch {
-	case pool.users == 0:
+	if pool.users == 0 {
 		pool.Close()
 		pool.left = 0
-	case !p.handedOver: // or another rvsim may map it
-		host := hostFile{fd: int(pool.Fd())}
-		_ = host.allocate(FALLOC_FL_PUNCH_HOLE|FALLOC_FL_KEEP_SIZE, int64(offset), int64(n)) // or it goes with the pool
+		return
 	}
+	host := hostFile{fd: int(pool.Fd())}
+	_ = host.allocate(FALLOC_FL_PUNCH_HOLE|FALLOC_FL_KEEP_SIZE, int64(offset), int64(n)) // or it goes with the pool
 }
 
 func (t *thread) mapAnonymous(region mem.Region, shared bool) result {
@@ -76,7 +75,7 @@ func (t *thread) mapFromPool(region mem.Region) result {
 	pool.left -= n
 	offset := pool.left
 	region.File = &mem.File{
-		Contents: pool.File, FD: int(pool.Fd()), Writable: true, Close: func() { p.giveBack(pool, offset, n) },
+		Contents: pool.File, FD: int(pool.Fd()), Writable: true, Close: func() { pool.giveBack(offset, n) },
 	}
 	region.File.Retain()
 	defer region.File.Release()

@@ -258,7 +258,7 @@ func (t *thread) deliver(s queued) {
 	case !stopping.has(sig):
 		t.die(system.Outcome{Kind: system.Killed, Signal: sig, Stop: s.stop})
 	default:
-		t.p.stop(g, s.info)
+		t.p.stop(g, sig)
 	}
 }
 

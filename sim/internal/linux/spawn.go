@@ -11,8 +11,11 @@ import (
 
 // hostProcess is the process of the host's behind one of the guest's.
 type hostProcess interface {
+	id() int32
 	signal(Signal)
 	processGroup() int32 // zero if it is not known
+	// end ends it as the guest's process has ended, unless it has become a program.
+	end(system.Outcome)
 	// release kills it unless it has ended, and lets its id be used again.
 	release()
 }
@@ -39,12 +42,18 @@ func (t *thread) startHostProgram(file string, prog program) result {
 	t.leaveProgram(nil)
 	p.dropTimers(func(tm *timer) bool { return tm.group == g && tm.used != nil })
 	for fd, d := range g.fds.slots {
-		if d.file != nil && d.file.recordLocks(g.fds) == nil { // those last until the program ends
+		if d.file != nil && !d.file.lockedBy(g.fds) { // those last until the program ends
 			g.fds.close(fd)
 		}
 	}
 	if g != p.first {
 		g.leaveSpace()
+	}
+	if p.onHost(g) {
+		p.orphanChildren(g, nil) // they are the program's
+		if g == p.first {        // which starts once rvsim has ended, and whose status is its own
+			p.outcome = &system.Outcome{Kind: system.Exited}
+		}
 	}
 	return noResult
 }
@@ -52,7 +61,9 @@ func (t *thread) startHostProgram(file string, prog program) result {
 // command is a program that package exec has started, on a host that has no stand-ins.
 type command struct{ *os.Process }
 
+func (c command) id() int32           { return int32(c.Pid) }
 func (c command) processGroup() int32 { return 0 }
+func (c command) end(system.Outcome)  {}
 func (c command) release()            { c.signal(SIGKILL) }
 
 func (c command) signal(sig Signal) {

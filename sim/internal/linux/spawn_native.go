@@ -4,10 +4,10 @@ package linux
 
 import (
 	"io"
-	"math"
+	"maps"
 	"os"
 	"path"
-	"unsafe"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -17,51 +17,85 @@ import (
 // becomeProgram has the process's stand-in run a program of the host's, with all that execve keeps.
 func (t *thread) becomeProgram(file string, prog program) result {
 	g := t.group
+	t.p.leaveOriginal()
 	s := g.standIn()
 	if s == nil {
 		var err error
-		s, err = t.p.newStandIn(g, nil)
+		s, err = t.p.newOwnChild(g)
 		if err != nil {
 			return t.startCommand(file, prog)
 		}
+	} else if g.fds.passesOwnLocks() {
+		return t.p.refuse(ENOLCK, "passing record locks to the host's program %s", file)
 	}
-	fds, done := t.hostDescriptors(s)
-	defer done()
-	var script standin.Script
-	script.Add(unix.SYS_CHDIR, cString(&script, openTarget(g.cwd).hostPath()))
-	passDescriptors(&script, fds)
-	t.passSettings(&script)
-	execute(&script, file, prog.args, prog.env)
-	if err := s.become(&script); err != nil {
-		g.host = nil // the process goes on without one
-		s.release()
+	s.leaving.Store(true)
+	if err := t.become(s, file, prog); err != nil {
+		s.leaving.Store(false)
+		if s.ownChild {
+			s.release()
+		}
 		return failure(err)
 	}
-	g.host = s
-	if g == t.p.first && t.p.hosted {
-		t.p.standIns.witness, _ = t.p.newStandIn(nil, nil) // without one, it gets some signals twice
+	if g.fds.lockOwner == s {
+		g.fds.lockOwner = nil
 	}
+	g.host = s
+	go s.followProgram()
 	return ok
 }
 
-// hostDescriptors returns the host's descriptor for each of the guest's that survives execve and can
-// have one. Call done once the program has them.
-func (t *thread) hostDescriptors(s *standIn) (fds map[int]int, done func()) {
+func (t *thread) become(s *standIn, file string, prog program) error {
+	table, err := s.table()
+	if err != nil {
+		return err
+	}
+	var script standin.Script
+	fds, done := t.hostDescriptors(s, &script)
+	defer done()
+	script.Add(unix.SYS_CHDIR, cString(&script, openTarget(t.group.cwd).hostPath()))
+	t.passSettings(&script)
+	script.Add(unix.SYS_EXECVE, cString(&script, file), cStrings(&script, prog.args), cStrings(&script, prog.env))
+	if err = table.Lend(fds); err == nil {
+		err = table.Become(&script)
+	}
+	if err != nil {
+		s.TakeBack(slices.DeleteFunc(slices.Collect(maps.Keys(fds)), s.hasLent))
+		if len(s.lent) > 0 {
+			_ = table.Keep() // the next lock tries again
+		}
+	}
+	return err
+}
+
+// hostDescriptors returns the host's descriptor for each of the guest's that the stand-in's Table needs and
+// lacks: those that survive execve and can have one, and those whose closing is to drop locks. Call done
+// once it has them.
+func (t *thread) hostDescriptors(s *standIn, script *standin.Script) (fds map[int]int, done func()) {
 	fds = map[int]int{}
 	made := map[*openFile]*os.File{}
+	locked := slices.Collect(maps.Values(s.lent))
 	for fd, d := range t.group.fds.slots {
-		if d.file == nil || d.closeOnExec {
+		if d.file == nil {
 			continue
 		}
-		if f, onHost := d.file.file.(*hostFile); onHost {
+		f, onHost := d.file.file.(*hostFile)
+		switch {
+		case onHost && slices.Contains(locked, f.id):
+			if !s.hasLent(fd) {
+				fds[fd], s.lent[fd] = f.fd, f.id // for good, as to close it would drop them
+			}
+			f.lent = f.lent || !d.closeOnExec
+			script.Add(unix.SYS_FCNTL, uintptr(fd), F_SETFD, uintptr(when(d.closeOnExec, FD_CLOEXEC)))
+		case d.closeOnExec:
+		case onHost:
 			fds[fd], f.lent = f.fd, true
-			continue
-		}
-		if made[d.file] == nil {
-			made[d.file] = s.equivalent(d.file.file)
-		}
-		if f := made[d.file]; f != nil {
-			fds[fd] = int(f.Fd())
+		default:
+			if made[d.file] == nil {
+				made[d.file] = s.equivalent(d.file.file)
+			}
+			if equivalent := made[d.file]; equivalent != nil {
+				fds[fd] = int(equivalent.Fd())
+			}
 		}
 	}
 	return fds, func() {
@@ -106,27 +140,6 @@ func (s *standIn) equivalent(f file) *os.File {
 	return opened
 }
 
-// passDescriptors gives the program each of the host's descriptors in fds under its key, and no others.
-func passDescriptors(script *standin.Script, fds map[int]int) {
-	script.Add(unix.SYS_CLOSE_RANGE, 0, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE|unix.CLOSE_RANGE_CLOEXEC)
-	taken := map[int]bool{}
-	for to, from := range fds {
-		taken[to], taken[from] = true, true
-	}
-	// Each goes by a spare number, as its own may be where another comes from.
-	spares, spare := map[int]int{}, 0
-	for to, from := range fds {
-		for taken[spare] {
-			spare++
-		}
-		taken[spare], spares[to] = true, spare
-		script.Add(unix.SYS_DUP3, uintptr(from), uintptr(spare), unix.O_CLOEXEC)
-	}
-	for to, spare := range spares {
-		script.Add(unix.SYS_DUP3, uintptr(spare), uintptr(to), 0)
-	}
-}
-
 // passSettings gives the program the process's mask, limits, priority, user and signals.
 func (t *thread) passSettings(script *standin.Script) {
 	g := t.group
@@ -147,17 +160,9 @@ func (t *thread) passSettings(script *standin.Script) {
 	if g.settings.NoNewPrivs {
 		script.Add(unix.SYS_PRCTL, unix.PR_SET_NO_NEW_PRIVS, 1)
 	}
-	if user, own := &g.user, &t.p.ids.user; !user.sameUser(own) {
-		script.Try(
-			unix.SYS_SETGROUPS,
-			uintptr(len(user.Groups)),
-			standin.Pointer(script, unsafe.SliceData(user.Groups)),
-		)
-		script.Add(unix.SYS_SETRESGID, uintptr(user.GID.Real), uintptr(user.GID.Effective), uintptr(user.GID.Effective))
-		script.Add(unix.SYS_SETRESUID, uintptr(user.UID.Real), uintptr(user.UID.Effective), uintptr(user.UID.Effective))
-	}
+	passUser(script, &g.user, &t.p.ids.user)
 	deathSignal := g.deathSignal
-	if g == t.p.first {
+	if g == t.p.first && g.standIn() == nil {
 		deathSignal = SIGKILL // rvsim has its id, so to kill that must kill it
 	}
 	script.Add(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(deathSignal))
@@ -173,10 +178,6 @@ func passSignals(script *standin.Script, ignored, mask sigset) {
 		}
 	}
 	script.Add(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, standin.Pointer(script, &mask), 0, sigsetSize)
-}
-
-func execute(script *standin.Script, file string, args, env []string) {
-	script.Add(unix.SYS_EXECVE, cString(script, file), cStrings(script, args), cStrings(script, env))
 }
 
 func cString(script *standin.Script, s string) uintptr {

@@ -1,32 +1,23 @@
 package linux
 
-import "slices"
-
 // stop is the default action of SIGSTOP and its like.
-func (p *Process) stop(g *group, info siginfo) {
-	sig := info.Signo
+func (p *Process) stop(g *group, sig Signal) {
 	switch {
 	case g.stopped:
-	case g == p.first && p.hosted:
-		// To stop rvsim stops all its processes, so it waits if one of them may mean to continue this.
-		g.stopped = true
-		if sender := p.findGroup(info.PID); sender == nil || sender.foreign || p.allStopped() {
-			p.stopFirst(sig)
-		}
-	case g.parent != nil, g.host != nil && sig == SIGSTOP: // nothing could continue any other
-		g.stopped = true
-		p.reportChange(g, CLD_STOPPED, int(sig))
+	case g.host != nil:
+		p.stopOnHost(g, sig)
+	case p.onHost(g): // it is rvsim's own
+		hostRaise(sig)
+	case g.parent != nil: // nothing could continue any other
+		p.markStopped(g, sig)
 	}
 }
 
-func (p *Process) allStopped() bool {
-	return !slices.ContainsFunc(p.groups, func(g *group) bool { return len(g.threads) > 0 && !g.stopped })
-}
-
-// stopFirst stops rvsim itself, and returns once it is continued.
-func (p *Process) stopFirst(sig Signal) {
-	hostRaise(sig)
-	p.resume(p.first)
+func (p *Process) markStopped(g *group, sig Signal) {
+	if !g.stopped {
+		g.stopped = true
+		p.reportChange(g, CLD_STOPPED, int(sig))
+	}
 }
 
 // resume undoes stop.
@@ -35,9 +26,7 @@ func (p *Process) resume(g *group) {
 		return
 	}
 	g.stopped = false
-	if g.host != nil && !g.foreign {
-		g.host.signal(SIGCONT) // it may be the one that was stopped
-	}
+	g.continueOnHost()
 	for _, t := range g.threads {
 		t.wake()
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 )
@@ -48,13 +49,18 @@ func (p *Process) openInherited(g *group) {
 	}
 }
 
+const standardError = 2
+
 // releaseStreams waits until the guest sleeps. Most that close their output are about to end, and
-// rvsim may have a report to write there.
+// rvsim may have a report to write there. It keeps standard error for as long as it may have any.
 func (p *Process) releaseStreams() {
-	for _, fd := range p.closedStreams {
-		releaseStream(fd)
-	}
-	p.closedStreams = nil
+	p.closedStreams = slices.DeleteFunc(p.closedStreams, func(fd int) bool {
+		kept := fd == standardError && !p.handedOver
+		if !kept {
+			releaseStream(fd)
+		}
+		return !kept
+	})
 }
 
 // stream is what readerFile and writerFile have in common: they pass for pipes.

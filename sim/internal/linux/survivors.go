@@ -7,61 +7,36 @@ import (
 	"github.com/rvsim/rvsim/sim/internal/system"
 )
 
-// survivors returns the guest's processes that still need an rvsim: for their threads or, if they have
-// become programs of the host, for the record locks that they had.
-func (p *Process) survivors() []*group {
-	return slices.DeleteFunc(slices.Clone(p.groups), func(g *group) bool {
-		return len(g.threads) == 0 && (!g.foreign || len(p.lockedBy(g)) == 0)
-	})
-}
-
-// lockedBy returns the files on which a process has record locks.
-func (p *Process) lockedBy(g *group) (files []*lockedFile) {
-	for _, locked := range p.locked {
-		if locked.heldBy(g.fds) {
-			files = append(files, locked)
-		}
+// Outlived reports whether the run is over and a process still needs the machine: for its threads or, if it has
+// become a program of the host, for record locks that rvsim holds in its name.
+func (p *Process) Outlived() bool {
+	if p.outcome == nil && !p.outliving {
+		return false
 	}
-	return files
+	return len(p.threads) > 0 || slices.ContainsFunc(p.groups, func(g *group) bool { return g.foreign && p.holdsLocks(g) })
 }
 
-// HandOver sees to the processes that have outlived the first, as a daemon does. If the guest is
-// Host.Self it moves them to new processes of the host, each of which runs this executable with the
-// given arguments and must call TakeOver. It passes them settings. Until it can, or if it never can,
-// it runs them itself.
-func (p *Process) HandOver(ctx context.Context, args []string, settings func() ([]byte, error)) error {
-	if !p.first.ended || len(p.survivors()) == 0 {
+// HandOver runs the processes that have outlived the first, as a daemon does, until they end. If the guest is
+// Host.Self, the process that rvsim was started as first ends with a status, or by a signal if that is not zero.
+func (p *Process) HandOver(ctx context.Context, status int, sig Signal) error {
+	first, outcome := p.first, p.outcome
+	if !p.Outlived() {
 		return nil
 	}
-	p.collectSignals() // they may have had the one that killed the first
-	// Many are about to end, or to fork and end, so they first run until all wait or for a few turns.
-	settled := p.retired + 32*sharedTurn
-	err := p.runSurvivors(ctx, func() bool {
-		waiting := len(p.ready) == 0 && !p.current.running()
-		return (waiting || p.retired >= settled) && p.canMove()
-	})
-	if err != nil || len(p.survivors()) == 0 || !p.canMove() {
-		return err
+	p.outcome, p.outliving = nil, true
+	defer func() { p.outcome = outcome }()
+	if first.host != nil && p.onHost(first) {
+		// Nobody is left to examine it or to read reports, and it must keep no file open.
+		p.handedOver, p.opts.Strace, p.opts.Warn = true, nil, nil
+		first.leaveSpace()
+		p.releaseStreams()
+		p.endOriginal(status, sig)
+		if first.ended {
+			p.reap(first)
+		}
 	}
-	encoded, err := settings()
-	if err != nil {
-		return err
-	}
-	if err := p.moveSurvivors(args, encoded); err != nil && p.opts.Warn != nil {
-		p.opts.Warn("waiting for the program's children, which cannot be left to run by themselves: " + err.Error())
-	}
-	return p.runSurvivors(ctx, func() bool { return false })
-}
-
-// runSurvivors runs them until there are none, or none can go on, or done holds.
-func (p *Process) runSurvivors(ctx context.Context, done func() bool) error {
-	first := p.outcome
-	p.outcome = nil
-	p.until = func() bool { return len(p.threads) == 0 && len(p.survivors()) == 0 || done() }
-	defer func() { p.outcome, p.until = first, nil }()
-	for !p.until() {
-		outcome, err := p.Run(ctx, NoLimit)
-		if err != nil || outcome.Kind == system.Deadlocked {
+	for p.Outlived() {
+		if now, err := p.Run(ctx, NoLimit); err != nil || now.Kind == system.Deadlocked {
 			return err
 		}
 	}

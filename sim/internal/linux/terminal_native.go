@@ -96,15 +96,20 @@ func (t *thread) controlOwnTerminal(request bits, arg addr) result {
 func (t *thread) inForeground(f *hostFile, sig Signal, call func() result) result {
 	g := t.group
 	heeds := !t.mask.has(sig) && g.actions[sig].Handler != SIG_IGN
-	switch {
-	case !t.p.onHost(g), g == t.p.first && heeds: // the host stops rvsim if it must
-	case g == t.p.first:
+	switch s := g.standIn(); {
+	case !t.p.onHost(g), s == nil && heeds: // the host stops rvsim if it must
+	case s == nil:
 		defer blockOnHost(sig)()
 	case heeds && g.inBackground(f): // a stand-in blocks all signals, so the host would not stop it
-		if g.parent == nil {
+		if s.orphaned {
+			s.orphaned = false
 			return EIO
 		}
+		_ = unix.Kill(-int(g.pgid), unix.Signal(sig)) // for the host's programs
 		t.p.signalGroup(g.pgid, sig)
+		if action := g.actions[sig]; action.handled() && action.Flags&SA_RESTART == 0 {
+			return EINTR
+		}
 		return restart
 	}
 	return call()
@@ -145,6 +150,16 @@ func (t *thread) readTerminal(f *hostFile, b []byte) result {
 		r := t.group.hostCall(unix.SYS_READ, uintptr(f.fd), uintptr(unsafe.Pointer(&b[0])), uintptr(len(b)))
 		return uninterrupted(r)
 	})
+}
+
+// writeTerminal writes to a character device. The host cannot tell who does, unless that is rvsim's own process.
+func (t *thread) writeTerminal(f *hostFile, b []byte) result {
+	if t.group.standIn() != nil {
+		if mode, err := unix.IoctlGetTermios(f.fd, unix.TCGETS); err == nil && mode.Lflag&unix.TOSTOP != 0 {
+			return t.inForeground(f, SIGTTOU, func() result { return f.write(b) })
+		}
+	}
+	return f.write(b)
 }
 
 // readsWithoutWaiting reports whether a terminal is set to return nothing when no key has been pressed.

@@ -44,6 +44,7 @@ type thread struct {
 	altStack  sigstack
 	setAside  []asideVectors // innermost last
 
+	fileUser      *fileUser // nil if it is the effective one
 	priority      priority
 	vectorControl vectorControl
 	tracer        *group   // holds it stopped, if it is not nil
@@ -85,7 +86,6 @@ type group struct {
 	children    waitQueue // hears when one of them changes state
 
 	host    hostProcess // nil if the host has no process for it, or that is rvsim's own
-	remote  *remote     // has its id on the host, if that was so before it moved to this rvsim
 	foreign bool        // it has become a program of the host
 }
 

@@ -1,6 +1,9 @@
 package linux
 
-import "bytes"
+import (
+	"bytes"
+	"io"
+)
 
 // virtualFile is a made-up file that cannot be written.
 type virtualFile struct {
@@ -8,6 +11,9 @@ type virtualFile struct {
 	*bytes.Reader
 	name string
 	mode uint32
+	// describe, unless it is nil, gives the contents anew for each read from the start. It fails once the
+	// process that they are about has ended.
+	describe func() (string, bool)
 }
 
 func textFile(name, text string) *virtualFile {
@@ -16,9 +22,36 @@ func textFile(name, text string) *virtualFile {
 
 func (f *virtualFile) path() string { return f.name }
 
-func (f *virtualFile) read(b []byte) result { return countToEOF(f.Read(b)) }
+// liveFile is a file that follows what it describes, as those in /proc do.
+func liveFile(name, text string, describe func() (string, bool)) *virtualFile {
+	f := textFile(name, text)
+	f.describe = describe
+	return f
+}
 
-func (f *virtualFile) readAt(b []byte, at int64) result { return countToEOF(f.ReadAt(b, at)) }
+func (f *virtualFile) position() int64 {
+	at, _ := f.Seek(0, io.SeekCurrent) // cannot fail
+	return at
+}
+
+func (f *virtualFile) read(b []byte) result {
+	r := f.readAt(b, f.position())
+	_ = f.seek(int64(max(r, 0)), io.SeekCurrent)
+	return r
+}
+
+func (f *virtualFile) readAt(b []byte, at int64) result {
+	if at == 0 && f.describe != nil {
+		text, alive := f.describe()
+		if !alive {
+			return ESRCH
+		}
+		position := f.position()
+		f.Reset([]byte(text))
+		_ = f.seek(position, io.SeekStart)
+	}
+	return countToEOF(f.ReadAt(b, at))
+}
 
 func (f *virtualFile) writeAt([]byte, int64) result { return EBADF }
 
@@ -45,7 +78,7 @@ type virtualDirectory struct {
 	anonymous
 	listing
 	name  string
-	names []string
+	names func() []string
 }
 
 func (d *virtualDirectory) path() string { return d.name }
@@ -57,6 +90,8 @@ func (d *virtualDirectory) read([]byte) result { return EISDIR }
 func (d *virtualDirectory) stat() (stat, result) { return virtualStat(S_IFDIR | 0o555), ok }
 
 func (d *virtualDirectory) list() (*listing, result) {
-	d.fill(d.target(), d.names)
+	if d.entries == nil {
+		d.fill(d.target(), d.names())
+	}
 	return &d.listing, ok
 }

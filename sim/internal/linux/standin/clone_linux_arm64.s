@@ -11,10 +11,15 @@ TEXT ·clone(SB), NOSPLIT|NOFRAME, $0-32
 	MOVD first+16(FP), R9
 	MOVD $220, R8 // clone
 	SVC
-	CBZ  R0, take
+	CBZ  R0, child
 	MOVD R0, ret+24(FP)
 	RET
 
+child:
+	B follow<>(SB)
+
+// It takes the step in R9, and all that follow.
+TEXT follow<>(SB), NOSPLIT|NOFRAME, $0
 take:
 	MOVD step_number(R9), R8
 	MOVD (step_args+0)(R9), R0
@@ -34,3 +39,27 @@ take:
 	MOVD R0, step_result(R9)
 	MOVD R10, R9
 	B    take
+
+// The kernel calls it with the siginfo_t in R1, which is where rt_sigreturn expects the stack to be.
+TEXT onCall<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD $178, R8 // gettid
+	SVC
+	MOVD $·passenger(SB), R10
+	MOVD boarding_tid(R10), R11
+	CMP  R0, R11
+	BEQ  board
+	RET
+
+board:
+	MOVD boarding_clone(R10), R9
+	MOVD R1, (step_args+8)(R9)
+	MRS  TPIDR_EL0, R11
+	MOVD R11, (step_args+24)(R9)
+	MOVD boarding_then(R10), R9
+	B    follow<>(SB)
+
+// func callHandler() uintptr
+TEXT ·callHandler(SB), NOSPLIT, $0-8
+	MOVD $onCall<>(SB), R0
+	MOVD R0, ret+0(FP)
+	RET

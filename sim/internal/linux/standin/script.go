@@ -16,6 +16,9 @@ type step struct {
 	result atomic.Int64 // as the kernel gives it
 	// What follows a positive result, zero and an error.
 	positive, zero, failed atomic.Pointer[step]
+
+	optional bool  // its failure does not matter
+	child    *step // where the task that it clones begins
 }
 
 // unfinished is the result of a step that has not been taken.
@@ -35,10 +38,7 @@ type Script struct {
 func (s *Script) Add(number uintptr, args ...uintptr) { s.add(number, args...) }
 
 // Try is Add for a call whose failure does not matter.
-func (s *Script) Try(number uintptr, args ...uintptr) {
-	st := s.add(number, args...)
-	st.failed.Store(st) // marks it for link
-}
+func (s *Script) Try(number uintptr, args ...uintptr) { s.add(number, args...).optional = true }
 
 func (s *Script) add(number uintptr, args ...uintptr) *step {
 	st := &step{number: number}
@@ -59,10 +59,12 @@ func (s *Script) link(last, onError *step) *step {
 	next := last
 	for i := len(s.steps) - 1; i >= 0; i-- {
 		st := s.steps[i]
-		mayFail := st.failed.Load() == st
 		st.goTo(next)
-		if !mayFail {
+		if !st.optional {
 			st.failed.Store(onError)
+		}
+		if st.child != nil {
+			st.zero.Store(st.child)
 		}
 		next = st
 	}
@@ -76,11 +78,26 @@ func (st *step) goTo(next *step) {
 	st.failed.Store(next)
 }
 
-// exitStep ends a stand-in whose script has failed.
-func exitStep() *step {
-	const cannotExecute = 126
-	return &step{number: unix.SYS_EXIT_GROUP, args: [6]uintptr{cannotExecute}}
+// exitThread ends the task that takes it.
+var exitThread = &step{number: unix.SYS_EXIT}
+
+// signalled is what a shell adds to the number of the signal that has ended a process.
+const signalled = 128
+
+// abandon ends a process that has lost the machine, or a part of it.
+var abandon = &step{number: unix.SYS_EXIT_GROUP, args: [6]uintptr{signalled + uintptr(unix.SIGKILL)}}
+
+// err returns the error that has cut the script short, or zero.
+func (s *Script) err() unix.Errno {
+	for _, st := range s.steps {
+		if st.errno() != 0 && !st.optional {
+			return st.errno()
+		}
+	}
+	return 0
 }
+
+func (st *step) taken() bool { return st.result.Load() != unfinished }
 
 // errno returns the step's error, if it has been taken and has one.
 func (st *step) errno() unix.Errno { return errnoOf(st.result.Load()) }

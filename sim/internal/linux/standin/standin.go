@@ -4,10 +4,11 @@ package standin
 
 import (
 	"cmp"
+	"encoding/binary"
+	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -19,45 +20,73 @@ type Report struct {
 	Info [128]byte // siginfo_t
 }
 
-// Doorbell is the signal that makes a stand-in look for a script. It is reported like any other,
-// with rvsim or the kernel as its sender, and does nothing to a program that finds it pending.
-const Doorbell = unix.SIGURG
-
-// Process is a stand-in. Only Wait may be called from another goroutine.
+// Process is a stand-in. Its methods are for one goroutine, unless they say otherwise.
 type Process struct {
-	PID     int
-	Key     int64 // names it in reports, which may come before its id is known
-	reports int
-	alive   atomic.Uint32 // the kernel clears it at exit and execve
-	report  Report
-	// resting is the last step of the loop that it rests in. A script is hung on to it.
-	resting *step
-	// running holds the steps that it may be at, for the garbage collector cannot see it.
-	running [2]any
-}
+	task
+	PID int
+	Key int64 // names it in reports, which may come before its id is known
 
-// sharing are the flags that make a stand-in.
-const sharing = unix.CLONE_VM | unix.CLONE_FILES | unix.CLONE_CHILD_CLEARTID | uintptr(unix.SIGCHLD)
+	pidfd  *os.File
+	bell   int // an eventfd, which rings when it has a script
+	report Report
+	loop   Script
+	stat   *os.File     // its file in /proc, once that is needed
+	latch  atomic.Int32 // see Latch
+	table  *Table
+	others []any // what its other threads may be at
+}
 
 var keys atomic.Int64
 
 var allSignals = ^uint64(0)
 
-// live holds each stand-in until it is reaped, even if its machine is dropped.
+const sigsetSize = 8
+
+// live holds each stand-in until it is released, even if its machine is dropped.
 var live sync.Map
 
-// Available reports whether the kernel has what Become needs, which came with Linux 5.11.
+// Available reports whether the kernel has all that is needed, which came with Linux 5.11.
 var Available = sync.OnceValue(func() bool {
 	return unix.CloseRange(^uint(0)>>32, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC) == nil
 })
 
-// spawner runs functions on a thread that blocks all signals and never ends. A stand-in is killed
-// when the thread that started it ends, which is then when rvsim does.
+// common holds the descriptors that all stand-ins use.
+var common struct {
+	sync.Mutex
+	open    bool
+	signals int    // a signalfd, which tells each process of its own
+	machine int    // a pidfd
+	lending [2]int // a socket through which a Table gets descriptors, and its end there
+}
+
+func openCommon() error {
+	common.Lock()
+	defer common.Unlock()
+	if common.open {
+		return nil
+	}
+	signals, err1 := unix.Signalfd(-1, &unix.Sigset_t{Val: [16]uint64{allSignals}}, unix.SFD_CLOEXEC)
+	machine, err2 := unix.PidfdOpen(os.Getpid(), 0)
+	lending, err3 := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	if err3 != nil {
+		lending = [2]int{-1, -1}
+	}
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		for _, fd := range []int{signals, machine, lending[0], lending[1]} {
+			unix.Close(fd)
+		}
+		return err
+	}
+	common.open, common.signals, common.machine, common.lending = true, signals, machine, lending
+	return nil
+}
+
+// spawner runs functions on a thread that has rvsim's own rights, whatever the caller's has, and that lasts
+// as long as rvsim, so that a child can ask to be told of its end.
 var spawner = sync.OnceValue(func() chan<- func() {
 	work := make(chan func())
 	go func() {
 		runtime.LockOSThread()
-		_ = unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{Val: [16]uint64{allSignals}}, nil) // cannot fail
 		for f := range work {
 			f()
 		}
@@ -65,149 +94,150 @@ var spawner = sync.OnceValue(func() chan<- func() {
 	return work
 })
 
+// spawn starts a child of the machine.
+func (t *task) spawn(flags uintptr, cleared *atomic.Uint32, first *step) unix.Errno {
+	t.running[0] = []any{first, t.running[0]}
+	done := make(chan int)
+	spawner() <- func() {
+		var old unix.Sigset_t
+		_ = unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{Val: [16]uint64{allSignals}}, &old) // cannot fail
+		pid := clone(flags|unix.CLONE_CHILD_CLEARTID, cleared, first)
+		_ = unix.PthreadSigmask(unix.SIG_SETMASK, &old, nil)
+		done <- pid
+	}
+	t.tid = <-done
+	return errnoOf(int64(t.tid))
+}
+
 // NoReports stands for the descriptor of a stand-in whose signals nobody wants.
 const NoReports = -1
 
-// Start makes a stand-in that writes a Report to a descriptor for each signal. It inherits its group,
-// session, terminal and priority from parent, or from rvsim if that is nil. To the host, it is
-// always rvsim's child.
-func Start(parent *Process, reports int) (*Process, error) {
-	p := &Process{reports: reports, Key: keys.Add(1)}
-	p.report.Key = p.Key
-	p.alive.Store(1)
-	var setUp Script
-	setUp.Add(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL))
-	first := setUp.link(p.newLoop(), exitStep())
-	p.running[0] = first
-
-	pid := 0
-	if parent == nil {
-		done := make(chan int)
-		spawner() <- func() { done <- clone(sharing, &p.alive, first) }
-		pid = <-done
+// Start makes a stand-in that writes a Report to a descriptor for each signal. It is the child of parent,
+// or with sibling set, of that one's own parent. It ends with the machine.
+func Start(parent *Process, sibling bool, reports int) (*Process, error) {
+	p, err := newProcess(reports)
+	if err != nil {
+		return nil, err
+	}
+	flags := asProcess | uintptr(unix.SIGCHLD)
+	if sibling {
+		flags |= unix.CLONE_PARENT
+	}
+	var errno unix.Errno
+	if parent == TheMachine {
+		errno = p.spawn(flags, &p.alive, p.rest())
 	} else {
-		pid = parent.cloneSibling(p, first)
+		errno = parent.clone(&p.task, flags, 0, &p.alive, p.rest())
 	}
-	if pid < 0 {
-		return nil, unix.Errno(-pid)
+	if errno != 0 {
+		p.Release()
+		return nil, errno
 	}
-	p.PID = pid
+	if err := p.identify(p.tid); err != nil {
+		_ = unix.Kill(p.PID, unix.SIGKILL) // nobody has waited for it yet
+		p.awaitEnd()
+		parent.Reap(p)
+		return nil, err
+	}
+	return p, nil
+}
+
+func newProcess(reports int) (*Process, error) {
+	if err := openCommon(); err != nil {
+		return nil, err
+	}
+	bell, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	if err != nil {
+		return nil, err
+	}
+	p := &Process{Key: keys.Add(1), bell: bell}
+	p.report.Key = p.Key
+	p.init(p)
+	p.makeLoop(reports)
 	live.Store(p, true)
 	return p, nil
 }
 
-func (p *Process) cloneSibling(sibling *Process, first *step) int {
-	var s Script
-	// Both processes store the step's result, so the id is taken from where the kernel puts it.
-	var pid atomic.Int32
-	const flags = sharing | unix.CLONE_PARENT | unix.CLONE_PARENT_SETTID
-	// The architectures differ in where they take this address, and ignore the other place.
-	alive := Pointer(&s, &sibling.alive)
-	st := s.add(unix.SYS_CLONE, flags, 0, Pointer(&s, &pid), alive, alive)
-	sibling.running[0] = []any{first, st}
-	p.call(&s, st, first)
-	if pid.Load() == 0 {
-		return -int(cmp.Or(st.errno(), unix.ESRCH))
+func (p *Process) identify(pid int) error {
+	p.PID, p.tid = pid, pid
+	fd, err := unix.PidfdOpen(pid, 0)
+	if err == nil {
+		p.pidfd = os.NewFile(uintptr(fd), "pidfd")
 	}
-	return int(pid.Load())
+	return err
 }
 
-// newLoop returns the first step of a loop that reports signals. Each script ends in a fresh one, so
-// that none can be run twice.
-func (p *Process) newLoop() *step {
-	receive, report := p.reportSignal(p.reports)
-	report.goTo(receive)
-	p.resting = report
-	return receive
-}
-
-// reportSignal returns steps that wait for a signal and report it. The caller says what follows.
-func (p *Process) reportSignal(reports int) (receive, report *step) {
-	const sigsetSize = 8
-	var s Script
-	receive = s.add(unix.SYS_RT_SIGTIMEDWAIT, Pointer(&s, &allSignals), Pointer(&s, &p.report.Info), 0, sigsetSize)
-	report = s.add(unix.SYS_WRITE, uintptr(reports), Pointer(&s, &p.report), unsafe.Sizeof(p.report))
-	receive.goTo(report)
-	receive.failed.Store(receive)
-	return receive, report
-}
-
-// finishing returns steps that tell await that a script is over, and lead to next.
-func finishing(next *step) (first *step) {
-	const FUTEX_WAKE = 1
-	var s Script
-	mark := s.add(unix.SYS_GETPID)
-	s.Try(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&mark.result)), FUTEX_WAKE, 1)
-	return s.link(next, nil)
-}
-
-// await waits until the stand-in has come to the steps from finishing, or has ended.
-func (p *Process) await(done *step) {
-	for done.result.Load() == unfinished && p.alive.Load() != 0 {
-		sleep(unsafe.Pointer(&done.result), unfinished&(1<<32-1))
+// makeLoop has the stand-in report signals while it rests, and before each script.
+func (p *Process) makeLoop(reports int) {
+	s := &p.loop
+	reporting := func() *step {
+		take := s.add(unix.SYS_RT_SIGTIMEDWAIT,
+			Pointer(s, &allSignals), Pointer(s, &p.report.Info), Pointer(s, new(unix.Timespec)), sigsetSize)
+		report := s.add(unix.SYS_WRITE, uintptr(reports), Pointer(s, &p.report), unsafe.Sizeof(p.report))
+		take.goTo(report)
+		report.goTo(take)
+		return take
+	}
+	resting, beforeScript := reporting(), reporting()
+	wait := s.awaitBell(p.bell, common.machine, common.signals, beforeScript, resting)
+	resting.failed.Store(wait)
+	p.rest = func() *step { return wait }
+	p.wake = func(first *step) {
+		beforeScript.failed.Store(first)
+		ring(p.bell)
 	}
 }
 
-// start hangs a script on to a loop, and rings.
-func (p *Process) start(resting, first *step, s *Script) {
-	// It may not yet have left the last steps of the script before.
-	p.running = [2]any{[]any{first, s}, p.running[0]}
-	resting.goTo(first)
-	p.Signal(Doorbell)
-}
-
-// sleep waits for a while if a word holds a value.
-func sleep(word unsafe.Pointer, value uint32) {
-	const FUTEX_WAIT, patience = 0, 20 * time.Millisecond
-	timeout := unix.NsecToTimespec(int64(patience))
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(word), FUTEX_WAIT,
-		uintptr(value), uintptr(unsafe.Pointer(&timeout)), 0, 0)
-}
-
-// call has the stand-in take one step. A result of zero leads to ifZero, unless that is nil.
-func (p *Process) call(s *Script, st *step, ifZero *step) {
-	resting := p.resting
-	done := finishing(p.newLoop())
-	st.goTo(done)
-	if ifZero != nil {
-		st.zero.Store(ifZero)
+// awaitBell returns steps that wait for an eventfd and go to rung, or for one more descriptor and go to
+// otherwise. They end the process once the one behind a pidfd has ended.
+func (s *Script) awaitBell(bell, pidfd, more int, rung, otherwise *step) *step {
+	fds := &[3]unix.PollFd{{Fd: int32(pidfd)}, {Fd: int32(bell)}, {Fd: int32(more)}}
+	for i := range fds {
+		fds[i].Events = unix.POLLIN
 	}
-	p.start(resting, st, s)
-	p.await(done)
+	wait := s.add(unix.SYS_PPOLL, Pointer(s, fds), uintptr(len(fds)))
+	listen := s.add(unix.SYS_READ, uintptr(bell), Pointer(s, new(uint64)), unsafe.Sizeof(uint64(0)))
+	look := s.add(unix.SYS_PPOLL, Pointer(s, fds), 1, Pointer(s, new(unix.Timespec)))
+	wait.goTo(listen)
+	listen.goTo(look)
+	listen.positive.Store(rung)
+	look.goTo(cmp.Or(otherwise, wait))
+	look.positive.Store(abandon)
+	return wait
 }
 
-// Call makes a system call in the stand-in, which must not block. A signal that came before has
-// been reported when it returns. It fails with ESRCH if the stand-in has ended or become a program.
-//
-//go:uintptrescapes
-func (p *Process) Call(number uintptr, args ...uintptr) (uintptr, unix.Errno) {
-	var s Script
-	st := s.add(number, args...)
-	p.call(&s, st, nil)
-	if st.result.Load() == unfinished {
-		return 0, unix.ESRCH
-	}
-	return uintptr(st.result.Load()), st.errno()
-}
+func ring(eventfd int) { _, _ = unix.Write(eventfd, binary.NativeEndian.AppendUint64(nil, 1)) } // cannot fail
 
-// Become runs a script that ends in execve. If that fails, the stand-in ends.
-func (p *Process) Become(s *Script) error {
-	exit := exitStep()
-	p.start(p.resting, s.link(exit, exit), s)
-	for p.alive.Load() != 0 {
-		sleep(unsafe.Pointer(&p.alive), 1)
-	}
-	for _, st := range s.steps {
-		if st.errno() != 0 && st.failed.Load() == exit {
-			return st.errno()
+// Alive reports whether it has neither ended nor become a program. Any goroutine may call it.
+func (p *Process) Alive() bool { return p.alive.Load() != 0 }
+
+// Alone reports whether no other stand-in is alive. Any goroutine may call it.
+func (p *Process) Alone() bool {
+	for other := range live.Range {
+		if other != p && other.(*Process).Alive() {
+			return false
 		}
 	}
-	return nil // or it was killed, which Wait reports
+	return true
 }
 
-// Signal does nothing once the process is reaped.
+// withPidfd does nothing once the process is released.
+func (p *Process) withPidfd(use func(fd int)) {
+	if conn, err := p.pidfd.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { use(int(fd)) })
+	}
+}
+
+// Signal sends a signal from the machine. Any goroutine may call it.
 func (p *Process) Signal(sig unix.Signal) {
-	if _, unreaped := live.Load(p); unreaped {
-		_ = unix.Kill(p.PID, sig) // it may have ended
+	p.withPidfd(func(fd int) { _ = unix.PidfdSendSignal(fd, sig, nil, 0) }) // it may have ended
+}
+
+// Release frees what is kept for a process that has ended or become a program.
+func (p *Process) Release() {
+	if _, kept := live.LoadAndDelete(p); kept {
+		unix.Close(p.bell)
+		p.pidfd.Close()
+		p.stat.Close()
 	}
 }

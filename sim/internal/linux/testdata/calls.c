@@ -1,9 +1,11 @@
 /* The calls that fewer programs use. Each must do its work, and not only succeed. */
 #include "check.h"
 #include <grp.h>
+#include <linux/capability.h>
 #include <mqueue.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/fsuid.h>
 #include <sys/inotify.h>
 #include <sys/msg.h>
 #include <sys/prctl.h>
@@ -48,6 +50,33 @@ static void users(void) {
                  FAILS(openat(dir, "from", O_RDONLY), EACCES); FAILS(setuid(0), EPERM);
                  CHECK(chdir("/") == 0); execl("/bin/sh", "sh", "-c", "test $(id -u) = 65534", NULL)) == 0);
   CHECK(open("from", O_RDONLY) >= 0);
+}
+
+static int only_capable_of(unsigned effective, unsigned inheritable) {
+  struct __user_cap_data_struct sets[2] = {{effective, effective, inheritable}};
+  return syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, sets);
+}
+
+static void capabilities(void) {
+  if (geteuid() != 0) return FAILS(only_capable_of(1 << CAP_SETGID, 0), EPERM);
+  const unsigned wanted = 1 << CAP_SETGID | 1 << CAP_DAC_OVERRIDE;
+  CHECK(close(creat("closed", 0)) == 0);
+  CHECK(IN_CHILD(CHECK(only_capable_of(0, 0) == 0); FAILS(open("closed", O_RDONLY), EACCES); FAILS(setuid(1), EPERM)) == 0);
+  CHECK(IN_CHILD(CHECK(setuid(65534) == 0); FAILS(only_capable_of(wanted, 0), EPERM)) == 0);
+  CHECK(IN_CHILD(CHECK(setfsuid(65534) == 0); FAILS(open("closed", O_RDONLY), EACCES);
+                 CHECK(setfsuid(0) == 65534 && open("closed", O_RDONLY) >= 0)) == 0);
+  CHECK(IN_CHILD(CHECK(prctl(PR_SET_KEEPCAPS, 1) == 0 && setuid(65534) == 0); FAILS(setgid(1), EPERM);
+                 CHECK(only_capable_of(wanted, wanted) == 0 && setgid(1) == 0 && open("closed", O_RDONLY) >= 0);
+                 CHECK(prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, CAP_DAC_OVERRIDE, 0, 0) == 0);
+                 execl("/bin/sh", "sh", "-c", "cat closed && grep -q 'CapEff:.0*2$' /proc/self/status", NULL)) == 0);
+}
+
+static void files_in_proc_stay_current(void) {
+  char name[16] = "";
+  int fd = open("/proc/self/comm", O_RDONLY);
+  CHECK(read(fd, name, sizeof name) > 0 && prctl(PR_SET_NAME, "renamed") == 0);
+  CHECK(pread(fd, name, sizeof name, 0) == 8 && !memcmp(name, "renamed\n", 8) && prctl(PR_SET_NAME, "again") == 0);
+  CHECK(lseek(fd, 0, SEEK_SET) == 0 && read(fd, name, sizeof name) == 6 && read(fd, name, sizeof name) == 0);
 }
 
 static void watching(void) {
@@ -139,8 +168,8 @@ static void process_descriptors(void) {
 
 int main(int argc, char **argv) {
   CHECK(chdir(argv[1]) == 0);
-  RUN(moving_bytes), RUN(limits), RUN(priorities), RUN(users), RUN(watching), RUN(asynchronous_input);
+  RUN(moving_bytes), RUN(limits), RUN(priorities), RUN(users), RUN(capabilities), RUN(watching), RUN(asynchronous_input);
   RUN(system_v), RUN(message_queues);
-  RUN(packets), RUN(scheduling_attributes), RUN(shared_neighbours);
+  RUN(files_in_proc_stay_current), RUN(packets), RUN(scheduling_attributes), RUN(shared_neighbours);
   ONLY_LINUX(orphans), ONLY_LINUX(process_descriptors);
 }
