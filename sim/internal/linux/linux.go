@@ -85,6 +85,7 @@ type Process struct {
 	current   *thread
 	caller    *thread   // whose system call is being made or tried again
 	turnLeft  uint64    // instructions left in the current thread's turn
+	turns     uint64    // how many nextSharedTurn has given
 	ready     []*thread // in line for a turn
 	deadlines deadlines
 	signalled waitQueue // hears of every signal

@@ -108,12 +108,20 @@ func (p *Process) nextTurn() bool {
 			p.switchTo(t)
 			p.turnLeft, p.outside.pollDelay = soleTurn, 0
 			if p.crowded() {
-				p.turnLeft = sharedTurn
+				p.turnLeft = p.nextSharedTurn()
 			}
 			return true
 		}
 	}
 	return false
+}
+
+// nextSharedTurn varies the turns, in the same way in every run. Equal ones can keep step with a loop, so that
+// another thread only ever finds a lock taken.
+func (p *Process) nextSharedTurn() uint64 {
+	const goldenRatio = 40503 // of sharedTurn, whose multiples spread most evenly
+	p.turns++
+	return sharedTurn/2 + p.turns*goldenRatio%sharedTurn
 }
 
 // crowded reports whether the current thread has anything to give way to.

@@ -98,10 +98,28 @@ static void between_processes(void) {
 
 static void *outlive(void *first) { return join((pthread_t)first), dprintf(1, "outlived main\n"), NULL; }
 
+static volatile int half, stop_cycling;
+
+/* Each half of its loop takes 512 instructions. */
+static void *cycle(void *unused) {
+  asm volatile("1: sw %2, %0; li t0, 255; 2: addi t0, t0, -1; bnez t0, 2b\n"
+               "sw zero, %0; li t0, 254; 3: addi t0, t0, -1; bnez t0, 3b; lw t0, %1; beqz t0, 1b"
+               : "=m"(half) : "m"(stop_cycling), "r"(1) : "t0");
+  return unused;
+}
+
+static void turns_do_not_keep_step_with_a_loop(void) {
+  pthread_t other = spawn(cycle, NULL);
+  int seen[2] = {0};
+  for (int i = 0; i < 200; i++) sched_yield(), seen[half]++;
+  stop_cycling = 1, pthread_join(other, NULL);
+  CHECK(seen[0] > 20 && seen[1] > 20);
+}
+
 int main(void) {
   RUN(counting), RUN(spinning_does_not_starve), RUN(cancelling_a_blocked_thread), RUN(futexes);
   RUN(priority_inheritance), RUN(between_processes);
-  ONLY_LINUX(robust_mutexes);
+  ONLY_LINUX(robust_mutexes), ONLY_LINUX(turns_do_not_keep_step_with_a_loop);
   spawn(outlive, (void *)pthread_self());
   pthread_exit(NULL);
 }
