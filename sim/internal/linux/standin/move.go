@@ -30,7 +30,7 @@ type boarding struct {
 	then  *step // what the old thread goes on to
 }
 
-var passenger boarding
+var passenger boarding //nolint:unused // only assembly code reads it
 
 // callHandler returns the address of the handler.
 func callHandler() uintptr
