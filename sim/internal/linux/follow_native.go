@@ -52,8 +52,9 @@ func (p *Process) takeReports() {
 }
 
 func (s *standIn) takeSignal(info siginfo) {
-	if info.Signo == SIGCONT { // it could not be asked while it was stopped
-		defer s.askAfterChildren(0)
+	if info.Signo == SIGCONT {
+		s.g.continued = true
+		defer s.askAfterChildren(0) // it could not be asked while it was stopped
 	}
 	switch {
 	case info.Code == SI_USER && int(info.PID) == os.Getpid(): // the process has had it from rvsim directly

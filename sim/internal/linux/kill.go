@@ -78,6 +78,7 @@ func decodeSiginfo(raw [128]byte) (info siginfo) {
 func (p *Process) takeHostSignal(info siginfo) {
 	switch sig := info.Signo; {
 	case !sig.Valid():
+	case stopping.has(sig) && p.first.continued: // it came before the machine moved, and has been overtaken
 	case p.first.ended && p.first.host == nil: // rvsim lives on only for the others
 		for _, g := range slices.Clone(p.groups) {
 			_ = p.send(g, nil, info)

@@ -115,14 +115,22 @@ func (c *crossing) departure(cleared *atomic.Uint32, next *step) *step {
 func (c *crossing) carry(first *Process, done *step) {
 	old := swapAction(callSignal, new(callAction()))
 	defer swapAction(callSignal, &old)
-	if first != nil {
+	c.boardOthers()
+	if first != nil { // last, so that the signals that it reports come after those that Go's threads have had
 		c.board(c.from, c.departure(&first.alive, first.rest()))
+		c.boardOthers()
 	}
+	c.rung.goTo(done)
+	ring(c.bell)
+}
+
+// boardOthers returns once the old process has only its first thread.
+func (c *crossing) boardOthers() {
 	exit := c.departure(nil, exitThread)
 	moved := map[int]bool{c.from: true}
 	// Those that are left may start more, and a listing may miss some while others end.
 	const threads = 20
-	for n := ""; n != "1"; n = statField(c.stat, threads) {
+	for statField(c.stat, threads) != "1" {
 		entries, _ := os.ReadDir("/proc/" + strconv.Itoa(c.from) + "/task")
 		for _, entry := range entries {
 			if tid, _ := strconv.Atoi(entry.Name()); !moved[tid] {
@@ -132,8 +140,6 @@ func (c *crossing) carry(first *Process, done *step) {
 		}
 		_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
 	}
-	c.rung.goTo(done)
-	ring(c.bell)
 }
 
 // board returns once a thread has moved, or has ended by itself.
