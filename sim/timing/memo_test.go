@@ -33,20 +33,42 @@ func randomLoop(random *rand.Rand) string {
 }
 
 // With call stacks, every instruction goes through the pipeline. Without, most are looked up.
+func requireSameWithoutShortCuts(t *testing.T, core *timing.Core, code string) {
+	var listings [2]strings.Builder
+	_, quick := run(t, core, timing.Options{}, code)
+	_, plain := run(t, core, timing.Options{Stacks: true}, code)
+	require.NoError(t, quick.WriteListing(&listings[0], nil))
+	require.NoError(t, plain.WriteListing(&listings[1], nil))
+	require.Equal(t, listings[1].String(), listings[0].String(), core.Name())
+	require.Equal(t, plain.Report(), quick.Report(), core.Name())
+}
+
 func TestRememberedRunsTakeTheSameCycles(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
+	cores := []*timing.Core{toy(t, "line = 64", "line = 16"), toy(t, "line = 64", "line = 256"), outOfOrder(t, "size", 12)}
 	for _, name := range timing.Cores() {
 		core, err := timing.OpenCore(name)
 		require.NoError(t, err)
+		cores = append(cores, core)
+	}
+	for _, core := range cores {
 		for range 25 {
-			code := randomLoop(random)
-			var listings [2]strings.Builder
-			_, quick := run(t, core, timing.Options{}, code)
-			_, plain := run(t, core, timing.Options{Stacks: true}, code)
-			require.NoError(t, quick.WriteListing(&listings[0], nil))
-			require.NoError(t, plain.WriteListing(&listings[1], nil))
-			require.Equal(t, listings[1].String(), listings[0].String(), name)
-			require.Equal(t, plain.Report(), quick.Report(), name)
+			requireSameWithoutShortCuts(t, core, randomLoop(random))
 		}
 	}
+}
+
+// The middle of a run becomes a multiplication, and then an addition again.
+func TestRewrittenCodeIsTimedAsItNowIs(t *testing.T) {
+	const code = `la s1, 2f; srli a0, s1, 12; slli a0, a0, 12; li a1, 4096; li a2, 7; li a7, 226; ecall # mprotect
+		li s2, 3; li s3, 1 << 25
+		1: li a1, 100
+		3: addi a1, a1, -1
+		2: .word 0x00d60633 # add a2, a2, a3
+		bnez a1, 3b
+		lwu a0, (s1); xor a0, a0, s3; sw a0, (s1); fence.i
+		addi s2, s2, -1; bnez s2, 1b`
+	_, timer := run(t, toy(t), timing.Options{}, code)
+	require.Greater(t, timer.Cycles(), uint64(100*(1.5+5+1.5)))
+	requireSameWithoutShortCuts(t, toy(t), code)
 }

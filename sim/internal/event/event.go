@@ -46,7 +46,12 @@ type Batch struct {
 
 	insts     []isa.Inst // by site
 	addresses []uint64   // starts with a zero count, for events that have none
+	rewritten bool
 }
+
+// Rewritten reports whether any address has held two instructions so far, in any process. Until
+// one has, code without a branch always leads from a site through the same others.
+func (b *Batch) Rewritten() bool { return b.rewritten }
 
 // Inst returns an event's instruction.
 func (b *Batch) Inst(e *Event) isa.Inst { return b.insts[e.Site] }

@@ -10,7 +10,8 @@ import (
 // Log is where engines put events until the observers take them.
 type Log struct {
 	batch     Batch
-	sites     map[site]uint32
+	first     map[uint64]uint32 // the site of the first instruction at each pc
+	later     map[site]uint32
 	observers []func(*Batch)
 }
 
@@ -28,7 +29,7 @@ const (
 // Observe adds an observer.
 func (l *Log) Observe(f func(*Batch)) {
 	if !l.Observed() {
-		l.sites, l.batch.addresses = map[site]uint32{}, []uint64{0}
+		l.first, l.later, l.batch.addresses = map[uint64]uint32{}, map[site]uint32{}, []uint64{0}
 	}
 	l.observers = append(l.observers, f)
 }
@@ -41,14 +42,21 @@ func (l *Log) SetThread(id int) { l.batch.Thread = id }
 
 // Prepare returns the part of an instruction's event that never changes.
 func (l *Log) Prepare(pc uint64, in isa.Inst) Event {
-	key := site{pc, in}
-	n, known := l.sites[key]
-	if !known {
-		n = uint32(len(l.batch.insts))
-		l.sites[key] = n
-		l.batch.insts = append(l.batch.insts, in)
+	n := number(&l.batch, l.first, pc, in)
+	if l.batch.insts[n] != in {
+		n, l.batch.rewritten = number(&l.batch, l.later, site{pc, in}, in), true
 	}
 	return Event{PC: pc, Site: n}
+}
+
+// number returns the site that has a key, which is a new one for in if there is none.
+func number[K comparable](b *Batch, sites map[K]uint32, key K, in isa.Inst) uint32 {
+	n, known := sites[key]
+	if !known {
+		n = uint32(len(b.insts))
+		sites[key], b.insts = n, append(b.insts, in)
+	}
+	return n
 }
 
 // SetVector fills in the state that a vector instruction finds.

@@ -49,6 +49,7 @@ func newCaches(p *profile.Profile) Caches {
 		}
 	}
 	c.first = c.Levels[0]
+	c.hits.empty()
 	c.owed = make([]uint8, len(c.first.tags))
 	return c
 }
@@ -142,33 +143,9 @@ func (c *Caches) Warm(addr, size uint64, write bool) {
 	}
 }
 
-// plainHits holds, by their low bits, lines that a read would simply hit, and after those the same
-// for a write. Each is its number plus one. The host mispredicts a search of the ways, but not this.
-type plainHits [2 * hitPlaces]uint64
-
-const hitPlaces = 4096
-
-// side returns where the lines of one direction start.
-func side(write bool) uint64 {
-	if write {
-		return hitPlaces
-	}
-	return 0
-}
-
-func (h *plainHits) at(line, side uint64) *uint64 { return &h[line%hitPlaces|side&hitPlaces] }
-
-func (h *plainHits) forget(tag uint64) {
-	for _, side := range [...]uint64{0, hitPlaces} {
-		if place := h.at(tag-1, side); *place == tag {
-			*place = 0
-		}
-	}
-}
-
 // hitsAtOnce is a short cut for touch. If it returns false, it has done nothing.
-func (c *Caches) hitsAtOnce(line, side uint64) bool {
-	if *c.hits.at(line, side) != line+1 {
+func (c *Caches) hitsAtOnce(line uint64, side uint8) bool {
+	if !c.hits.has(line<<(c.lineBits&63), side) {
 		return false
 	}
 	c.first.Accesses++
@@ -187,7 +164,9 @@ func (c *Caches) touch(line uint64, write bool) (f Fact) {
 		}
 		level := c.source(line)
 		place = c.victim(c.first, place)
-		c.hits.forget(c.first.tags[place])
+		if old := c.first.tags[place]; old != 0 {
+			c.hits.forget((old - 1) << c.lineBits)
+		}
 		c.first.tags[place], c.owed[place] = line+1, uint8(level)
 		if !write || c.storeFetches {
 			f |= Fact(level)<<fetchShift | flagIf(c.foreseen(line), prefetched)
@@ -197,7 +176,7 @@ func (c *Caches) touch(line uint64, write bool) (f Fact) {
 		f |= Fact(c.owed[place]) << writeShift
 		c.owed[place] = 0
 	}
-	*c.hits.at(line, side(write)) = line + 1
+	c.hits.note(line<<c.lineBits, side(write))
 	return f
 }
 

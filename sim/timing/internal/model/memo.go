@@ -22,9 +22,10 @@ type memo struct {
 }
 
 const (
-	tableBits = 16
-	maxSize   = 48 << 20 // past which all is forgotten
-	moveSize  = 256      // besides its lists
+	tableBits   = 16
+	maxSize     = 48 << 20 // past which all is forgotten
+	moveSize    = 256      // besides its lists
+	trafficSize = 128
 
 	// maxAlike bounds the moves that differ only in how long they waited for the links.
 	maxAlike = 6
@@ -42,32 +43,61 @@ type state struct {
 	hash  uint64
 }
 
-// move is what a run did, from one state and with certain facts.
+// move is what a run did, from one state and with certain facts. What skim needs comes first.
 type move struct {
 	run     *Run
 	took    Ticks
 	repeats uint64 // that the sites have not been charged for
-	// What came next the last time, which spares a look in the table.
+	// What came next the last time, by the fact of its ending, which spares a look in the table.
 	thenHits [ways]*move
-	then     *move
+	toHash   uint64
 
 	from, to *state
+	digest   uint64 // of the facts
+	onlyHits bool   // they are all zero but the last
+	next     *move  // in its place in the table
+	then     [ways]*move
 	facts    []Fact
-	requests []request // with times from its start
-	channels *channels // as it found them, likewise, if it made requests
-	next     *move     // in its place in the table
+	traffic  *traffic // nil if it made no requests
 }
 
-func newMemo(p *Pipeline) *memo {
-	return &memo{pipeline: p, last: new(move), states: map[string]*state{}, table: new([1 << tableBits]*move), credit: maxCredit}
+// traffic is what a move asked of the links, and how it found them, with times from its start.
+type traffic struct {
+	requests []request
+	channels channels
+}
+
+func newMemo(p *Pipeline) memo {
+	return memo{pipeline: p, last: new(move), states: map[string]*state{}, table: new([1 << tableBits]*move), credit: maxCredit}
 }
 
 // ways is how many facts a branch or jump can have.
 const ways = (taken | mispredicted) + 1
 
+// digest returns a hash of facts, which is the last of them if the others are zero.
+func digest(facts []Fact) (sum uint64) {
+	for _, f := range facts {
+		sum = sum*31 + uint64(f)
+	}
+	return sum
+}
+
+// place returns where the table has a run's moves from the present state.
+func (m *memo) place(run *Run, digest uint64) **move {
+	return &m.table[mix(m.last.toHash+run.hash, digest)>>(64-tableBits)]
+}
+
 // timeHits is time, for a run whose only fact that is not zero is that of its ending.
 func (m *memo) timeHits(run *Run, ending Fact) {
-	last, facts := m.last, m.zeros[:len(run.probes)]
+	last := m.last
+	for known := *m.place(run, uint64(ending)); known != nil; known = known.next {
+		if known.from == last.to && known.run == run && known.onlyHits && known.digest == uint64(ending) {
+			m.repeat(known)
+			last.thenHits[ending] = known
+			return
+		}
+	}
+	facts := m.zeros[:len(run.probes)]
 	facts[len(facts)-1] = ending
 	last.thenHits[ending] = m.find(run, facts)
 	facts[len(facts)-1] = 0
@@ -75,37 +105,41 @@ func (m *memo) timeHits(run *Run, ending Fact) {
 
 // time is Pipeline.Time, except that sites may not be charged until settle.
 func (m *memo) time(run *Run, facts []Fact) {
-	last := m.last
-	if next := last.then; next == nil || !m.repeats(next, run, facts) {
-		last.then = m.find(run, facts)
+	then := &m.last.then[0]
+	if len(facts) > 0 {
+		then = &m.last.then[facts[len(facts)-1]%ways]
 	}
+	if next := *then; next != nil && next.isFor(run, facts) && m.serves(next.traffic) {
+		m.repeat(next)
+		return
+	}
+	*then = m.find(run, facts)
 }
 
-// repeats makes a move from the present state again, if it is the one for this run.
-func (m *memo) repeats(known *move, run *Run, facts []Fact) bool {
-	p := m.pipeline
-	if known.run != run || !slices.Equal(known.facts, facts) || len(known.requests) > 0 && !p.links.repeat(known.requests, p.Now) {
-		return false
-	}
-	m.count(known)
-	m.arrive(known, known.took, run.Len())
-	return true
+func (v *move) isFor(run *Run, facts []Fact) bool {
+	return v.run == run && slices.Equal(v.facts, facts)
 }
 
-func (m *memo) count(known *move) {
+// serves makes a move's requests, if the links serve them now as they did then.
+func (m *memo) serves(t *traffic) bool {
+	return t == nil || m.pipeline.links.repeat(t.requests, m.pipeline.Now)
+}
+
+func (m *memo) repeat(known *move) {
 	if known.repeats == 0 {
 		m.unpaid = append(m.unpaid, known)
 	}
 	known.repeats++
+	m.credit += known.run.Len()
+	m.arrive(known, known.took)
 }
 
 // arrive follows moves that were counted, of which it is given the last.
-func (m *memo) arrive(last *move, took Ticks, instructions int) {
-	if instructions == 0 {
-		return
-	}
+func (m *memo) arrive(last *move, took Ticks) {
 	m.pipeline.Now += took
-	m.last, m.behind, m.credit = last, true, m.credit+instructions
+	if last != m.last || took > 0 {
+		m.last, m.behind = last, true
+	}
 }
 
 // find times a run by a move from the table, or by a new one, and returns that. At rest it returns nil.
@@ -115,16 +149,14 @@ func (m *memo) find(run *Run, facts []Fact) *move {
 		m.rest(run, facts)
 		return nil
 	}
-	hash := from.hash ^ run.hash
-	for _, f := range facts {
-		hash = hash*31 + uint64(f)
-	}
-	place, others := &m.table[mix(hash, 0)>>(64-tableBits)], 0
+	sum := digest(facts)
+	place, others := m.place(run, sum), 0
 	for known := *place; known != nil; known = known.next {
-		if known.from != from {
+		if known.from != from || known.digest != sum {
 			continue
 		}
-		if m.repeats(known, run, facts) {
+		if known.isFor(run, facts) && m.serves(known.traffic) {
+			m.repeat(known)
 			return known
 		}
 		others++
@@ -142,27 +174,31 @@ func (m *memo) rest(run *Run, facts []Fact) {
 	m.pipeline.Time(run, facts)
 	m.resting--
 	if m.resting <= 0 {
-		m.last = &move{to: m.current()}
+		m.last = new(move)
+		m.reach(m.last)
 	}
 }
 
 func (m *memo) learn(run *Run, facts []Fact) *move {
 	p := m.catchUp()
 	start := p.Now
-	learned := &move{from: m.last.to, run: run, facts: slices.Clone(facts)}
+	learned := &move{from: m.last.to, run: run, facts: slices.Clone(facts), digest: digest(facts)}
+	learned.onlyHits = len(facts) > 0 && !slices.ContainsFunc(facts[:len(facts)-1], func(f Fact) bool { return f != 0 })
 	found := p.links.channels
 	p.links.logging, p.links.log = true, p.links.log[:0]
 	p.Time(run, facts)
 	p.links.logging = false
-	for _, r := range p.links.log {
-		learned.requests = append(learned.requests, request{r.line, r.asked - start, r.served - start})
+	if len(p.links.log) > 0 {
+		learned.traffic = &traffic{make([]request, len(p.links.log)), found.plus(-start)}
+		for i, r := range p.links.log {
+			learned.traffic.requests[i] = request{r.line, r.asked - start, r.served - start}
+		}
+		m.size += trafficSize + 24*len(p.links.log)
 	}
-	if len(learned.requests) > 0 {
-		learned.channels = new(found.plus(-start))
-	}
-	learned.to, learned.took = m.current(), p.Now-start
+	learned.took = p.Now - start
+	m.reach(learned)
 	m.last = learned
-	m.size += moveSize + 8*len(facts) + 24*len(learned.requests)
+	m.size += moveSize + 8*len(facts)
 	return learned
 }
 
@@ -182,8 +218,8 @@ func (m *memo) review() {
 	}
 }
 
-// current returns the state that the pipeline is in.
-func (m *memo) current() *state {
+// reach makes a move lead to the state that the pipeline is in.
+func (m *memo) reach(by *move) {
 	m.scratch = m.pipeline.save(m.scratch[:0])
 	s := m.states[string(m.scratch)]
 	if s == nil {
@@ -191,7 +227,7 @@ func (m *memo) current() *state {
 		m.states[string(m.scratch)] = s
 		m.size += moveSize + 2*len(s.bytes)
 	}
-	return s
+	by.to, by.toHash = s, s.hash
 }
 
 // catchUp returns the pipeline, brought up to date.
@@ -221,8 +257,8 @@ func (m *memo) settle() {
 	now, channels, saved := p.Now, p.links.channels, p.save(nil)
 	for _, known := range m.unpaid {
 		p.restore(known.from.bytes)
-		if known.channels != nil {
-			p.links.channels = known.channels.plus(now)
+		if known.traffic != nil {
+			p.links.channels = known.traffic.channels.plus(now)
 		}
 		facts := known.facts
 		for _, site := range known.run.sites {

@@ -12,19 +12,19 @@ package model
 
 import (
 	"github.com/rvsim/rvsim/internal/profile"
-	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/internal/event"
 )
 
 // Model is a core that is running a program.
 type Model struct {
-	*Scout
-	code *Code
-	memo *memo
+	memo memo
+	code Code
+	Scout
 }
 
 // New returns an idle core with empty caches.
 func New(p *profile.Profile) *Model {
-	return &Model{Scout: NewScout(p), code: NewCode(p), memo: newMemo(NewPipeline(p))}
+	return &Model{Scout: *NewScout(p), code: *NewCode(p), memo: newMemo(NewPipeline(p))}
 }
 
 // Now returns when all the instructions so far will have left their pipes.
@@ -37,15 +37,15 @@ func (m *Model) Sites() []*Site {
 }
 
 // Time times a batch of instructions.
-func (m *Model) Time(batch *sim.Events) {
+func (m *Model) Time(batch *event.Batch) {
 	for events := batch.Events; len(events) > 0; {
-		if m.stores == nil { // out of order, even a load that hits has facts
-			events = m.skim(events)
-		}
-		if len(events) == 0 {
-			return
-		}
 		run := m.code.Next(batch, events)
+		if run.skims && m.stores == nil { // out of order, even a load that hits has facts
+			if done := m.skim(events, batch.Rewritten()); done > 0 {
+				events = events[done:]
+				continue
+			}
+		}
 		m.memo.time(run, m.Look(run, batch, events))
 		events = events[run.Len():]
 	}
@@ -55,17 +55,17 @@ func (m *Model) Time(batch *sim.Events) {
 type Execution struct {
 	*Site
 	Span
-	Event *sim.Event
+	Event *event.Event
 	Took  Ticks // by which it put off the end of the run
 }
 
 // TimeEach is a slower Time, which tells of every instruction.
-func (m *Model) TimeEach(batch *sim.Events, tell func(Execution)) {
+func (m *Model) TimeEach(batch *event.Batch, tell func(Execution)) {
 	p := m.memo.bypass()
 	for i := range batch.Events {
 		e, before := &batch.Events[i], p.Now
 		site := m.code.site(batch, e)
-		run := site.byItself()
+		run := site.byItself(m.decoder)
 		p.Time(run, m.Look(run, batch, batch.Events[i:]))
 		tell(Execution{site, p.last, e, p.Now - before})
 	}

@@ -18,13 +18,12 @@ type Op struct {
 
 	kind kind
 	unit isa.Unit
-	fact Fact // in place of one of its own, if it is plain
+	fact Fact // what holds for every execution: that a plain j is taken, or which variant of its Site it is
 	registers
 	drains  bool // it waits for all before it
 	readsVL bool // the CSR
 	class   int
 	size    int // bytes in a scalar access
-	variant int // its place among those of its Site
 	*shape      // nil unless it goes to the vector unit
 }
 

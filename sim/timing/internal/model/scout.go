@@ -6,7 +6,7 @@ import (
 
 	"github.com/rvsim/rvsim/internal/isa"
 	"github.com/rvsim/rvsim/internal/profile"
-	"github.com/rvsim/rvsim/sim"
+	"github.com/rvsim/rvsim/sim/internal/event"
 )
 
 // Scout holds the parts of a core that go by addresses alone, and gathers the facts of each run.
@@ -33,20 +33,21 @@ func NewScout(p *profile.Profile) *Scout {
 func portBytes(p *profile.Profile) uint64 { return uint64(cmp.Or(p.L1.Width, p.Vector.Datapath) / 8) }
 
 // Look returns the facts of the run that the events begin with. They are good until the next call.
-func (s *Scout) Look(run *Run, batch *sim.Events, events []sim.Event) []Fact {
+func (s *Scout) Look(run *Run, batch *event.Batch, events []event.Event) []Fact {
 	facts := s.facts[:0]
 	for i := range run.probes {
 		p := &run.probes[i]
 		e := &events[p.index]
 		switch p.kind {
 		case loadKind, storeKind:
-			line, write := e.Addr>>(s.Caches.lineBits&63), p.kind == storeKind
-			f := flagIf(e.Addr&uint64(p.offsets) != 0, misaligned)
-			if !s.Caches.hitsAtOnce(line, uint64(p.side)) {
-				f |= s.Caches.touch(line, write)
+			var f Fact
+			if s.Caches.hits.doubt(e.Addr, p.access) == 0 {
+				s.Caches.first.Accesses++
+			} else {
+				f = flagIf(e.Addr&uint64(p.size-1) != 0, misaligned) | s.Caches.touch(e.Addr>>s.Caches.lineBits, p.kind == storeKind)
 			}
 			if s.stores != nil {
-				f |= s.stores.note(e, p.offsets+1, write)
+				f |= s.stores.note(e, p.size, p.kind == storeKind)
 			}
 			facts = append(facts, f)
 		case branchKind:
@@ -54,26 +55,22 @@ func (s *Scout) Look(run *Run, batch *sim.Events, events []sim.Event) []Fact {
 		case jumpKind:
 			facts = append(facts, s.predictor.jump(p.site.jump, e))
 		case vectorKind:
-			facts = s.vector(facts, p.site, batch, e)
+			if e.VType() != p.site.VType {
+				p.site.retype(s.decoder, p.site.Inst, e.VType())
+			}
+			op := p.site.Op
+			facts = append(facts, numbered(int(e.VL))|op.fact)
+			switch {
+			case !op.accessesMemory() || op.shape == nil:
+			case op.scatters():
+				facts = s.scattered(facts, op, batch.Scattered(e))
+			default:
+				facts = s.contiguous(facts, op, e.Addr, op.bytes(int(e.VL)))
+			}
 		}
 	}
 	s.facts = facts
 	return facts
-}
-
-func (s *Scout) vector(facts []Fact, site *Site, batch *sim.Events, e *sim.Event) []Fact {
-	if t := e.VType(); t != site.VType {
-		site.retype(s.decoder, site.Inst, t)
-	}
-	op := site.Op
-	facts = append(facts, numbered(int(e.VL))|Fact(op.variant)<<variantShift)
-	switch {
-	case op.shape == nil || !op.accessesMemory():
-		return facts
-	case op.scatters():
-		return s.scattered(facts, op, batch.Scattered(e))
-	}
-	return s.contiguous(facts, op, e.Addr, op.bytes(int(e.VL)))
 }
 
 // word is the bytes that the further caches write at once. To write less, they must read it first.
@@ -90,7 +87,7 @@ func (s *Scout) contiguous(facts []Fact, op *Op, addr, size uint64) []Fact {
 	if size == 0 || addr+size < size {
 		return append(facts, 0)
 	}
-	first, last, write := addr>>s.Caches.lineBits, (addr+size-1)>>s.Caches.lineBits, op.unit == isa.VectorStore
+	first, last, write := addr>>(s.Caches.lineBits&63), (addr+size-1)>>(s.Caches.lineBits&63), op.unit == isa.VectorStore
 	facts = append(facts, alignment(addr, size, s.port)|numbered(int(last-first+1)))
 	for line := first; line <= last; line++ {
 		if s.Caches.hitsAtOnce(line, side(write)) {
@@ -117,7 +114,7 @@ func (s *Scout) scattered(facts []Fact, op *Op, addrs []uint64) []Fact {
 		if i > 0 && addr/block == addrs[i-1]/block {
 			continue
 		}
-		line := addr >> s.Caches.lineBits
+		line := addr >> (s.Caches.lineBits & 63)
 		f := flagIf(conflicts && recent.revisits(line), revisited)
 		if !s.Caches.hitsAtOnce(line, side(write)) {
 			f |= s.Caches.touch(line, write)

@@ -1,55 +1,50 @@
 package model
 
-import "github.com/rvsim/rvsim/sim"
+import "github.com/rvsim/rvsim/sim/internal/event"
 
 // skim is a short cut through Code.Next, Scout.Look and memo.time for most of a scalar program: known
-// runs whose accesses all hit. It returns the events from the first other run on. A run is often
-// three instructions, so calls would cost as much as the work.
-func (m *Model) skim(events []sim.Event) []sim.Event {
-	runs, last, left := m.code.runs, m.memo.last, len(events)
-	var took Ticks
-	for len(events) > 0 && int(events[0].Site) < len(runs) {
-		run := runs[events[0].Site]
-		if run == nil || !run.skims || !run.beginsAndHits(events, &m.Caches) {
+// runs whose accesses all hit. It returns how many events it took, up to the first other run. A run
+// is often three instructions, so calls would cost as much as the work.
+func (m *Model) skim(events []event.Event, rewritten bool) (done int) {
+	last, took := m.memo.last, Ticks(0)
+runs:
+	for done < len(events) && int(events[done].Site) < len(m.code.runs) {
+		run := m.code.runs[events[done].Site]
+		if run == nil || !run.skims {
 			break
 		}
-		m.Caches.first.Accesses += uint64(len(run.accesses))
+		end := done + run.Len() - 1
+		if !run.endsAt(events, end) || rewritten && !run.begins(events[done:]) {
+			break
+		}
+		a, b := run.firstAccesses[0], run.firstAccesses[1]
+		if m.Caches.hits.doubt(events[done+int(a.index)].Addr, a)|m.Caches.hits.doubt(events[done+int(b.index)].Addr, b) != 0 {
+			break
+		}
+		for _, a := range run.laterAccesses {
+			if m.Caches.hits.doubt(events[done+int(a.index)].Addr, a) != 0 {
+				break runs
+			}
+		}
+		m.Caches.first.Accesses += uint64(run.accesses)
+		done = end + 1
 
 		var ending Fact
-		if e := &events[run.Len()-1]; run.jump.size != 0 {
+		if e := &events[end]; run.jump.size != 0 {
 			ending = m.predictor.jump(run.jump, e)
 		} else {
 			ending = m.predictor.branch(e.PC, e.Taken)
 		}
-		events = events[run.Len():]
-
-		if next := last.thenHits[ending%ways]; next != nil && next.run == run {
-			m.memo.count(next)
+		if next := last.thenHits[ending%ways]; next != nil && next.run == run && next.repeats > 0 {
+			next.repeats++
+			m.memo.credit += run.Len()
 			last, took = next, took+next.took
 			continue
 		}
-		m.memo.arrive(last, took, left-len(events)-run.Len())
+		m.memo.arrive(last, took)
 		m.memo.timeHits(run, ending)
-		last, took, left = m.memo.last, 0, len(events)
+		last, took = m.memo.last, 0
 	}
-	m.memo.arrive(last, took, left-len(events))
-	return events
-}
-
-// beginsAndHits reports whether the events begin with the run, and its accesses are all aligned hits.
-// Inlined, its loops would be left no registers.
-//
-//go:noinline
-func (r *Run) beginsAndHits(events []sim.Event, c *Caches) bool {
-	if !r.begins(events) {
-		return false
-	}
-	for _, a := range r.accesses {
-		addr := events[a.index].Addr
-		line := addr >> (c.lineBits & 63)
-		if *c.hits.at(line, uint64(a.side)) != line+1 || addr&uint64(a.offsets) != 0 {
-			return false
-		}
-	}
-	return true
+	m.memo.arrive(last, took)
+	return done
 }

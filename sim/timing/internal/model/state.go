@@ -19,7 +19,7 @@ func (p *Pipeline) restore(state []byte) { p.walk(&codec{bytes: state, now: p.No
 func (p *Pipeline) walk(c *codec) {
 	p.issue = bound(c.number(int64(p.issue.plus(-p.Now)))).plus(p.Now)
 	c.floor = p.issue.at()
-	c.bounds(p.ready[:2*floatRegs])
+	c.bounds(p.ready[:2*floatRegs], 0)
 	c.times(p.free[:], 0)
 	p.vector.walk(c)
 	if p.window != nil {
@@ -48,12 +48,13 @@ func (v *vectorUnit) walk(c *codec) {
 }
 
 func (w *window) walk(c *codec, slot Ticks) {
-	for _, q := range [...]*queue[bound]{&w.reorder, &w.integers, &w.floats, &w.loads, &w.stores} {
-		c.bounds(q.inOrder())
+	// An instruction takes one place at most, so the nth is not needed for n slots.
+	for _, q := range [...]*queue[bound]{&w.reorder, &w.integers, &w.floats, &w.loads} {
+		c.bounds(q.inOrder(), slot)
 	}
+	c.bounds(w.stores.inOrder(), 0)
 	for _, s := range w.pipes {
-		c.times(s.starts, 0)
-		c.times(s.ends, 0)
+		s.walk(c)
 	}
 	c.times(w.addresses.inOrder(), 0)
 	c.times(w.storeData.inOrder(), 0)
@@ -61,6 +62,20 @@ func (w *window) walk(c *codec, slot Ticks) {
 	// The next instruction retires no earlier than it is dispatched.
 	w.retired = max(w.retired, until(c.floor-slot-1, Executing))
 	w.retired = number(c, w.retired.plus(-c.now)).plus(c.now)
+}
+
+// walk takes the turns that have not ended, which are the last.
+func (s *schedule) walk(c *codec) {
+	over := len(s.turns)
+	for over > 0 && s.turns[over-1].end >= c.floor {
+		over--
+	}
+	over = number(c, over)
+	clear(s.turns[:over])
+	for i := over; i < len(s.turns); i++ {
+		t := &s.turns[i]
+		t.start, t.end = c.now+number(c, max(t.start, c.floor)-c.now), c.now+number(c, t.end-c.now)
+	}
 }
 
 // codec writes values to a state, or reads them back.
@@ -85,9 +100,12 @@ func (c *codec) number(n int64) int64 {
 func number[T ~uint8 | ~int | ~int64 | ~uint64](c *codec, n T) T { return T(c.number(int64(n))) }
 
 // times takes those that still matter, given that at most margin is ever added to them.
-func (c *codec) times(list []Ticks, margin Ticks) { sparse(c, list, c.now, c.floor-margin) }
+func (c *codec) times(list []Ticks, margin Ticks) { sparse(c, list, c.now, c.floor-margin, 0) }
 
-func (c *codec) bounds(list []bound) { sparse(c, list, until(c.now, 0), until(c.floor, 0)) }
+// bounds takes those that still matter, given that each is needed at least a step after the one before.
+func (c *codec) bounds(list []bound, step Ticks) {
+	sparse(c, list, until(c.now, 0), until(c.floor, 0), until(step, 0))
+}
 
 // time takes one, and reports whether it still matters.
 func (c *codec) time(t *Ticks, margin Ticks) bool {
@@ -97,8 +115,8 @@ func (c *codec) time(t *Ticks, margin Ticks) bool {
 	return *t >= c.floor-margin
 }
 
-// sparse takes each value from least up, after its index. The others come back as zero.
-func sparse[T Ticks | bound](c *codec, list []T, origin, least T) {
+// sparse takes each value from least up, which rises by a step, after its index. The others come back as zero.
+func sparse[T Ticks | bound](c *codec, list []T, origin, least, step T) {
 	const end = -1
 	if c.restoring {
 		clear(list)
@@ -112,6 +130,7 @@ func sparse[T Ticks | bound](c *codec, list []T, origin, least T) {
 			c.number(int64(i))
 			c.number(int64(t - origin))
 		}
+		least += step
 	}
 	c.number(end)
 }

@@ -1,6 +1,6 @@
 package model
 
-import "github.com/rvsim/rvsim/sim"
+import "github.com/rvsim/rvsim/sim/internal/event"
 
 // storeHistory finds the store that a scalar load depends on, and predicts which loads have one.
 type storeHistory struct {
@@ -21,7 +21,7 @@ type pastStore struct {
 const lastingDoubt = 63
 
 // note records a store, or returns the facts of a load.
-func (h *storeHistory) note(e *sim.Event, size uint8, write bool) Fact {
+func (h *storeHistory) note(e *event.Event, size uint8, write bool) Fact {
 	at, bytes := e.Addr/word, uint8((1<<size-1)<<(e.Addr%word))
 	store := &h.latest[at%uint64(len(h.latest))]
 	if write {

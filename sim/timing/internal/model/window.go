@@ -31,7 +31,7 @@ func newWindow(p *profile.Profile) *window {
 		addresses: newQueue[Ticks](c.Stores), storeData: newQueue[Ticks](c.Stores),
 	}
 	for range p.Pipes {
-		w.pipes = append(w.pipes, schedule{make([]Ticks, c.IssueQueue), make([]Ticks, c.IssueQueue)})
+		w.pipes = append(w.pipes, newSchedule(c.IssueQueue))
 	}
 	return w
 }
@@ -72,32 +72,6 @@ func (w *window) retire(op *Op, done bound, slot Ticks) {
 	if op.kind == loadKind {
 		w.loads.push(w.retired)
 	}
-}
-
-// schedule is a pipe's issue queue: when each of its latest instructions has the pipe, earliest first.
-type schedule struct{ starts, ends []Ticks }
-
-// room returns when the queue has a free place.
-func (s *schedule) room() Ticks { return s.ends[0] }
-
-// gap returns the first time from ready on at which the pipe is free for a length, and how many
-// instructions come before that.
-func (s *schedule) gap(ready, length Ticks) (start Ticks, place int) {
-	start, place = max(ready, s.room()), len(s.ends)
-	for s.ends[place-1] > start {
-		place--
-	}
-	for ; place < len(s.ends) && s.starts[place] < start+length; place++ {
-		start = s.ends[place]
-	}
-	return start, place
-}
-
-// book takes a gap, in the place of the earliest instruction.
-func (s *schedule) book(place int, start, length Ticks) {
-	copy(s.starts, s.starts[1:place])
-	copy(s.ends, s.ends[1:place])
-	s.starts[place-1], s.ends[place-1] = start, start+length
 }
 
 func (p *Pipeline) scalarOutOfOrder(op *Op, f Fact, a *Account) {
