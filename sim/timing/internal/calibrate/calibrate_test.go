@@ -62,6 +62,8 @@ func TestAPickIsBadIfAnotherVariantWasFaster(t *testing.T) {
 		dir := madeUp(t, [4]any{"utf8_count_aligned", "slow", 2000, 12.0}, [4]any{"utf8_count_aligned", "lines", 2000, perByte})
 		assert.Contains(t, output(t, options{data: dir, kernels: dir}), want)
 	}
+	dir := madeUp(t, [4]any{"utf8_count_aligned", "slow", 2000, 12.0}, [4]any{"utf8_count_aligned", "lines", 2000, 18.0})
+	assert.Regexp(t, `bad pick: at 2000, utf8_count aligned lines is 50% slower than slow`, output(t, options{data: dir, kernels: dir, verbose: true}))
 }
 
 // One kernel says that a line from memory takes 40 cycles and the other 80, so each is wrong by the other's figure.

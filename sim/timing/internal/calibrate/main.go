@@ -30,7 +30,7 @@ func main() {
 	flag.BoolVar(&o.fit, "fit", false, "fit afresh to all kernels, and print the parameters")
 	flag.BoolVar(&o.leaveOut, "leave-out", false, "score each kernel by a fit to the others")
 	flag.BoolVar(&o.onlyL1, "l1", false, "only the sizes that fit in L1")
-	flag.BoolVar(&o.verbose, "v", false, "list the error of each instruction and each curve")
+	flag.BoolVar(&o.verbose, "v", false, "list the error of each instruction and each curve, and the bad picks")
 	flag.IntVar(&o.stretch, "stretch", 16384, "of a call of over twice this `size`, run only so much from the middle")
 	flag.StringVar(&o.core, "core", "", "only the core of this `name`, and those that share its pipeline")
 	flag.Parse()

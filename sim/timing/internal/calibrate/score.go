@@ -72,6 +72,9 @@ func reportCurves(w io.Writer, title string, list []outcome, verbose bool) {
 			}
 			fmt.Fprintln(w)
 		}
+		for _, c := range slices.DeleteFunc(contests(list), contest.good) {
+			fmt.Fprintln(w, "    bad pick:", c)
+		}
 	}
 	for _, part := range groupBy(list, func(o outcome) any { return o.inL1 }) {
 		name := "beyond L1"
@@ -90,42 +93,52 @@ func reportOutcomes(w io.Writer, title string, list []outcome) {
 	for _, o := range list {
 		errors = append(errors, o.error())
 	}
-	good, cases := picks(list)
-	fmt.Fprintf(w, "%-22s %v  good picks: %d of %d\n", title, errors, good, cases)
+	all := contests(list)
+	bad := slices.DeleteFunc(slices.Clone(all), contest.good)
+	fmt.Fprintf(w, "%-22s %v  good picks: %d of %d\n", title, errors, len(all)-len(bad), len(all))
 }
 
-// picks counts the sizes of each kernel, and those at which the variant that the model finds
-// fastest is within 5% of the fastest on silicon.
-func picks(list []outcome) (good, cases int) {
-	const near = 1.05
-	type contest struct {
+// contest is the variants of one kernel at one size: the one that the model finds fastest, and the
+// one that was on silicon.
+type contest struct {
+	pick, best outcome
+	timer      float64 // its cycles, by the median of the variants
+}
+
+// good reports whether the pick is within 5% of the best.
+func (c contest) good() bool { return c.pick.measured-c.timer <= 1.05*(c.best.measured-c.timer) }
+
+func (c contest) String() string {
+	loss := (c.pick.measured-c.timer)/(c.best.measured-c.timer) - 1
+	return fmt.Sprintf("at %d, %v is %.0f%% slower than %s", c.pick.size, c.pick.curve, 100*loss, c.best.variant)
+}
+
+func contests(list []outcome) (all []contest) {
+	type key struct {
 		kernel  *kernel
 		aligned bool
 		size    int
 	}
-	for _, variants := range groupBy(list, func(o outcome) any { return contest{o.kernel, o.aligned, o.size} }) {
+	for _, variants := range groupBy(list, func(o outcome) any { return key{o.kernel, o.aligned, o.size} }) {
 		if len(variants) < 2 {
 			continue
 		}
-		pick, best := variants[0], variants[0]
-		var overheads []float64 // of the timer, as each variant shows it
+		c := contest{pick: variants[0], best: variants[0]}
+		var overheads []float64
 		for _, o := range variants {
-			if o.predicted < pick.predicted {
-				pick = o
+			if o.predicted < c.pick.predicted {
+				c.pick = o
 			}
-			if o.measured < best.measured {
-				best = o
+			if o.measured < c.best.measured {
+				c.best = o
 			}
 			overheads = append(overheads, o.points[0].cycles-o.predictedAtOne)
 		}
 		slices.Sort(overheads)
-		timer := overheads[len(overheads)/2]
-		cases++
-		if pick.measured-timer <= near*(best.measured-timer) {
-			good++
-		}
+		c.timer = overheads[len(overheads)/2]
+		all = append(all, c)
 	}
-	return good, cases
+	return all
 }
 
 // groupBy returns the outcomes of each key, in order of its first.
