@@ -29,11 +29,17 @@ func (i *inspection) watchAccesses() {
 		pc    uint64
 		in    isa.Inst
 	}
+	const near = 64 // bytes
 	all := map[identity]*access{}
+	var latest identity
 	find := func(pc uint64, in isa.Inst) *access {
 		id := identity{i.m.AddressSpace(), pc, in}
 		if all[id] == nil {
 			all[id] = i.newAccess(pc, in)
+			if id.space == latest.space && pc-latest.pc <= near && all[latest] != nil {
+				all[latest].Next = &all[id].Lease
+			}
+			latest = id
 		}
 		return all[id]
 	}
@@ -61,17 +67,24 @@ func (i *inspection) checkAccess(a *access, pc uint64, in *isa.Inst) {
 	if p == nil {
 		return
 	}
-	a.mayOverrun = a.mayOverrun || i.checkBounds(pc, p)
-	a.mayMisalign = a.mayMisalign || i.checkAlignment(pc, p)
+	base := i.m.X(in.Rs1)
+	if !a.mayOverrun {
+		i.heap.Renew(&a.Lease, base)
+		a.mayOverrun = !a.keepsToLease(p, base, i.m.Vector().VL) && i.checkBounds(pc, p)
+	}
 	if a.mayOverrun {
 		a.Low, a.High = 0, math.MaxUint64
-	} else {
-		i.heap.Renew(&a.Lease, i.m.X(in.Rs1))
 	}
+	a.mayMisalign = a.mayMisalign || i.checkAlignment(pc, p)
 	a.Misaligned |= uint64(p.Data.EEW.Bytes() - 1)
 	if a.mayMisalign {
 		a.Misaligned = 0
 	}
+}
+
+// keepsToLease is a quick way to tell that of the usual access.
+func (a *access) keepsToLease(p *lanes.Plan, base, vl uint64) bool {
+	return p.Lanes == isa.UnitStride && a.Low <= base && base < a.High && vl*uint64(p.SegmentSize()) <= a.High-base
 }
 
 // planner keeps an instruction's plan for the vtype that it last ran under.

@@ -11,18 +11,31 @@ import (
 // two. The heap empties it when that may cease to hold. A loop mostly stays within one.
 type Lease struct {
 	sim.Bounds
-	listed bool // in blocks.leases
+	// Next, if it is not nil, is that of an access soon after. While the two are alike they move together, as
+	// the rows of a block of pixels do.
+	Next *Lease
+
+	renewed bool // ever
+	listed  bool // in blocks.leases
 }
 
 // Renew moves a lease of the running process to the range that holds an address.
 func (h *Heap) Renew(l *Lease, addr uint64) {
-	s := h.blocks()
 	if l.Low <= addr && addr < l.High {
 		return
 	}
-	l.Low, l.High = s.around(addr)
-	if !l.listed {
-		l.listed, s.leases = true, append(s.leases, l)
+	const reach = 32
+	s, old := h.blocks(), l.Bounds
+	low, high := s.around(addr)
+	l.renewed = true
+	for n := 0; l != nil && n < reach; l, n = l.Next, n+1 {
+		if !l.renewed || l.Low != old.Low || l.High != old.High {
+			continue
+		}
+		l.Low, l.High = low, high
+		if !l.listed {
+			l.listed, s.leases = true, append(s.leases, l)
+		}
 	}
 }
 
