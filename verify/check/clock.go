@@ -45,8 +45,8 @@ func (t *timetable) keep(m *sim.Machine, leads bool) {
 	var use timeUse
 	var readings int
 	var worked uint64 // instructions, as of the latest reading
-	use.watch(m)
 	m.Observe(sim.Observer{Watches: isEcall, Before: func(uint64, *isa.Inst) {
+		use.note(m.X(a7))
 		if use.threaded || use.setsTimers || !slices.Contains(readsClock, m.X(a7)) {
 			return
 		}
@@ -62,14 +62,16 @@ func (t *timetable) keep(m *sim.Machine, leads bool) {
 }
 
 func (u *timeUse) watch(m *sim.Machine) {
-	m.Observe(sim.Observer{Watches: isEcall, Before: func(uint64, *isa.Inst) {
-		switch m.X(a7) {
-		case sysClone, sysClone3:
-			u.threaded = true
-		case sysTimerfdCreate, sysSetitimer, sysTimerCreate:
-			u.setsTimers = true
-		}
-	}})
+	m.Observe(sim.Observer{Watches: isEcall, Before: func(uint64, *isa.Inst) { u.note(m.X(a7)) }})
+}
+
+func (u *timeUse) note(call uint64) {
+	switch call {
+	case sysClone, sysClone3:
+		u.threaded = true
+	case sysTimerfdCreate, sysSetitimer, sysTimerCreate:
+		u.setsTimers = true
+	}
 }
 
 func readsCounter(_ uint64, in isa.Inst) bool { return readsCSR(in, isa.Cycle, isa.Instret, isa.Time) }

@@ -18,12 +18,19 @@ type diagnosis struct {
 	lengthsOnly bool
 }
 
-func (c *checker) diagnose(small, large *run, apart degree) (d diagnosis) {
+// diagnose first tries the functions that are known to rely on unspecified lanes.
+func (c *checker) diagnose(small, large *run, apart degree, known []proven) (d diagnosis) {
 	a, b := c.profile(small), c.profile(large)
 	d.code = codeOf(a, b)
-	d.functions = culprits(d.code.functions, func(some []uint64) bool {
-		return c.compare(small, c.runMixed(small, large, d.code.in(some))) >= apart
+	suffice := func(some []uint64) bool { return c.compare(small, c.runMixed(small, large, d.code.in(some))) >= apart }
+	candidates := slices.DeleteFunc(slices.Clone(d.code.functions), func(function uint64) bool {
+		in := d.code.in([]uint64{function})
+		return !slices.ContainsFunc(known, func(f proven) bool { return f.unsettles() && in(f.Origin.PC) })
 	})
+	if len(candidates) == 0 || !suffice(candidates) {
+		candidates = d.code.functions
+	}
+	d.functions = culprits(candidates, suffice)
 	d.symptom = firstSymptom(a, b, d.functions)
 	d.computes = slices.ContainsFunc(a.order, func(s *site) bool {
 		return s.info.Unit > isa.VectorConfig && slices.Contains(d.functions, s.function)

@@ -193,7 +193,7 @@ func (c *checker) advanceWithChoices(r *run, m *sim.Machine, advance runner, lim
 // nothing that the program can see.
 func (c *checker) advance(r *run, m *sim.Machine, advance runner, limit uint64) (goesOn bool) {
 	const quick, maxOutput = 50 * time.Millisecond, 1 << 30
-	least, most := (1<<28)/uint64(r.vlen), (1<<34)/uint64(r.vlen)
+	least, most := (1<<30)/uint64(r.vlen), (1<<34)/uint64(r.vlen)
 	end := min(limit, c.maxInsts(r))
 	for stretch := least; ; {
 		began := time.Now()

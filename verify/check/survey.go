@@ -18,6 +18,7 @@ type survey struct {
 	blamed     []vary.Site
 	private    []uint64 // the vsetvlis that are innocent, though another that repeats their answer is not
 	findings   []proven // with notes
+	assumed    []proven // another survey's, whose sites are spared although they may not matter here
 	possible   []Finding
 
 	// followsFault says that what differs here has been explained, and would hide much of what else does.
@@ -76,22 +77,24 @@ func (s *survey) rounds() int {
 	case s.Quick:
 		return 2
 	case s.isBase || len(s.VLENs) <= 4:
-		return 3
-	case !s.isMinor(r.vlen) && s.failsAnyway() && !s.short():
-		return 1
+		return 3 - s.roundsSaved()
 	case !s.isMinor(r.vlen):
-		return 2
+		return 2 - s.roundsSaved()
 	case affordable(r, r.vlen) && !s.followsFault:
 		return 1
 	}
 	return 0
 }
 
-// failsAnyway reports whether the verdict is settled, so that the program will be checked again once mended.
-func (s *survey) failsAnyway() bool {
-	return slices.ContainsFunc(s.findings, func(f proven) bool {
+// roundsSaved is one if the verdict is settled, since the program will be checked again once it is mended.
+func (s *survey) roundsSaved() int {
+	fails := func(f proven) bool {
 		return !kinds[f.Kind].note && !slices.ContainsFunc(s.Suppressions, f.suppressedBy)
-	})
+	}
+	if s.short() || !slices.ContainsFunc(slices.Concat(s.findings, s.assumed), fails) {
+		return 0
+	}
+	return 1
 }
 
 // sampled reports whether hot instructions go unwatched for some of the time.
@@ -133,7 +136,7 @@ func (s *survey) finish() {
 }
 
 // inherit takes over what another survey has found. Unless the two start from the same ending, it spends
-// a run on each finding to see that it holds here too.
+// a run on each finding that may make its reference vary, to see that it holds here too.
 func (s *survey) inherit(from *survey) {
 	alike := s.onlyTellsVLEN(from.reference, s.reference)
 	if alike {
@@ -143,7 +146,12 @@ func (s *survey) inherit(from *survey) {
 	for _, f := range from.findings {
 		switch {
 		case alike:
-		case f.sites != nil && s.rounds() > 0 && s.shows(f):
+		case f.sites == nil || s.rounds() == 0:
+			continue
+		case !f.unsettles():
+			s.blamed, s.assumed = append(s.blamed, f.sites...), append(s.assumed, f)
+			continue
+		case s.shows(f):
 			s.blamed = append(s.blamed, f.sites...)
 		default:
 			continue

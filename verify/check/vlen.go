@@ -97,7 +97,7 @@ func (c *checker) unsettling(surveys []*survey) vlenCause {
 // explainStep says why the reference of survey i differs from the one before, unless a fault of lanes may.
 func (c *checker) explainStep(surveys []*survey, i int, apart degree) (_ vlenCause, ok bool) {
 	a, b := surveys[i-1], surveys[i]
-	d := c.diagnose(a.reference, b.reference, apart)
+	d := c.diagnose(a.reference, b.reference, apart, slices.Concat(a.findings, b.findings))
 	kind := c.judge(d, apart, surveys)
 	if (d.strength < traps || apart.isRounding()) && (a.unsettled() || b.unsettled()) {
 		return vlenCause{}, false
@@ -156,9 +156,6 @@ func (c *checker) otherVLENFaults(surveys []*survey, first vlenCause) (found []v
 func (c *checker) settleVLENs(surveys []*survey, causes []vlenCause) (found []Finding) {
 	for _, cause := range causes {
 		found = append(found, cause.Finding)
-		if cause.Kind == PrintsVLEN {
-			c.dropPrintedLengths(surveys, cause.diagnosis)
-		}
 		for _, s := range surveys {
 			if cause.spoils(s) {
 				s.findings = slices.DeleteFunc(s.findings, func(f proven) bool { return cause.explains(f, s) })
@@ -166,7 +163,28 @@ func (c *checker) settleVLENs(surveys []*survey, causes []vlenCause) (found []Fi
 			}
 		}
 	}
+	for _, s := range surveys {
+		if !slices.ContainsFunc(causes, func(cause vlenCause) bool { return cause.spoils(s) }) {
+			s.keepAssumed(surveys)
+		}
+	}
+	for _, cause := range causes {
+		if cause.Kind == PrintsVLEN {
+			c.dropPrintedLengths(surveys, cause.diagnosis)
+		}
+	}
 	return found
+}
+
+// keepAssumed takes over the findings that the other surveys have dropped, if they hold in this one.
+func (s *survey) keepAssumed(surveys []*survey) {
+	for _, f := range s.assumed {
+		isIt := func(other proven) bool { return f.sameOrigin(other.Finding) }
+		has := func(other *survey) bool { return slices.ContainsFunc(other.findings, isIt) }
+		if !slices.ContainsFunc(surveys, has) && s.shows(f) {
+			s.findings = append(s.findings, f)
+		}
+	}
 }
 
 // spoils reports whether the cause makes a survey's reference wrong.
