@@ -226,6 +226,8 @@ func TestAnErrorThatATestHasMeasuredMayVary(t *testing.T) {
 		want degree
 	}{
 		{"rvv | 3.10x | 1.4e-04 |", "rvv | 3.10x | 1.8e-04 |", margins},
+		{"rvv | 0.0e+00 |", "rvv | 1.2e-02 |", margins},
+		{"error 0", "error 0.012", different},
 		{"max error 0", "max error 1.19209e-07", margins},
 		{"diff=0.000312", "diff=0.001207", margins},
 		{"rvv | 1.4e-07 |", "rvv | 1.8e-03 |", different},

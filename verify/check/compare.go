@@ -180,12 +180,13 @@ var (
 )
 
 // areMargins reports whether two numbers on a line look like errors that rounding accounts for. Those are
-// small and of a like size, and either have few digits or go by such a name.
+// small and of a like size, unless one is zero by luck, and either have few digits or go by such a name.
 func areMargins(a, b, line string) bool {
 	const negligible, small, factor = 1e-5, 0.1, 32
 	least, most := min(value(a), value(b)), max(value(a), value(b))
-	alike := most <= negligible || most <= small && most <= factor*least
-	return alike && (roughFigure().MatchString(a) && roughFigure().MatchString(b) || errorWord().MatchString(line))
+	rough := roughFigure().MatchString(a) && roughFigure().MatchString(b)
+	alike := most <= negligible || most <= small && (most <= factor*least || rough && least == 0)
+	return alike && (rough || errorWord().MatchString(line))
 }
 
 func value(text string) float64 {
