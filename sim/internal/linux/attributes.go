@@ -61,6 +61,9 @@ func (t *thread) faccessat2(dir int32, name cstr, want, flags bits) result {
 	if want > R_OK|W_OK|X_OK || flags&^(AT_EACCESS|AT_SYMLINK_NOFOLLOW|AT_EMPTY_PATH) != 0 {
 		return EINVAL
 	}
+	if flags&AT_EACCESS == 0 {
+		defer t.assumeRealUser()()
+	}
 	how := lookupFlags(flags) | sysroot
 	at, r := t.resolve(dir, name, how)
 	if r < 0 {

@@ -85,6 +85,21 @@ func (t *thread) asUser(call func() result) result {
 	return orEFAULT(call)
 }
 
+// assumeRealUser makes the real ids count for files for the rest of a call, as access has it.
+func (t *thread) assumeRealUser() (restore func()) {
+	user, own, before := &t.group.user, &t.p.ids.user, t.fileUser
+	if now := t.access(); now.UID.Effective == user.UID.Real && now.GID.Effective == user.GID.Real {
+		return func() {}
+	}
+	t.fileUser = &fileUser{uid: user.UID.Real, gid: user.GID.Real}
+	assumeAccess(own, own)() // which undoes asUser
+	undo := assumeAccess(t.access(), own)
+	return func() {
+		undo()
+		t.fileUser = before
+	}
+}
+
 func (t *thread) getuid() result  { return result(t.group.user.UID.Real) }
 func (t *thread) geteuid() result { return result(t.group.user.UID.Effective) }
 func (t *thread) getgid() result  { return result(t.group.user.GID.Real) }

@@ -20,7 +20,7 @@ import (
 func (p *Process) leaveOriginal() bool {
 	all, g := &p.standIns, p.first
 	if !p.hosted || all.asked {
-		return all.original != nil
+		return all.left
 	}
 	all.asked = true
 	p.noteInheritedLocks() // before another process can close their files
@@ -35,7 +35,7 @@ func (p *Process) leaveOriginal() bool {
 		return false
 	}
 	p.charged = p.clock.meter()
-	all.original = p.enrol(original, g, p.ids.user)
+	all.original, all.left = p.enrol(original, g, p.ids.user), true
 	g.host = all.original
 	if g.deathSignal != 0 { // it was set for one of the threads that have moved
 		_ = g.hostPrctl(PR_SET_PDEATHSIG, addr(g.deathSignal))

@@ -95,6 +95,11 @@ func (t *thread) status() string {
 	line("TracerPid", "0")
 	line("Uid", "%d\t%d\t%d\t%d", g.user.UID.Real, g.user.UID.Effective, g.user.UID.Saved, t.access().UID.Effective)
 	line("Gid", "%d\t%d\t%d\t%d", g.user.GID.Real, g.user.GID.Effective, g.user.GID.Saved, t.access().GID.Effective)
+	groups := ""
+	for _, id := range g.user.Groups {
+		groups += fmt.Sprint(id, " ")
+	}
+	line("Groups", "%s", groups)
 	for _, name := range []string{"VmPeak", "VmSize"} {
 		line(name, "%8d kB", t.mem().Used()>>10)
 	}

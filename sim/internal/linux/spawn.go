@@ -79,7 +79,7 @@ func (t *thread) startCommand(file string, prog program) result {
 		Dir: HostFiles{}.path(fsName(g.cwd.path())),
 	}
 	g.fds.passTo(cmd)
-	if err := cmd.Start(); err != nil {
+	if err := withUmask(g.umask, cmd.Start); err != nil {
 		return failure(err)
 	}
 	g.host = command{cmd.Process}

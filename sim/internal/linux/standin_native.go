@@ -43,6 +43,7 @@ type standIns struct {
 	// original is the process that rvsim was started as, once the machine has left it.
 	original *standIn
 	asked    bool // whether the machine could leave
+	left     bool // which stays so once the original has ended
 }
 
 func (s *standIn) id() int32         { return int32(s.PID) }

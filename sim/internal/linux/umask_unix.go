@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"sync"
 	"syscall"
 )
 
@@ -19,4 +20,16 @@ func hostUmask() uint32 {
 		syscall.Umask(int(mask))
 	}
 	return mask
+}
+
+var changingUmask sync.Mutex
+
+// withUmask calls start under a mask, for the program that it starts to inherit.
+func withUmask(mask uint32, start func() error) error {
+	changingUmask.Lock()
+	defer changingUmask.Unlock()
+	if mask != hostUmask() {
+		defer syscall.Umask(syscall.Umask(int(mask)))
+	}
+	return start()
 }

@@ -1,5 +1,5 @@
 /* A daemon outlives the command that started it. It keeps what it had, its locks without a break, and it
-   and its worker can be signalled by their ids. */
+   and its workers, old and new, can be signalled by their ids. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -55,8 +55,9 @@ static int serve(void) {
   wait(&status);
   int upgraded = lock(open("data", O_RDWR), F_WRLCK), sees = holder(pidfile).l_type;
   close(open("pid", O_RDONLY));
+  if (!(worker = fork())) for (close(pidfile);;) pause();
   int log = open("log", O_WRONLY);
-  dprintf(log, "%d %d %d %d %d\n", (int)sig, *shared, WTERMSIG(status), upgraded, sees);
+  dprintf(log, "%d %d %d %d %d %d\n", (int)sig, *shared, WTERMSIG(status), upgraded, sees, worker);
   for (;;) pause();
 }
 
@@ -72,7 +73,8 @@ int main(int argc, char **argv) {
   CHECK(fscanf(fopen("pid", "r"), "%d %d", &pid, &worker) == 2 && holder(pidfile).l_pid == pid);
 
   CHECK(kill(pid, SIGTERM) == 0 && kill(worker, SIGUSR1) == 0);
-  CHECK(fscanf(fopen("log", "r"), "%d %d %d %d %d", &sig, &shared, &status, &upgraded, &sees) == 5);
+  CHECK(fscanf(fopen("log", "r"), "%d %d %d %d %d %d", &sig, &shared, &status, &upgraded, &sees, &worker) == 6);
+  CHECK(kill(worker, SIGKILL) == 0);
   CHECK(sig == SIGTERM && shared == 7 && status == SIGUSR1 && upgraded == 0 && sees == F_UNLCK);
   CHECK(holder(pidfile).l_type == F_UNLCK && holder(data).l_type == F_WRLCK);
 

@@ -63,6 +63,8 @@ static void capabilities(void) {
   CHECK(close(creat("closed", 0)) == 0);
   CHECK(IN_CHILD(CHECK(only_capable_of(0, 0) == 0); FAILS(open("closed", O_RDONLY), EACCES); FAILS(setuid(1), EPERM)) == 0);
   CHECK(IN_CHILD(CHECK(setuid(65534) == 0); FAILS(only_capable_of(wanted, 0), EPERM)) == 0);
+  CHECK(IN_CHILD(CHECK(setresuid(65534, 0, 0) == 0); FAILS(access("closed", R_OK), EACCES);
+                 CHECK(setresuid(0, 65534, 0) == 0 && access("closed", R_OK) == 0); FAILS(open("closed", O_RDONLY), EACCES)) == 0);
   CHECK(IN_CHILD(CHECK(setfsuid(65534) == 0); FAILS(open("closed", O_RDONLY), EACCES);
                  CHECK(setfsuid(0) == 65534 && open("closed", O_RDONLY) >= 0)) == 0);
   CHECK(IN_CHILD(CHECK(prctl(PR_SET_KEEPCAPS, 1) == 0 && setuid(65534) == 0); FAILS(setgid(1), EPERM);
