@@ -74,6 +74,49 @@ func TestIgnoredAndBlockedSignalsAreInherited(t *testing.T) {
 	assert.Equal(t, "10802\n", output)
 }
 
+func TestAProgramOfTheHostRunsOnceAndInheritsNoChildOfRvsims(t *testing.T) {
+	program := oracle.Build(t, oracle.File(t, "a.c", []byte(`#include <unistd.h>
+		int main(int argc, char **argv) { execv(argv[1], argv + 1); }`)))
+	output, _ := alone(t, "run", program, "/bin/sh", "-c", `echo once; exec grep -ls "^PPid:.$$\$" /proc/[0-9]*/status`)
+	assert.Equal(t, "once\n", output)
+}
+
+// The signal must stay within a namespace of the test's own.
+func TestASignalToAllReachesTheHost(t *testing.T) {
+	apart := []string{"unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc"}
+	if err := exec.CommandContext(t.Context(), apart[0], append(apart[1:], "true")...).Run(); err != nil {
+		t.Skip("the host gives no PID namespace:", err)
+	}
+	program := oracle.Build(t, oracle.File(t, "a.c", []byte(`#include <signal.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+		int main(void) {
+			int status;
+			if (!fork()) return sleep(10);
+			return getppid() != 1 || kill(-1, SIGKILL) || wait(&status) < 0 || status != SIGKILL;
+		}`)))
+	const script = "exec 2>&-; sleep 10 & $RUN $0; echo $?; wait $!; echo $?"
+	output, _ := alone(t, append(apart, "sh", "-c", script, program)...)
+	assert.Equal(t, "0\n137\n", output)
+}
+
+func TestAChildStopsAndContinuesUnderATracer(t *testing.T) {
+	if err := exec.CommandContext(t.Context(), "strace", "-o", os.DevNull, "true").Run(); err != nil {
+		t.Skip("strace does not work here:", err)
+	}
+	program := oracle.Build(t, oracle.File(t, "a.c", []byte(`#include <signal.h>
+		#include <sys/wait.h>
+		#include <unistd.h>
+		int main(void) {
+			int status, child = fork();
+			if (!child) return raise(SIGSTOP), 7;
+			waitpid(child, &status, WUNTRACED), kill(child, SIGCONT), wait(&status);
+			return WEXITSTATUS(status);
+		}`)))
+	output, state := alone(t, "sh", "-c", "strace -f -o /dev/null $RUN $0", program)
+	assert.Equal(t, 7, state.ExitCode(), output)
+}
+
 func TestASharedMappingIsNeverACopy(t *testing.T) {
 	source := oracle.File(t, "a.c", []byte(`#include <fcntl.h>
 		#include <stdio.h>

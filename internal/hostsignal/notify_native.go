@@ -95,6 +95,16 @@ func relay(pipe int, c chan<- os.Signal) {
 	}
 }
 
+// Mark sends Notify's channel a Received with the number zero, behind all signals that have been caught. It
+// reports whether it could.
+func Mark() bool {
+	if catching.Load() == nil {
+		return false
+	}
+	_, err := unix.Write(int(sink), make([]byte, infoSize))
+	return err == nil
+}
+
 // SetBackground says what SIGTTIN or SIGTTOU does while Notify is in force. They cannot always be caught,
 // since a terminal does not stop a process that catches them, but interrupts its call.
 func SetBackground(sig unix.Signal, d Disposition) {

@@ -113,14 +113,14 @@ func (t *thread) fork(pid int32, flags bits) (*group, result) {
 	if flags&CLONE_FILES == 0 {
 		g.unshareDescriptors()
 	}
-	if r := p.giveStandIn(g, parent, flags&CLONE_PARENT != 0); r < 0 {
+	if flags&CLONE_PARENT != 0 {
+		g.parent = parent.parent
+	}
+	if r := t.giveStandIn(g, flags&CLONE_PARENT != 0); r < 0 {
 		g.leaveDescriptors()
 		g.cwd.release()
 		g.leaveSpace()
 		return nil, r
-	}
-	if flags&CLONE_PARENT != 0 {
-		g.parent = parent.parent
 	}
 	p.groups = append(p.groups, g)
 	p.limitProcessorTime(g)

@@ -51,9 +51,26 @@ func (p *Process) takeReports() {
 	all.reports.watch(&all.listener, POLLIN)
 }
 
+// overtaken takes in the signals that others have sent so far. It reports whether the thread's process has had
+// one, which must then act before its call: a child or a program that it started would escape.
+func (t *thread) overtaken() bool {
+	p, g := t.p, t.group
+	s, before := g.standIn(), g.pending.set
+	if s == nil {
+		return false
+	}
+	_ = s.call(unix.SYS_GETPID) // it reports before each call
+	p.outside.takeNews()
+	p.takeReports()
+	if t.running() && g.pending.set&^before == 0 {
+		return false
+	}
+	p.turnLeft = 0 // another thread may be the one to take it
+	return true
+}
+
 func (s *standIn) takeSignal(info siginfo) {
 	if info.Signo == SIGCONT {
-		s.g.continued = true
 		defer s.askAfterChildren(0) // it could not be asked while it was stopped
 	}
 	switch {
@@ -213,7 +230,7 @@ func (p *Process) stopOnHost(g *group, sig Signal) {
 
 // continueOnHost continues a process's stand-in, if that is stopped.
 func (g *group) continueOnHost() {
-	if s := g.standIn(); s != nil && s.Stopped() {
-		s.signal(SIGCONT)
+	if s := g.standIn(); s != nil {
+		s.Continue()
 	}
 }

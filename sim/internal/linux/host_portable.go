@@ -89,31 +89,32 @@ type (
 	hostLockWait struct{}
 )
 
-func standInsAvailable() bool                           { return false }
-func drawHostID() (id int32, drawn bool)                { return 0, false }
-func (*standIns) close()                                {}
-func (*Process) leaveOriginal() bool                    { return false }
-func (*Process) endOriginal(int, Signal)                {}
-func (*Process) giveStandIn(_, _ *group, _ bool) result { return ok }
-func (*Process) heedHost(*group)                        {}
-func (*Process) askHowItEnded(*group)                   {}
-func (*Process) stopOnHost(*group, Signal)              {}
-func (*group) continueOnHost()                          {}
-func (*group) hostParent() result                       { return ESRCH }
-func (*group) hostPrctl(int32, addr) result             { return EINVAL }
-func (*thread) becomeProgram(string, program) result    { return ENOSYS }
-func (*thread) signalOutside(int32, siginfo) result     { return ESRCH }
-func (*thread) inheritFromHost()                        {}
-func hostCapabilities(int32) (capData, result)          { return capData{}, ESRCH }
-func hostBoundingSet() capset                           { return 0 }
-func hostCredentials() credentials                      { return credentials{} }
-func assumeAccess(_, _ *credentials) (restore func())   { return func() {} }
-func hostLimits() (limits [rlimitCount]rlimit)          { return limits }
-func hostPriority(int32) result                         { return ESRCH }
-func setHostPriority(_, _ int32) result                 { return ESRCH }
-func (*Process) showBackgroundActions(*group)           {}
-func hostRaise(Signal)                                  {}
-func releaseStream(int)                                 {}
+func standInsAvailable() bool                         { return false }
+func drawHostID() (id int32, drawn bool)              { return 0, false }
+func (*standIns) close()                              {}
+func (*standIns) stranded() bool                      { return false }
+func (*Process) leaveOriginal() bool                  { return false }
+func (*Process) endOriginal(int, Signal)              {}
+func (*thread) giveStandIn(*group, bool) result       { return ok }
+func (*Process) heedHost(*group)                      {}
+func (*Process) askHowItEnded(*group)                 {}
+func (*Process) stopOnHost(*group, Signal)            {}
+func (*group) continueOnHost()                        {}
+func (*group) hostParent() result                     { return ESRCH }
+func (*group) hostPrctl(int32, addr) result           { return EINVAL }
+func (*thread) becomeProgram(string, program) result  { return ENOSYS }
+func (*thread) signalOutside(int32, siginfo) result   { return ESRCH }
+func (*thread) inheritFromHost()                      {}
+func hostCapabilities(int32) (capData, result)        { return capData{}, ESRCH }
+func hostBoundingSet() capset                         { return 0 }
+func hostCredentials() credentials                    { return credentials{} }
+func assumeAccess(_, _ *credentials) (restore func()) { return func() {} }
+func hostLimits() (limits [rlimitCount]rlimit)        { return limits }
+func hostPriority(int32) result                       { return ESRCH }
+func setHostPriority(_, _ int32) result               { return ESRCH }
+func (*Process) showBackgroundActions(*group)         {}
+func hostRaise(Signal)                                {}
+func releaseStream(int)                               {}
 
 func (f *hostFile) allocate(bits, int64, int64) result                      { return EOPNOTSUPP }
 func (f *hostFile) advise(int64, int64, int32) result                       { return EINVAL }

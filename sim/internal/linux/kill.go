@@ -13,8 +13,7 @@ func (t *thread) kill(pid int32, sig Signal) result {
 	return t.signalProcesses(pid, t.sender(sig, SI_USER))
 }
 
-// signalProcesses reaches beyond the guest only if it may start the host's programs, and never for a
-// pid of -1.
+// signalProcesses reaches beyond the guest only if it may start the host's programs.
 func (t *thread) signalProcesses(pid int32, info siginfo) result {
 	if info.Signo != 0 && !info.Signo.Valid() {
 		return EINVAL
@@ -26,15 +25,15 @@ func (t *thread) signalProcesses(pid int32, info siginfo) result {
 	if named != nil && named.foreign && !named.ended && t.p.onHost(named) {
 		return t.signalOutside(pid, info) // which keeps its sender and value
 	}
-	if t.p.reachesHost() && pid != -1 && named == nil {
+	if t.p.reachesHost() && named == nil {
 		r = t.signalOutside(pid, info)
 	}
 	for _, g := range slices.Clone(t.p.groups) {
 		switch {
-		case !t.selects(pid, g), pid == -1 && g == t.group:
-		case g.foreign && t.p.hosted && pid <= 0 && pid != -1: // the host has done it
+		case !t.selects(pid, g), pid == -1 && (g == t.group || g.pid == 1):
+		case g.foreign && t.p.hosted && pid <= 0: // the host has done it
 		case !t.maySignal(g):
-			r = when(r != ok, EPERM)
+			r = when(r != ok && pid != -1, EPERM)
 		default:
 			r = t.p.send(g, nil, info)
 		}
@@ -78,12 +77,11 @@ func decodeSiginfo(raw [128]byte) (info siginfo) {
 func (p *Process) takeHostSignal(info siginfo) {
 	switch sig := info.Signo; {
 	case !sig.Valid():
-	case stopping.has(sig) && p.first.continued: // it came before the machine moved, and has been overtaken
 	case p.first.ended && p.first.host == nil: // rvsim lives on only for the others
 		for _, g := range slices.Clone(p.groups) {
 			_ = p.send(g, nil, info)
 		}
-	case !p.hosted && fromTerminal.has(sig) && !p.first.foreign:
+	case (!p.hosted || p.standIns.stranded()) && fromTerminal.has(sig) && !p.first.foreign:
 		p.signalGroup(p.first.pgid, sig)
 	default:
 		_ = p.send(p.first, nil, info)

@@ -117,7 +117,7 @@ func Start(img *loader.Image, opts Options) (*Process, error) {
 		opts: opts, files: files, clock: newClock(opts.Host.Clock), random: opts.Host.Random,
 		ids: newIdentity(files.whole), warned: map[uint64]bool{},
 		threads: map[int32]*thread{}, futexes: map[futexKey][]*futexWaiter{},
-		outside: outside{bell: make(chan struct{}, 1), closed: make(chan struct{})},
+		outside: outside{bell: make(chan struct{}, 1), closed: make(chan struct{}), marked: make(chan struct{})},
 		locked:  map[fileID]*lockedFile{}, replayed: map[fileID]*replayedFile{}, ctx: context.Background(),
 	}
 	if files.overlay != nil {

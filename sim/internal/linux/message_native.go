@@ -114,6 +114,9 @@ func (t *thread) loadControl(header msghdr) ([]byte, result) {
 		at := len(control)
 		control = append(appendStruct(control, m.Header), m.Data...)
 		for _, fd := range rights(m.Header, control[at+unix.SizeofCmsghdr:]) {
+			if open := t.group.fds.get(int(*fd)); open != nil && t.p.files.whole {
+				_ = t.p.shareCounter(open) // or it is refused
+			}
 			f, r := fileAs[*hostFile](t, *fd, EINVAL)
 			switch {
 			case r == EBADF:

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/rvsim/rvsim/internal/hostsignal"
 	"github.com/rvsim/rvsim/sim/internal/linux/standin"
 )
 
@@ -34,6 +35,9 @@ func (p *Process) leaveOriginal() bool {
 	if err != nil {
 		return false
 	}
+	if p.opts.Host.Signals != nil && hostsignal.Mark() { // so that what Go's threads have caught comes first
+		<-p.outside.marked
+	}
 	p.charged = p.clock.meter()
 	all.original, all.left = p.enrol(original, g, p.ids.user), true
 	g.host = all.original
@@ -43,6 +47,9 @@ func (p *Process) leaveOriginal() bool {
 	go all.original.follow()
 	return true
 }
+
+// stranded reports whether the machine has had to leave and could not, so that no process has a stand-in.
+func (all *standIns) stranded() bool { return all.asked && !all.left }
 
 // endOriginal ends the process that rvsim was started as, unless it has become a program or the machine is
 // still in it.
@@ -62,7 +69,11 @@ func (p *Process) endOriginal(status int, sig Signal) {
 
 // close takes the machine back to the original process, if that is still there.
 func (all *standIns) close() {
-	if s := all.original; s != nil && !s.g.foreign && s.Alive() {
+	switch s := all.original; {
+	case s == nil:
+	case s.g.foreign:
+		s.p.takeReports() // the signals that came during execve are the program's
+	case s.Alive():
 		s.assume(&s.p.ids.user)
 		_ = s.Return() // if it fails, the original ends with the machine
 	}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"sync"
 	"time"
+
+	"github.com/rvsim/rvsim/internal/hostsignal"
 )
 
 // outside is how the scheduler hears of what happens beyond the guest.
@@ -16,6 +18,7 @@ type outside struct {
 	polling   waitQueue
 	pollDelay time.Duration
 	closed    chan struct{}
+	marked    chan struct{} // hears that all signals before a hostsignal.Mark have been posted
 
 	mu     sync.Mutex
 	posted []func()
@@ -148,6 +151,10 @@ func (p *Process) relaySignals(signals <-chan os.Signal) {
 			if !open {
 				p.outside.post(func() { p.opts.Host.Signals = nil })
 				return
+			}
+			if s == (hostsignal.Received{}) {
+				p.outside.marked <- struct{}{}
+				continue
 			}
 			p.outside.post(func() { p.takeHostSignal(p.describeHostSignal(s)) })
 		}

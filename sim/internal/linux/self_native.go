@@ -93,8 +93,8 @@ func (p *Process) showBackgroundActions(g *group) {
 	}
 }
 
-// signalOutside sends a signal to one of the host's processes or groups. It passes over rvsim itself
-// and the stand-ins, whose processes get theirs directly.
+// signalOutside sends a signal to one of the host's processes or groups, or to all for a pid of -1. It passes over
+// rvsim itself and the stand-ins, whose processes get theirs directly.
 func (t *thread) signalOutside(pid int32, info siginfo) result {
 	p, sig := t.p, unix.Signal(info.Signo)
 	pgid := int(cmp.Or(-pid, t.group.pgid))
@@ -105,6 +105,7 @@ func (t *thread) signalOutside(pid int32, info siginfo) result {
 		return t.callAsSelf(unix.SYS_RT_SIGQUEUEINFO, uintptr(pid), uintptr(sig), uintptr(unsafe.Pointer(&info)))
 	case pid > 0:
 		return t.callAsSelf(unix.SYS_KILL, uintptr(pid), uintptr(sig))
+	case pid == -1:
 	case !slices.ContainsFunc(p.groups, func(g *group) bool { return len(g.threads) > 0 && int(g.pgid) == pgid }):
 		return t.callAsSelf(unix.SYS_KILL, uintptr(-pgid), uintptr(sig))
 	case info.Signo == SIGKILL && t.group.standIn() != nil && t.group.user.sameUser(&p.ids.user):
@@ -114,7 +115,11 @@ func (t *thread) signalOutside(pid int32, info siginfo) result {
 	for _, member := range numberedEntries("/proc") {
 		g := p.findGroup(int32(member))
 		found, _ := unix.Getpgid(member)
-		if found == pgid && (g == nil || g.foreign) && t.callAsSelf(unix.SYS_KILL, uintptr(member), uintptr(sig)) == ok {
+		selected := pid == -1 && member != 1 || pid != -1 && found == pgid
+		if !selected || member == os.Getpid() || g != nil && !g.foreign {
+			continue
+		}
+		if sent := t.callAsSelf(unix.SYS_KILL, uintptr(member), uintptr(sig)); sent == ok || pid == -1 && sent == EPERM {
 			r = ok
 		}
 	}

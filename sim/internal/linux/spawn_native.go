@@ -3,6 +3,8 @@
 package linux
 
 import (
+	"cmp"
+	"encoding/binary"
 	"io"
 	"maps"
 	"os"
@@ -17,7 +19,9 @@ import (
 // becomeProgram has the process's stand-in run a program of the host's, with all that execve keeps.
 func (t *thread) becomeProgram(file string, prog program) result {
 	g := t.group
-	t.p.leaveOriginal()
+	if t.p.leaveOriginal() && t.overtaken() {
+		return restart
+	}
 	s := g.standIn()
 	if s == nil {
 		var err error
@@ -28,8 +32,18 @@ func (t *thread) becomeProgram(file string, prog program) result {
 	} else if g.fds.passesOwnLocks() {
 		return t.p.refuse(ENOLCK, "passing record locks to the host's program %s", file)
 	}
+	launch := (*standin.Table).Become
+	if s == t.p.standIns.original && len(t.p.threads) == len(g.threads) { // so the machine is about to end
+		tried, err := t.rehearse(file, prog)
+		if err != nil {
+			return failure(err)
+		}
+		if tried {
+			launch = (*standin.Table).BecomeLater
+		}
+	}
 	s.leaving.Store(true)
-	if err := t.become(s, file, prog); err != nil {
+	if err := t.become(s, file, prog, launch); err != nil {
 		s.leaving.Store(false)
 		if s.ownChild {
 			s.release()
@@ -44,19 +58,41 @@ func (t *thread) becomeProgram(file string, prog program) result {
 	return ok
 }
 
-func (t *thread) become(s *standIn, file string, prog program) error {
+// rehearse finds whether execve would fail, in a process whose latch keeps the program from starting.
+func (t *thread) rehearse(file string, prog program) (tried bool, err error) {
+	s, err := t.p.newOwnChild(t.group)
+	if err != nil {
+		return false, nil //nolint:nilerr // the real one may work all the same
+	}
+	s.Latch()
+	tried = s.Latched()
+	if tried {
+		err = t.become(s, file, prog, (*standin.Table).Become)
+	}
+	s.signal(SIGKILL)
+	s.Unlatch()
+	s.release()
+	return tried, err
+}
+
+func (t *thread) become(s *standIn, file string, prog program, launch func(*standin.Table, *standin.Script) error) error {
 	table, err := s.table()
 	if err != nil {
 		return err
 	}
 	var script standin.Script
-	fds, done := t.hostDescriptors(s, &script)
-	defer done()
+	made := map[*openFile]*os.File{}
+	defer func() {
+		for _, f := range made {
+			f.Close()
+		}
+	}()
+	fds, err := t.hostDescriptors(s, &script, made)
 	script.Add(unix.SYS_CHDIR, cString(&script, openTarget(t.group.cwd).hostPath()))
 	t.passSettings(&script)
 	script.Add(unix.SYS_EXECVE, cString(&script, file), cStrings(&script, prog.args), cStrings(&script, prog.env))
-	if err = table.Lend(fds); err == nil {
-		err = table.Become(&script)
+	if err = cmp.Or(err, table.Lend(fds)); err == nil {
+		err = launch(table, &script)
 	}
 	if err != nil {
 		s.TakeBack(slices.DeleteFunc(slices.Collect(maps.Keys(fds)), s.hasLent))
@@ -68,15 +104,16 @@ func (t *thread) become(s *standIn, file string, prog program) error {
 }
 
 // hostDescriptors returns the host's descriptor for each of the guest's that the stand-in's Table needs and
-// lacks: those that survive execve and can have one, and those whose closing is to drop locks. Call done
-// once it has them.
-func (t *thread) hostDescriptors(s *standIn, script *standin.Script) (fds map[int]int, done func()) {
+// lacks: those that survive execve, and those whose closing is to drop locks. What it opens goes in made.
+func (t *thread) hostDescriptors(s *standIn, script *standin.Script, made map[*openFile]*os.File) (fds map[int]int, err error) {
 	fds = map[int]int{}
-	made := map[*openFile]*os.File{}
 	locked := slices.Collect(maps.Values(s.lent))
 	for fd, d := range t.group.fds.slots {
 		if d.file == nil {
 			continue
+		}
+		if !d.closeOnExec {
+			err = cmp.Or(err, t.p.shareCounter(d.file))
 		}
 		f, onHost := d.file.file.(*hostFile)
 		switch {
@@ -89,55 +126,71 @@ func (t *thread) hostDescriptors(s *standIn, script *standin.Script) (fds map[in
 		case d.closeOnExec:
 		case onHost:
 			fds[fd], f.lent = f.fd, true
-		default:
+		case err == nil:
 			if made[d.file] == nil {
-				made[d.file] = s.equivalent(d.file.file)
+				made[d.file], err = s.equivalent(d.file)
 			}
-			if equivalent := made[d.file]; equivalent != nil {
-				fds[fd] = int(equivalent.Fd())
+			if err == nil {
+				fds[fd] = int(made[d.file].Fd())
 			}
 		}
 	}
-	return fds, func() {
-		for _, f := range made {
-			f.Close()
-		}
-	}
+	return fds, err
 }
 
-// equivalent opens a file of the host's that does what one of rvsim's own does, or returns nil.
-func (s *standIn) equivalent(f file) *os.File {
-	name := os.DevNull
-	switch f := f.(type) {
+// shareCounter makes an eventfd the host's, for good. It does nothing to other files.
+func (p *Process) shareCounter(open *openFile) error {
+	f, is := open.file.(*eventFile)
+	if !is {
+		return nil
+	}
+	fd, err := unix.Eventfd(0, unix.EFD_CLOEXEC|when(f.semaphore, unix.EFD_SEMAPHORE))
+	if err != nil {
+		return err
+	}
+	host := p.adopt(os.NewFile(uintptr(fd), f.path()), target{path: f.path()})
+	_ = host.rawWrite(binary.NativeEndian.AppendUint64(nil, f.value)) // neither can fail
+	_ = host.setFlags(O_NONBLOCK, open.flags)
+	open.file = host
+	f.readers.wakeAll()
+	f.writers.wakeAll()
+	return nil
+}
+
+// equivalent opens a file of the host's that does what one of rvsim's own does. If there is none, each use of
+// the result fails, and it keeps the number from passing for another file's.
+func (s *standIn) equivalent(open *openFile) (*os.File, error) {
+	switch f := open.file.(type) {
 	case *writerFile:
 		r, w, err := hostPipe()
 		if err != nil {
-			return nil
+			return nil, err
 		}
 		if !s.copying.TryRLock() { // it has been killed
 			r.Close()
-			return w
+			return w, nil
 		}
 		go func() {
 			defer s.copying.RUnlock()
 			defer r.Close()
 			_, _ = io.Copy(f, r) // the program meets a broken pipe
 		}()
-		return w
+		return w, nil
 	case *virtualFile:
 		copied, err := hostMemoryFile(path.Base(f.name), 0)
 		if err == nil {
-			_, _ = copied.WriteAt(f.rest(), 0)
-			return copied
+			_, err = copied.WriteAt(f.rest(), 0)
 		}
-	case zeroDevice, randomDevice:
-		name = f.path()
+		return copied, err
+	case *signalFile:
+		fd, err := unix.Signalfd(-1, &unix.Sigset_t{Val: [16]uint64{uint64(f.set)}}, unix.SFD_CLOEXEC|int(open.flags&O_NONBLOCK))
+		return os.NewFile(uintptr(fd), f.path()), err
+	case zeroDevice, fullDevice, randomDevice:
+		return os.OpenFile(f.path(), os.O_RDWR, 0)
 	case nullDevice, *readerFile:
-	default:
-		return nil
+		return os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	}
-	opened, _ := os.OpenFile(name, os.O_RDWR, 0)
-	return opened
+	return os.OpenFile(os.DevNull, unix.O_PATH, 0)
 }
 
 // passSettings gives the program the process's mask, limits, priority, user and signals.

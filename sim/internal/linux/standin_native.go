@@ -96,17 +96,23 @@ func (g *group) standIn() *standIn {
 }
 
 // giveStandIn gives a new process a stand-in and its id, if the host can know the guest's processes.
-func (p *Process) giveStandIn(g, parent *group, sibling bool) result {
+func (t *thread) giveStandIn(g *group, sibling bool) result {
+	p := t.p
 	if !p.leaveOriginal() {
 		return ok
 	}
-	from := parent.standIn()
+	from := t.group.standIn()
 	started, err := standin.Start(from.Process, sibling, int(p.standIns.sink.Fd()))
 	if err != nil {
 		return EAGAIN
 	}
 	s := p.enrol(started, g, from.user)
 	g.host, g.pid = s, s.id()
+	if t.overtaken() { // only now, as from here on what is sent to the group reaches both
+		s.exit(0, SIGKILL)
+		s.release()
+		return restart
+	}
 	go s.follow()
 	return ok
 }

@@ -2,6 +2,9 @@ package linux
 
 // stop is the default action of SIGSTOP and its like.
 func (p *Process) stop(g *group, sig Signal) {
+	if sig != SIGSTOP { // SIGCONT may have come since, which only a stand-in can tell in time
+		p.leaveOriginal()
+	}
 	switch {
 	case g.stopped:
 	case g.host != nil:

@@ -85,9 +85,8 @@ type group struct {
 	changed     waitQueue // hears when it calls execve or ends
 	children    waitQueue // hears when one of them changes state
 
-	host      hostProcess // nil if the host has no process for it, or that is rvsim's own
-	continued bool        // its stand-in has had SIGCONT
-	foreign   bool        // it has become a program of the host
+	host    hostProcess // nil if the host has no process for it, or that is rvsim's own
+	foreign bool        // it has become a program of the host
 }
 
 // inherited is what fork copies of a process.

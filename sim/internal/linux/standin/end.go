@@ -45,13 +45,26 @@ func (p *Process) Stop(sig unix.Signal) bool {
 		p.raise(&s, sig)
 	}
 	p.start(&s)
-	for !p.done.taken() && p.Alive() {
-		if p.Stopped() {
+	// Under a tracer, only how long it lasts tells this stop from that at each system call.
+	const lasting = 1000
+	for traced := 0; !p.done.taken() && p.Alive(); {
+		state := p.state()
+		if state == tracedState {
+			traced++
+		}
+		if state == stoppedState || traced == lasting {
 			return true
 		}
 		_ = unix.Nanosleep(new(unix.NsecToTimespec(int64(20*time.Microsecond))), nil)
 	}
 	return false
+}
+
+// Continue undoes a stop, whoever has caused it.
+func (p *Process) Continue() {
+	if state := p.state(); state == stoppedState || state == tracedState {
+		p.Signal(unix.SIGCONT)
+	}
 }
 
 // End returns once the process has exited with a status, or died of a signal if that is not zero. No core is dumped.
@@ -106,6 +119,9 @@ func (p *Process) Latch() {
 		}
 	}
 }
+
+// Latched reports whether Latch has worked.
+func (p *Process) Latched() bool { return p.latch.Load() > 0 }
 
 // noLatch stands for a latch that could not be made.
 const noLatch = -1

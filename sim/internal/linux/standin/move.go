@@ -62,6 +62,7 @@ type crossing struct {
 	from        int
 	stat        *os.File // of that process
 	pidfd, bell int
+	tries       int // an eventfd, which counts down the failures to clone
 	clone       *step
 	arrived     *step
 	wait, rung  *step
@@ -72,10 +73,15 @@ func newCrossing() (*crossing, error) {
 	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(c.from) {
 		return nil, errors.New("/proc does not show rvsim")
 	}
-	var errs [3]error
+	if queued := new(unix.Rlimit); unix.Getrlimit(unix.RLIMIT_SIGPENDING, queued) != nil || queued.Cur == 0 {
+		return nil, errors.New("rvsim cannot signal its threads")
+	}
+	const tries = 2000
+	var errs [4]error
 	c.stat, errs[0] = openStat(c.from)
 	c.pidfd, errs[1] = unix.PidfdOpen(c.from, 0)
 	c.bell, errs[2] = unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
+	c.tries, errs[3] = unix.Eventfd(tries, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK|unix.EFD_SEMAPHORE)
 	if err := errors.Join(errs[:]...); err != nil {
 		c.close()
 		return nil, err
@@ -84,21 +90,32 @@ func newCrossing() (*crossing, error) {
 	c.clone = c.add(unix.SYS_CLONE, asThread|unix.CLONE_FS|unix.CLONE_SETTLS)
 	c.wait = c.awaitBell(c.bell, c.pidfd, -1, c.rung, nil)
 	c.arrived = finishing(c.wait)
-	// Only a limit on threads can make it fail, and the old thread is about to make room.
-	pause := c.add(unix.SYS_NANOSLEEP, Pointer(&c.Script, new(unix.NsecToTimespec(int64(time.Millisecond)))))
-	pause.goTo(c.clone)
 	c.rung.goTo(c.clone)
 	c.clone.positive.Store(c.arrived)
 	c.clone.zero.Store(c.add(unix.SYS_RT_SIGRETURN))
-	c.clone.failed.Store(pause)
+	c.clone.failed.Store(c.retry())
 	crossings = append(crossings, c)
 	return c, nil
+}
+
+// retry returns what follows a failure to clone, which only a limit on threads can cause. Most old threads are
+// about to make room. If none comes, rvsim ends, as Go's run time would have it do.
+func (c *crossing) retry() *step {
+	const message = "rvsim: the host's limit on processes leaves no room for a thread\n"
+	s, giveUp := new(Script), new(Script)
+	giveUp.Try(unix.SYS_WRITE, uintptr(unix.Stderr), Pointer(s, unsafe.StringData(message)), uintptr(len(message)))
+	giveUp.Try(unix.SYS_KILL, uintptr(c.from), uintptr(unix.SIGKILL))
+	s.Add(unix.SYS_READ, uintptr(c.tries), Pointer(s, new(uint64)), unsafe.Sizeof(uint64(0)))
+	s.Try(unix.SYS_NANOSLEEP, Pointer(s, new(unix.NsecToTimespec(int64(time.Millisecond)))))
+	c.kept = append(c.kept, s)
+	return s.link(c.clone, giveUp.link(abandon, nil))
 }
 
 func (c *crossing) close() {
 	c.stat.Close()
 	unix.Close(c.pidfd)
 	unix.Close(c.bell)
+	unix.Close(c.tries)
 }
 
 // departure returns what an old thread does. The kernel is to clear a word when it ends, and not the C library's.
@@ -147,8 +164,11 @@ func (c *crossing) board(tid int, then *step) {
 	c.arrived.result.Store(unfinished)
 	c.clone.args[1] = 0
 	passenger = boarding{tid: int64(tid), clone: c.clone, then: then}
-	for sig := callSignal; !c.arrived.taken(); sig = 0 {
-		if unix.Tgkill(c.from, tid, sig) != nil && atomic.LoadUintptr(&c.clone.args[1]) == 0 {
+	for sig := callSignal; !c.arrived.taken(); {
+		err := unix.Tgkill(c.from, tid, sig)
+		if err == nil { // or the user's queue of signals may be full
+			sig = 0
+		} else if errors.Is(err, unix.ESRCH) && atomic.LoadUintptr(&c.clone.args[1]) == 0 {
 			return
 		}
 		c.arrived.sleep()
@@ -168,7 +188,8 @@ func moveOut(first *Process) error {
 	if errno := next.spawn(asProcess, &machineLives, c.wait); errno != 0 {
 		return errno
 	}
-	_ = unix.Setpgid(next.tid, 0) // cannot fail for a new child
+	_ = unix.Setpgid(next.tid, 0)         // cannot fail for a new child
+	_ = unix.Kill(next.tid, unix.SIGCONT) // in case the old group has been stopped meanwhile
 	if err := watchMachine(next.tid); err != nil {
 		c.rung.goTo(c.exitQuietly(next))
 		ring(c.bell)

@@ -5,6 +5,7 @@ package standin
 import (
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"sync/atomic"
 	"unsafe"
@@ -147,21 +148,13 @@ func (t *Table) dismissKeeper() {
 // it, so that a failure leaves the stand-in as it was, but for its limits and without Keep.
 func (t *Table) Become(s *Script) error {
 	p := t.process
-	t.dismissKeeper() // or the program would get a copy of the table, which has no locks
-	// The stand-in must take no more signals, as it will not live to report them.
-	var pause, undo Script
-	failed := new(atomic.Uint32)
-	pause.Try(unix.SYS_FUTEX, Pointer(&pause, failed), FUTEX_WAIT, 0)
-	p.start(&pause)
-
+	var undo Script
 	undo.Try(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, Pointer(&undo, &allSignals), 0, sigsetSize)
 	undo.setAction(unix.SIGCHLD, action{})
 	mark := undo.add(unix.SYS_GETPID)
 	undo.Try(unix.SYS_FUTEX, Pointer(&undo, &p.alive), FUTEX_WAKE, math.MaxInt32)
-	onError := undo.link(exitThread, nil)
-	thread := new(task)
-	p.others = append(p.others, thread, s, &undo)
-	errno := t.clone(thread, asThread, 0, &thread.alive, s.link(onError, onError))
+	p.others = append(p.others, &undo)
+	resume, errno := t.launch(s, undo.link(exitThread, nil))
 	if errno == 0 {
 		p.await(mark.taken, p.sleepWhileAlive)
 		errno = s.err()
@@ -169,9 +162,49 @@ func (t *Table) Become(s *Script) error {
 	if errno == 0 || errno == unix.ESRCH && !mark.taken() { // or it was killed, which its parent will hear
 		return nil
 	}
-	failed.Store(1)
-	wakeAll(failed)
+	resume()
 	return errno
+}
+
+// BecomeLater is Become for the stand-in from Leave, with a script that is known to work. Its execve waits until
+// the machine has ended, and reaps that, which the program would not.
+func (t *Table) BecomeLater(s *Script) error {
+	const cannotExecute = 126 // as a shell says
+	var reap Script
+	ready := reap.add(unix.SYS_GETPID)
+	reap.Try(unix.SYS_FUTEX, uintptr(unsafe.Pointer(&ready.result)), FUTEX_WAKE, 1)
+	reap.Try(unix.SYS_WAITID, unix.P_PID, uintptr(os.Getpid()), 0, unix.WEXITED|unix.WALL)
+	s.steps = slices.Insert(s.steps, len(s.steps)-1, reap.steps...)
+	resume, errno := t.launch(s, &step{number: unix.SYS_EXIT_GROUP, args: [6]uintptr{cannotExecute}})
+	if errno != 0 {
+		resume()
+		return errno
+	}
+	t.process.await(ready.taken, ready.sleep) // the earlier steps may need the machine's descriptors
+	return nil
+}
+
+// launch starts a thread on a script that ends in execve. Until resume, the stand-in takes no more signals, as it
+// will not live to report them.
+func (t *Table) launch(s *Script, onError *step) (resume func(), errno unix.Errno) {
+	p := t.process
+	t.dismissKeeper() // or the program would get a copy of the table, which has no locks
+	var pause Script
+	var paused *step
+	resumed := new(atomic.Uint32)
+	pause.Try(unix.SYS_FUTEX, Pointer(&pause, resumed), FUTEX_WAIT, 0)
+	p.startAt(&pause, func(done *step) *step {
+		paused = finishing(pause.link(done, done))
+		return paused
+	})
+	thread := new(task)
+	p.others = append(p.others, thread, s)
+	p.await(paused.taken, paused.sleep)
+	resume = func() {
+		resumed.Store(1)
+		wakeAll(resumed)
+	}
+	return resume, t.clone(thread, asThread, 0, &thread.alive, s.link(onError, onError))
 }
 
 // Pending is a system call that may block, and that a thread of its own makes.

@@ -73,12 +73,16 @@ func awaitPidfd(fd int) {
 }
 
 // Stopped reports whether a signal has stopped the process. Only its parent would be told of that.
-func (p *Process) Stopped() bool {
+func (p *Process) Stopped() bool { return p.state() == stoppedState }
+
+const stoppedState, tracedState = "T", "t"
+
+func (p *Process) state() string {
 	if p.stat == nil {
 		p.stat, _ = openStat(p.PID)
 	}
 	const state = 3
-	return statField(p.stat, state) == "T"
+	return statField(p.stat, state)
 }
 
 func openStat(pid int) (*os.File, error) {
