@@ -101,8 +101,9 @@ func TestASignalToAllReachesTheHost(t *testing.T) {
 }
 
 func TestAChildStopsAndContinuesUnderATracer(t *testing.T) {
+	oracle.Need(t, "strace")
 	if err := exec.CommandContext(t.Context(), "strace", "-o", os.DevNull, "true").Run(); err != nil {
-		t.Skip("strace does not work here:", err)
+		t.Skip("the host forbids ptrace:", err)
 	}
 	program := oracle.Build(t, oracle.File(t, "a.c", []byte(`#include <signal.h>
 		#include <sys/wait.h>
