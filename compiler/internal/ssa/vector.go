@@ -150,3 +150,36 @@ var forms = sync.OnceValue(func() map[form]isa.Op {
 	}
 	return all
 })
+
+// MemoryForm describes a vector load or store. Its width is that of the indices, if it has any.
+type MemoryForm struct {
+	Stores       bool
+	Lanes        isa.Lanes
+	Fields, Bits int
+}
+
+// Op returns the instruction of this form. An indexed load is unordered, and an indexed store is ordered, so that
+// the last lane with one index wins.
+func (f MemoryForm) Op() isa.Op { return memoryOps()[f] }
+
+// MemoryForm returns the form of a load or store.
+func (i VectorInst) MemoryForm() MemoryForm {
+	row := i.Op.Info()
+	sized := &row.Operands[0]
+	if i.IsIndexed() {
+		sized = row.Operand(isa.SlotRs2)
+	}
+	return MemoryForm{i.stores(), row.Lanes, max(row.Operands[0].Fields, 1), sized.EEW.Bits()}
+}
+
+var memoryOps = sync.OnceValue(func() map[MemoryForm]isa.Op {
+	all := map[MemoryForm]isa.Op{}
+	for op := range isa.Ops() {
+		i, row := VectorInst{Op: op}, op.Info()
+		otherOrder := i.IsIndexed() && row.Has(isa.Unordered) == i.stores()
+		if (i.loads() || i.stores()) && !row.Has(isa.FirstFault) && !otherOrder {
+			all[i.MemoryForm()] = op
+		}
+	}
+	return all
+})

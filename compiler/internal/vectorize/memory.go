@@ -2,7 +2,6 @@ package vectorize
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 	"github.com/rvsim/rvsim/internal/isa"
@@ -56,49 +55,21 @@ func (g *generator) segmentOf(a *access) ssa.Type {
 	return t
 }
 
-// memoryForm describes a vector load or store. Its width is that of the indices, if it has any.
-type memoryForm struct {
-	stores       bool
-	lanes        isa.Lanes
-	fields, bits int
-}
-
-// memoryInsts has unordered loads, and ordered stores so that the last lane with one index wins.
-var memoryInsts = sync.OnceValue(func() map[memoryForm]isa.Op {
-	all := map[memoryForm]isa.Op{}
-	for op := range isa.Ops() {
-		row := op.Info()
-		stores := row.Unit == isa.VectorStore
-		if !stores && row.Unit != isa.VectorLoad || row.Has(isa.FirstFault) {
-			continue
-		}
-		sized := &row.Operands[0]
-		if row.Lanes == isa.Indexed {
-			if row.Has(isa.Unordered) == stores {
-				continue
-			}
-			sized = row.Operand(isa.SlotRs2)
-		}
-		all[memoryForm{stores, row.Lanes, max(row.Operands[0].Fields, 1), sized.EEW.Bits()}] = op
-	}
-	return all
-})
-
 // addressing returns the instruction and the address operands for a, the first field of its segment.
 func (g *generator) addressing(a *access) (isa.Op, []*ssa.Value) {
-	form := memoryForm{a.isStore(), isa.UnitStride, len(a.fields), a.elem.Bits()}
+	form := ssa.MemoryForm{Stores: a.isStore(), Lanes: isa.UnitStride, Fields: len(a.fields), Bits: a.elem.Bits()}
 	if a.addr == nil {
 		base, offsets := g.indices(a.v.Args[0])
-		form.lanes, form.bits = isa.Indexed, offsets.Type.Bits()
-		return memoryInsts()[form], []*ssa.Value{base, offsets}
+		form.Lanes, form.Bits = isa.Indexed, offsets.Type.Bits()
+		return form.Op(), []*ssa.Value{base, offsets}
 	}
 	first, step := g.acrossLanes(a.addr)
 	operands := []*ssa.Value{first}
 	if !step.IsConst(int64(len(a.fields)) * a.elem.Size()) {
-		form.lanes = isa.Strided
+		form.Lanes = isa.Strided
 		operands = append(operands, g.scev.Expand(step))
 	}
-	return memoryInsts()[form], operands
+	return form.Op(), operands
 }
 
 // indices splits an address into a scalar and a vector of offsets, as narrow as they can be.

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/rvsim/rvsim/compiler/internal/cost"
 	"github.com/rvsim/rvsim/compiler/internal/scev"
 	"github.com/rvsim/rvsim/compiler/internal/ssa"
 	"github.com/rvsim/rvsim/compiler/internal/ssa/alias"
@@ -25,6 +24,9 @@ type unrolling struct {
 	*ssa.Loop
 	copies int
 	count  *ssa.Value
+	// segments holds the accesses whose copies become one. If there are any, safe says whether they may.
+	segments map[*ssa.Value]*segment
+	safe     *ssa.Value
 }
 
 // unrollPartly gives the scheduler several iterations of a loop at a time, where the core would
@@ -41,12 +43,16 @@ func (o *optimizer) unrollPartly(f *ssa.Func) {
 		if !canUnrollPartly(l) {
 			continue
 		}
-		copies := bestCopies(l, o.Core.OfLoop(l, aliases, nil))
-		if copies == 1 {
+		a := scev.New(l)
+		if a.Count() == nil {
 			continue
 		}
-		if a := scev.New(l); a.Count() != nil {
-			chosen = append(chosen, unrolling{l, copies, a.Expand(a.Count())})
+		body := o.Core.OfLoop(l, aliases, nil)
+		u := unrolling{Loop: l, copies: bestCopies(l, body.Cycles)}
+		u.chooseSegments(a, aliases, o.Core, body)
+		if u.copies > 1 {
+			u.count = a.Expand(a.Count())
+			chosen = append(chosen, u)
 		}
 	}
 	if len(chosen) == 0 {
@@ -81,14 +87,14 @@ func canUnrollPartly(l *ssa.Loop) bool {
 	return len(l.Blocks) == 1 && 2*len(body) <= maxCopiedSize && !slices.ContainsFunc(body, isBarrier)
 }
 
-func bestCopies(l *ssa.Loop, body cost.Body) int {
+func bestCopies(l *ssa.Loop, cycles func(copies int) float64) int {
 	size := len(l.Header.Values) - len(l.Header.Phis())
 	copies, most := 1, maxCopies
 	if l.Parent != nil {
 		most /= 2 // an inner loop is short as a rule, and would leave too much over
 	}
 	for more := 2; more <= most && more*size <= maxCopiedSize; more *= 2 {
-		if body.Cycles(more) < worthwhile*body.Cycles(copies) {
+		if cycles(more) < worthwhile*cycles(copies) {
 			copies = more
 		}
 	}
@@ -118,6 +124,10 @@ func (u unrolling) apply(usedAfter []bool, merged map[*ssa.Value]*ssa.Value) {
 	before := ssa.At(u.Preheader, pos)
 	trips := before.BinaryConst(ssa.OpShrU, u.count, int64(bits.TrailingZeros(uint(u.copies))))
 	leftOver := before.BinaryConst(ssa.OpAnd, u.count, int64(u.copies-1))
+	if u.safe != nil { // or else the old loop runs every iteration
+		trips = before.Binary(ssa.OpAnd, trips, before.Binary(ssa.OpSub, f.Const(ssa.I64, 0), before.Resize(u.safe, ssa.I64, false)))
+		leftOver = before.Binary(ssa.OpSub, u.count, before.BinaryConst(ssa.OpMul, trips, int64(u.copies)))
+	}
 	long, between := f.NewBlock(), f.NewBlock()
 	last := u.copyBody(long)
 
@@ -165,14 +175,19 @@ func (u unrolling) copyBody(long *ssa.Block) (last func(*ssa.Value) *ssa.Value) 
 		start, _ := u.Incoming(phi)
 		current[i] = long.NewPhi(phi.Type, start, start)
 	}
-	for range u.copies {
+	for n := range u.copies {
 		for i, phi := range phis {
 			twins[phi] = current[i]
 		}
 		for _, v := range u.Header.Values[len(phis):] {
-			twins[v] = cloneInto(long, v)
+			twin := long.Func.Clone(v)
 			for i, a := range v.Args {
-				twins[v].Args[i] = twinOf(a)
+				twin.Args[i] = twinOf(a)
+			}
+			if s := u.segments[v]; s != nil {
+				twins[v] = s.addField(long, twin, n)
+			} else {
+				twins[v] = long.Append(twin)
 			}
 		}
 		for i, phi := range phis {
