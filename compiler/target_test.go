@@ -190,15 +190,22 @@ func TestGlibcsOwnHeaders(t *testing.T) {
 		text += "#include <" + name + ".h>\n"
 	}
 	text += `void *work(void *p) { return (char *)p + toupper('a'); }
-		int kinds(float x, double y) { return !!isnan(y) + 2 * !!signbit(x) + 4 * isnormal(x) + 8 * !!isinf(y); }
+		int kinds(float x, double y) { return !!isnan(y) + 2 * !!signbit(x) + 4 * isnormal(x) + 8 * !!isinf(y) + 16 * issignaling(x); }
 		int main(void) {
 			pthread_t t; void *r;
 			pthread_create(&t, 0, work, 0); pthread_join(t, &r);
 			printf("%" PRIdPTR " %d", r, kinds(-1, NAN));
 		}`
-	opts := compiler.Options{ReadFile: os.ReadFile, Sysroot: "/usr/riscv64-linux-gnu", Defines: []string{"_GNU_SOURCE"}}
-	object := oracle.File(t, "t.o", emit(t, c(text), compiler.Object, opts))
-	assert.Equal(t, "65 7", oracle.Emulate(t, 128, oracle.Build(t, object, "-lm")).Stdout)
+	const root = "/usr/riscv64-linux-gnu"
+	for flag, opts := range map[string]compiler.Options{
+		"--sysroot": {Sysroot: root},
+		"-isystem":  {SystemDirs: []string{root + "/include"}},
+		"-I":        {IncludeDirs: []string{root + "/include"}},
+	} {
+		opts.ReadFile, opts.Defines = os.ReadFile, []string{"_GNU_SOURCE"}
+		object := oracle.File(t, "t.o", emit(t, c(text), compiler.Object, opts))
+		assert.Equal(t, "65 7", oracle.Emulate(t, 128, oracle.Build(t, object, "-lm")).Stdout, flag)
+	}
 }
 
 // Through float, this would first round to the tie and then down to 1.

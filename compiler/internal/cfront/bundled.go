@@ -17,8 +17,8 @@ import (
 var (
 	//go:embed builtins.h
 	builtinSource []byte
-	//go:embed sysroot
-	sysrootFiles embed.FS
+	//go:embed amended
+	amended embed.FS
 	//go:embed include
 	include embed.FS
 )
@@ -61,8 +61,8 @@ func builtin(name string) syntax.Stmt {
 	return builtins()[name]
 }
 
-// sysrootWrappers returns the headers that include and then amend another C library's.
-func sysrootWrappers() fs.FS {
-	headers, _ := fs.Sub(sysrootFiles, "sysroot") // fails only for a malformed name
+// amendments returns the headers that include and then amend another C library's.
+func amendments() fs.FS {
+	headers, _ := fs.Sub(amended, "amended") // fails only for a malformed name
 	return headers
 }

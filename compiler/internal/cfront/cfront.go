@@ -37,12 +37,13 @@ const bundledDir = "<rvsim>"
 func (c Config) preprocessor() cpp.Config {
 	bundled := func(headers fs.FS) cpp.Dir { return cpp.Dir{Path: bundledDir, Bundled: headers, System: true} }
 	own, library := []cpp.Dir{bundled(ownHeaders()), bundled(vectorTypes())}, []cpp.Dir{bundled(libc.Headers())}
-	if len(c.Sysroot) > 0 {
-		own = append(own, cpp.Dir{Path: bundledDir + "/sysroot", Bundled: sysrootWrappers(), System: true})
-	}
+	search := slices.Concat(c.First, own, c.Sysroot, library, c.Last)
+	// Any folder that <> reaches may hold another C library's headers.
+	first := slices.IndexFunc(search, func(d cpp.Dir) bool { return !d.QuotedOnly })
+	search = slices.Insert(search, first, cpp.Dir{Path: bundledDir + "/amended", Bundled: amendments(), System: true})
 	return cpp.Config{
 		ReadFile:     c.ReadFile,
-		Search:       slices.Concat(c.First, own, c.Sysroot, library, c.Last),
+		Search:       search,
 		Predefined:   predefined(c.Dialect),
 		CommandLine:  c.Directives,
 		HasBuiltin:   func(name string) bool { return check.IsBuiltin(name) || builtins()[name] != nil },
