@@ -90,3 +90,29 @@ func TestOnlyTheFirstAndLastStripsOfIntrinsicsSetVL(t *testing.T) {
 	_, _, stats := execute(t, build(t, compiler.Options{}, c(source)))
 	assert.EqualValues(t, 3, stats.Functions["kernel"].Vsetvli) // for 1001, 5 and 1 elements
 }
+
+func TestSegmentsAndLateStoresAllowForOverlap(t *testing.T) {
+	const name = "testdata/c/matrices.c"
+	src, opts := readSource(t, name), compiler.Options{Tune: "x280"}
+	segments := regexp.MustCompile(`v[ls]sseg\d`).FindAllString(string(emit(t, src, compiler.Assembly, opts)), -1)
+	assert.Equal(t, []string{"vlsseg8", "vssseg4", "vlsseg4", "vssseg4"}, segments)
+	assert.Equal(t, expected(t, name), output(t, build(t, opts, src)))
+}
+
+func TestTheResultOfARowIsStoredWhileTheNextLoads(t *testing.T) {
+	const source = `#include <riscv_vector.h>
+		void f(long rows, size_t n, int *a, %s y) {
+			do {
+				vint32m1_t sum = __riscv_vmv_s_x_i32m1(0, 1);
+				for (size_t left = n, vl; left > 0; left -= vl, a += vl) {
+					vl = __riscv_vsetvl_e32m1(left);
+					sum = __riscv_vredsum(__riscv_vle32_v_i32m1(a, vl), sum, vl);
+				}
+				*y++ = __riscv_vmv_x(sum);
+			} while (--rows);
+		}`
+	for pointer, stores := range map[string]int{"volatile int *": 1, "int *restrict": 2, "int *": 3} {
+		assembly := emit(t, c(fmt.Sprintf(source, pointer)), compiler.Assembly, compiler.Options{Tune: "x280"})
+		assert.Len(t, regexp.MustCompile(`\bsw\b`).FindAll(assembly, -1), stores, pointer)
+	}
+}

@@ -45,6 +45,9 @@ func Open(name string) (*Core, error) {
 	return c, nil
 }
 
+// RunsAheadInOrder reports whether scalars go on while vector instructions queue, until one needs their result.
+func (c *Core) RunsAheadInOrder() bool { return c.Queue > 0 && !c.profile.OutOfOrder() }
+
 // Inst is what an instruction asks of the core, in cycles. A vector is taken to be full.
 type Inst struct {
 	Slot    float64 // of the front end

@@ -93,6 +93,9 @@ func (l *Loop) Contains(b *Block) bool {
 	return inner == l
 }
 
+// InInnerLoop reports whether b, which l contains, is in one of its inner loops.
+func (l *Loop) InInnerLoop(b *Block) bool { return l.nest.Of(b) != l }
+
 // Defines reports whether v is computed inside l.
 func (l *Loop) Defines(v *Value) bool { return l.Contains(v.Block) }
 

@@ -115,6 +115,7 @@ func (o *optimizer) late(f *ssa.Func) []pass {
 		{"keep-lengths", keepLengths},
 		{"hoist", o.hoistInvariants},
 		{"carry-stores", carryStores},
+		{"delay-results", o.delayResults},
 		{"reduce-strength", reduceStrength},
 		{"dead-code", removeDeadCode},
 		{"unroll-partly", o.unrollPartly},

@@ -22,6 +22,7 @@ const (
 // A load takes the place of the first copy, and a store that of the last.
 type segment struct {
 	op      isa.Op
+	stride  *ssa.Value
 	tuple   *ssa.Value
 	address *ssa.Value // of the first field
 }
@@ -37,7 +38,7 @@ func dataType(access *ssa.Value) ssa.Type {
 func newSegment(access *ssa.Value, fields int) *segment {
 	form, t := access.Vector().MemoryForm(), dataType(access)
 	form.Fields = fields
-	return &segment{op: form.Op(), tuple: access.Block.Func.Undef(ssa.Tuple(t.Elem(), t.LMUL(), fields))}
+	return &segment{op: form.Op(), stride: laneStride(access), tuple: access.Block.Func.Undef(ssa.Tuple(t.Elem(), t.LMUL(), fields))}
 }
 
 // addField appends to a block what stands for copy number n of the access, and returns that copy's result.
@@ -47,7 +48,7 @@ func (s *segment) addField(to *ssa.Block, access *ssa.Value, n int) *ssa.Value {
 	if n == 0 {
 		s.address = access.Args[inst.AddressArg()]
 	}
-	args := ssa.VectorArgs{AVL: access.Args[ssa.ArgAVL], Operands: []*ssa.Value{s.address, strideOf(access)}}
+	args := ssa.VectorArgs{AVL: access.Args[ssa.ArgAVL], Operands: []*ssa.Value{s.address, s.stride}}
 	if access.ReadsMemory() {
 		if n == 0 {
 			s.tuple = b.Vector(inst, t, args)
@@ -61,8 +62,6 @@ func (s *segment) addField(to *ssa.Block, access *ssa.Value, n int) *ssa.Value {
 	}
 	return nil
 }
-
-func strideOf(access *ssa.Value) *ssa.Value { return access.Args[access.Vector().AddressArg()+1] }
 
 // chooseSegments changes u to make segments, if the core is quicker with them.
 func (u *unrolling) chooseSegments(a *scev.Analysis, aliases *alias.Analysis, core *cost.Core, body cost.Body) {
@@ -92,15 +91,13 @@ func (u *unrolling) chooseSegments(a *scev.Analysis, aliases *alias.Analysis, co
 	b := ssa.At(u.Preheader, u.Header.Term.Pos)
 	unsafe := b.Const(ssa.I1, 0)
 	for _, pair := range pairs {
-		unsafe = b.Binary(ssa.OpOr, unsafe, pair[0].meets(b, a, pair[1]))
+		unsafe = b.Binary(ssa.OpOr, unsafe, pair[0].extent(b, a).meets(b, pair[1].extent(b, a)))
 	}
 	u.copies, u.segments = copies, map[*ssa.Value]*segment{}
 	for _, s := range columns {
 		u.segments[s.Value] = newSegment(s.Value, copies)
-		if s.WritesMemory() { // its rows must not run into each other, up or down
-			row := int64(copies) * s.size
-			short := b.BinaryConst(ssa.OpLtU, b.BinaryConst(ssa.OpAdd, strideOf(s.Value), row-1), 2*row-1)
-			unsafe = b.Binary(ssa.OpOr, unsafe, short)
+		if s.WritesMemory() { // its rows must not run into each other
+			unsafe = b.Binary(ssa.OpOr, unsafe, isShorter(b, laneStride(s.Value), int64(copies)*s.size))
 		}
 	}
 	u.safe = b.Not(unsafe)
@@ -130,7 +127,7 @@ func mustNotMeet(a *scev.Analysis, sweeps []*sweep, aliases *alias.Analysis) (pa
 		for _, earlier := range sweeps[:i] {
 			switch {
 			case !earlier.walksColumns() && !later.walksColumns():
-			case !earlier.mayClobber(later, aliases) && !later.mayClobber(earlier, aliases):
+			case !mayClobber(aliases, earlier.Value, later.Value) && !mayClobber(aliases, later.Value, earlier.Value):
 			case later.putsBack(earlier):
 			case earlier.start == nil || later.start == nil || a.Sub(earlier.start, later.start).Kind == scev.Const:
 				return nil, false
