@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/rvsim/rvsim/internal/isa"
+	"github.com/rvsim/rvsim/internal/lanes"
 	"github.com/rvsim/rvsim/internal/softfloat"
 	"github.com/rvsim/rvsim/internal/vstate"
 )
@@ -57,9 +58,22 @@ func (r Reservation) Covers(addr uint64) bool { return r.Valid && r.Addr == addr
 type VillCause struct {
 	PC     uint64
 	Reason string // completes "vill was set at PC because ..."
+	// Refused says that the reason is rather that the machine would not go from one vtype to another.
+	// Test drivers do that at every call, so it is put in words only when asked for.
+	Refused       bool
+	Before, Asked vstate.VType
 }
 
-func (v VillCause) String() string {
+// Refuse records such a change. Like translated code, it leaves the old Reason, which no longer counts.
+func (v *VillCause) Refuse(pc uint64, before, asked vstate.VType) {
+	*v = VillCause{PC: pc, Reason: v.Reason, Refused: true, Before: before, Asked: asked}
+}
+
+// Explain returns the cause in words.
+func (v VillCause) Explain(c vstate.Config) string {
+	if v.Refused {
+		v.Reason = lanes.WhyVill(c, v.Before, v.Asked)
+	}
 	if v.Reason == "" {
 		return "vill is set because no vsetvli has run yet"
 	}

@@ -104,7 +104,7 @@ func (in *Inst) recall(t vstate.VType) *plan {
 // checkVector traps if an instruction is illegal under the present vtype, whatever vl and vstart are.
 func (c *core) checkVector(in *isa.Inst) *hart.Stop {
 	if err := in.Check(c.V.VType); err != nil {
-		return illegal(pick(err == isa.ErrVill, c.VillCause.String(), err.Error()))
+		return illegal(pick(err == isa.ErrVill, c.VillCause.Explain(c.V.Config), err.Error()))
 	}
 	needs := in.Needs(c.V.VType)
 	if stop := c.need(in, needs); stop != nil {

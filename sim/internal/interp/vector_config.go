@@ -46,6 +46,6 @@ func (c *core) configure(avl uint64, t vstate.VType, keepsVL bool) {
 		c.V.SetVL(avl, t)
 	}
 	if c.V.VType.Ill() {
-		c.VillCause = hart.VillCause{PC: c.PC, Reason: lanes.WhyVill(c.V.Config, before, t)}
+		c.VillCause.Refuse(c.PC, before, t)
 	}
 }

@@ -115,6 +115,23 @@ func TestHotLoopsLeaveTheInterpreter(t *testing.T) {
 	assert.Equal(t, warm, p.interpreted())
 }
 
+// TestVsetvlIsTranslated sets two vtypes in turn, and then vill, as test drivers do between calls.
+func TestVsetvlIsTranslated(t *testing.T) {
+	const vtype, illegal = 5, 6
+	p := started(t, Options{Count: true}, forever(
+		isa.Inst{Op: isa.XORI, Rd: vtype, Rs1: vtype, Imm: int64(vstate.NewVType(vstate.E32, vstate.M2, true, true))},
+		isa.Inst{Op: isa.ADDI, Rd: a0, Imm: 20},
+		isa.Inst{Op: isa.VSETVL, Rd: a1, Rs1: a0, Rs2: vtype},
+		isa.Inst{Op: isa.VADD_VX, Rd: 8, Rs2: 8, Rs1: a1},
+		isa.Inst{Op: isa.ADDI, Rd: illegal, Imm: -1},
+		isa.Inst{Op: isa.VSETVL, Rs2: illegal},
+	)...)
+	require.Nil(t, p.run(50_000))
+	warm := p.interpreted()
+	require.Nil(t, p.run(50_000))
+	assert.Equal(t, warm, p.interpreted())
+}
+
 func TestColdCodeNeedsNoCache(t *testing.T) {
 	p := started(t, Options{}, forever(isa.Inst{Op: isa.ADDI})...)
 	p.run(defaultThreshold)

@@ -205,7 +205,7 @@ func (g *generator) setting() []isa.Inst {
 	if g.IntN(8) == 0 {
 		return []isa.Inst{{Op: isa.CSRRS, Rd: a0, Imm: int64(oneOf(g.values, isa.VL, isa.VLENB, isa.FFlags))}}
 	}
-	in := g.writable(g.inst(oneOf(g.values, isa.VSETVLI, isa.VSETVLI, isa.VSETIVLI)))
+	in := g.writable(g.inst(oneOf(g.values, isa.VSETVLI, isa.VSETVLI, isa.VSETIVLI, isa.VSETVL)))
 	in.Rs1 = oneOf(g.values, in.Rs1, regCounter, regCounter+1, 0)
 	t := g.values.vtype()
 	for keep := in.Op == isa.VSETVLI && in.Rs1 == 0 && g.IntN(2) == 0; keep; t = g.values.vtype() {
@@ -213,7 +213,13 @@ func (g *generator) setting() []isa.Inst {
 			break
 		}
 	}
-	g.vtype, in.Imm = t, int64(t)
+	g.vtype = t
+	if in.Op == isa.VSETVL {
+		in.Rs2 = oneOf[uint8](g.values, a1, 5)
+		asked := oneOf(g.values, int64(t), int64(t), int64(t), g.Int64N(512), -1)
+		return []isa.Inst{{Op: isa.XORI, Rd: in.Rs2, Imm: asked}, in}
+	}
+	in.Imm = int64(t)
 	return []isa.Inst{in}
 }
 

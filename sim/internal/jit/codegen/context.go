@@ -79,6 +79,11 @@ const (
 	atVType       = atV + int(unsafe.Offsetof(context{}.hart.V.VType))
 	atVXRM        = atV + int(unsafe.Offsetof(context{}.hart.V.VXRM))
 	atVXSat       = atV + int(unsafe.Offsetof(context{}.hart.V.VXSat))
+	atVillCause   = int(unsafe.Offsetof(context{}.hart.VillCause)) - contextBias
+	atVillPC      = atVillCause + int(unsafe.Offsetof(context{}.hart.VillCause.PC))
+	atVillRefused = atVillCause + int(unsafe.Offsetof(context{}.hart.VillCause.Refused))
+	atVillBefore  = atVillCause + int(unsafe.Offsetof(context{}.hart.VillCause.Before))
+	atVillAsked   = atVillCause + int(unsafe.Offsetof(context{}.hart.VillCause.Asked))
 	atReservation = int(unsafe.Offsetof(context{}.hart.Reservation)) - contextBias
 	atReserved    = atReservation + int(unsafe.Offsetof(context{}.hart.Reservation.Addr))
 	atReadByLR    = atReservation + int(unsafe.Offsetof(context{}.hart.Reservation.Value))

@@ -2,9 +2,7 @@ package codegen
 
 import (
 	"github.com/rvsim/rvsim/internal/isa"
-	"github.com/rvsim/rvsim/internal/lanes"
 	"github.com/rvsim/rvsim/internal/softfloat"
-	"github.com/rvsim/rvsim/internal/vstate"
 	"github.com/rvsim/rvsim/sim/internal/jit/region"
 	"github.com/rvsim/rvsim/sim/internal/jit/x86"
 )
@@ -155,81 +153,4 @@ func (c *compiler) updateMXCSR(csr isa.CSR) {
 	c.Arith(x86.XOR, dword, mxcsr, x86.RCX)
 	c.LoadMXCSR(mxcsr)
 	c.Bind(done)
-}
-
-// configure translates the forms of vsetvli whose vl does not come from a register.
-func (c *compiler) configure() bool {
-	t := vstate.VType(c.in.Imm)
-	if c.in.Op == isa.VSETVL || !t.Supported() {
-		return false
-	}
-	if lanes.FormOf(&c.in.Inst) == lanes.KeepsVL {
-		if old := c.shape.VType; old.Ill() || old.Ratio() != t.Ratio() {
-			return false
-		}
-		c.setVType(t)
-		return true
-	}
-	c.setVType(t)
-	c.setVLTo(c.shape.After(&c.in.Inst, c.cache.Config).MaxVL)
-	return true
-}
-
-func (c *compiler) setVType(t vstate.VType) {
-	if c.shape.Known&region.VType == 0 || c.shape.VType != t {
-		c.StoreImm(qword, field(atVType), int64(t))
-	}
-}
-
-func (c *compiler) setVLTo(vl int) {
-	if s := c.shape; s.Known&region.VL == 0 || s.MinVL != vl || s.MaxVL != vl {
-		c.StoreImm(qword, field(atVL), int64(vl))
-		c.forgetVL()
-	}
-	c.setRdTo(uint64(vl))
-}
-
-// configureFromAVL branches on the AVL, so that the usual path has a constant vl.
-func (c *compiler) configureFromAVL() {
-	t, config := vstate.VType(c.in.Imm), c.cache.Config
-	vlmax := int64(t.VLMax(config.VLEN))
-	enough := vlmax
-	if config.VLPolicy != vstate.VLMax {
-		enough *= 2
-	}
-	full, short := c.node.Edges[0], c.node.Edges[1]
-	var bail x86.Label
-	if config.VLPolicy == vstate.VLRandom {
-		bail = c.bail()
-	}
-	c.forgetVL()
-	c.unpaid++
-
-	c.ArithImm(x86.CMP, qword, c.x(c.in.Rs1), enough)
-	c.JumpIf(x86.Below, c.later(func() {
-		c.grantShortVL(vlmax, bail)
-		c.setVType(t)
-		c.jumpAlong(short)
-	}))
-	c.setVType(t)
-	c.setVLTo(int(vlmax))
-	c.goTo(full)
-}
-
-// grantShortVL sets vl and rd for an AVL that may not give VLMAX.
-func (c *compiler) grantShortVL(vlmax int64, bail x86.Label) {
-	vl := c.inReg(c.in.Rs1, x86.RAX)
-	switch c.cache.Config.VLPolicy {
-	case vstate.VLHalf:
-		c.Lea(qword, x86.RCX, x86.At(vl, 1))
-		c.Shift(x86.SHR, qword, x86.RCX, 1)
-		c.ArithImm(x86.CMP, qword, vl, vlmax)
-		c.Cmov(x86.BelowEqual, x86.RCX, vl)
-		vl = x86.RCX
-	case vstate.VLRandom:
-		c.ArithImm(x86.CMP, qword, vl, vlmax)
-		c.JumpIf(x86.Above, bail)
-	}
-	c.Mov(qword, field(atVL), vl)
-	c.setRd(vl)
 }

@@ -100,12 +100,12 @@ func (b *Builder) newBlock(s *Site, insts []Inst, f *frame) *block {
 }
 
 // endsBlock reports whether an instruction that is no jump needs to be last.
-func endsBlock(in *Inst) bool { return stops(in) || ReadsAVL(&in.Inst) }
+func endsBlock(in *Inst) bool { return stops(in) || ReadsAVL(&in.Inst) || in.Op == isa.VSETVL }
 
 // stops reports whether what follows an instruction is for the engine to decide.
 func stops(in *Inst) bool {
 	switch in.Op {
-	case isa.Invalid, isa.ECALL, isa.EBREAK, isa.FENCE_I, isa.VSETVL:
+	case isa.Invalid, isa.ECALL, isa.EBREAK, isa.FENCE_I:
 		return true
 	case isa.VSETVLI, isa.VSETIVLI:
 		return !vstate.VType(in.Imm).Supported()

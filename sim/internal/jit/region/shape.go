@@ -66,7 +66,7 @@ func (s Shape) After(in *isa.Inst, c vstate.Config) Shape {
 	switch {
 	case in.Op == isa.CSRRWI:
 		next = Shape{Known: VXRM, VXRM: vstate.VXRM(in.Rs1 & 3)}
-	case written&VType == 0:
+	case written&VType == 0 || in.Op == isa.VSETVL:
 		next = Shape{}
 	case lanes.FormOf(in) == lanes.ImmediateAVL:
 		next = exactly(t, int(c.VL(uint64(in.Rs1), uint64(t.VLMax(c.VLEN)))))
@@ -89,7 +89,7 @@ func effect(in *isa.Inst) (needed, written Parts) {
 	switch info := in.Op.Info(); {
 	case in.Op == isa.VSETVLI && lanes.FormOf(in) == lanes.KeepsVL:
 		return VType | VL, VType
-	case in.Op == isa.VSETVLI || in.Op == isa.VSETIVLI:
+	case info.Unit == isa.VectorConfig:
 		return 0, VType | VL
 	case (in.Op == isa.CSRRW || in.Op == isa.CSRRWI) && isa.CSR(in.Imm) == isa.VXRM:
 		return 0, VXRM
