@@ -132,6 +132,23 @@ func TestVsetvlIsTranslated(t *testing.T) {
 	assert.Equal(t, warm, p.interpreted())
 }
 
+// TestOnlyAnInexactConversionNeedsItsStaticMode goes past the greatest of the integers that are all exact.
+func TestOnlyAnInexactConversionNeedsItsStaticMode(t *testing.T) {
+	p := newPair(t, Options{Threshold: 1, Count: true})
+	for op, precision := range map[isa.Op]int{isa.FCVT_H_W: 11, isa.FCVT_S_W: 24, isa.FCVT_D_L: 53, isa.FCVT_D_LU: 53} {
+		p.load(isa.Inst{Op: op, Rs1: a0, RM: uint8(softfloat.RMM)})
+		greatest := int64(1) << precision
+		for _, n := range []int64{0, -1, greatest, greatest + 1, -greatest, -greatest - 1} {
+			h, before := hart.New(vlen256), p.interpreted()
+			h.X[a0] = uint64(n)
+			p.start(h)
+			p.run(10)
+			exact := n <= greatest && n >= pick(op == isa.FCVT_D_LU, 0, -greatest)
+			assert.Equal(t, exact, p.interpreted() == before, "%v of %d", op, n)
+		}
+	}
+}
+
 func TestColdCodeNeedsNoCache(t *testing.T) {
 	p := started(t, Options{}, forever(isa.Inst{Op: isa.ADDI})...)
 	p.run(defaultThreshold)

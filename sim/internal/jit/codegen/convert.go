@@ -18,12 +18,12 @@ func (c *compiler) convert() bool {
 		c.floatToInteger(to, from.EEW)
 		return true
 	}
-	if to.EEW <= from.EEW {
-		c.needRounding()
-	}
 	if from.Kind == isa.XReg {
 		c.integerToFloat(to.EEW, from)
 		return true
+	}
+	if to.EEW <= from.EEW {
+		c.needRounding()
 	}
 	v := c.readF(c.in.Rs1, from.EEW)
 	switch {
@@ -41,6 +41,9 @@ func (c *compiler) convert() bool {
 func (c *compiler) integerToFloat(e vstate.SEW, from *isa.Operand) {
 	convert := byWidth{e32: x86.VCVTSI2SS, e64: x86.VCVTSI2SD}[max(e, e32)].Wide(true)
 	c.Extend(from.Type == isa.Signed, sizeOf(from.EEW), x86.RAX, c.x(c.in.Rs1))
+	if e <= from.EEW && c.in.RM != isa.Dyn {
+		c.needRoundingUnlessExact(e, from.Type == isa.Signed)
+	}
 	box := c.use(c.value(c.allOnes()))
 	v, done := c.newVec(), c.NewLabel()
 	if from.Type == isa.Unsigned && from.EEW == e64 {
@@ -63,6 +66,18 @@ func (c *compiler) integerToFloat(e vstate.SEW, from *isa.Operand) {
 	} else {
 		c.setFd(e, v)
 	}
+}
+
+// needRoundingUnlessExact is needRounding for the integer in rax. Compilers make floor and its kin of
+// two conversions under a static mode, which the second never needs. It changes rcx.
+func (c *compiler) needRoundingUnlessExact(e vstate.SEW, signed bool) {
+	greatest := uint64(1) << [...]int{e16: 11, e32: 24, e64: 53}[e]
+	bias := pick(signed, greatest, 0)
+	c.MovImm(x86.RCX, bias)
+	c.Arith(x86.ADD, qword, x86.RCX, x86.RAX)
+	c.Arith(x86.CMP, qword, x86.RCX, c.repeated(e64, bias+greatest).Mem)
+	c.bail() // whose code is cold too
+	c.detour(x86.Above, c.needRounding)
 }
 
 // floatBits encodes a number as a single or a double.
