@@ -125,6 +125,18 @@ func (l *Loop) Incoming(phi *Value) (start, next *Value) {
 	return phi.Args[l.Header.PredIndex(l.Preheader)], phi.Args[l.Header.PredIndex(l.Latches[0])]
 }
 
+// NewPhi adds to the header of a loop with one latch the phi whose Incoming are start and next.
+func (l *Loop) NewPhi(t Type, start, next *Value) *Value {
+	phi := l.Header.NewPhi(t, start, start)
+	phi.Args[l.Header.PredIndex(l.Latches[0])] = next
+	return phi
+}
+
+// SplitExit puts a new block on the edge by which a latch, which ends in a branch, leaves l.
+func (l *Loop) SplitExit(latch *Block) *Block {
+	return latch.SplitEdge(1 - slices.Index(latch.Succs, l.Header))
+}
+
 // Follows reports whether b is in a loop that has finished by the time l runs.
 func (l *Loop) Follows(b *Block) bool {
 	other := l.nest.Of(b)

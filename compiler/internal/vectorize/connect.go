@@ -30,7 +30,7 @@ func (p *plan) enterUnless(fails *ssa.Value, start *ssa.Block) {
 
 // rejoin goes on from the end of a new loop to what follows the old one. The results are its liveOut.
 func (p *plan) rejoin(finish *ssa.Builder, results []*ssa.Value, merged map[*ssa.Value]*ssa.Value) {
-	join := p.latch.SplitEdge(1 - slices.Index(p.latch.Succs, p.loop.Header))
+	join := p.loop.SplitExit(p.latch)
 	finish.Jump(join)
 	for i, v := range p.liveOut {
 		merged[v] = join.NewPhi(v.Type, v, results[i])

@@ -33,8 +33,7 @@ func prepareStrips(f *ssa.Func) {
 		first, next := newEdgeCopier(l, l.Preheader), newEdgeCopier(l, l.Latches[0])
 		phis := make([]*ssa.Value, len(roots))
 		for i, v := range roots {
-			phis[i] = l.Header.NewPhi(v.Type, first.copyOf(v), first.copyOf(v))
-			phis[i].Args[l.Header.PredIndex(l.Latches[0])] = next.copyOf(v)
+			phis[i] = l.NewPhi(v.Type, first.copyOf(v), next.copyOf(v))
 		}
 		for i, v := range roots {
 			v.ReplaceWith(phis[i])

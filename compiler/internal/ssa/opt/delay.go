@@ -127,11 +127,10 @@ func (d *delay) findLoads(aliases *alias.Analysis) bool {
 }
 
 func (d *delay) apply() {
-	store, header := d.store(), d.outer.Header
-	latch, f := store.Block, header.Func
+	store := d.store()
+	latch, f := store.Block, store.Block.Func
 	pending := d.carryOperands()
-	started := header.NewPhi(ssa.I1, f.Const(ssa.I1, 0), f.Const(ssa.I1, 0))
-	started.Args[header.PredIndex(latch)] = f.Const(ssa.I1, 1)
+	started := d.outer.NewPhi(ssa.I1, f.Const(ssa.I1, 0), f.Const(ssa.I1, 1))
 
 	if len(d.loads) > 0 { // to store it twice does no harm, since nothing else is written
 		b := ssa.At(d.inner.Preheader, store.Pos)
@@ -148,7 +147,7 @@ func (d *delay) apply() {
 	d.storeIf(latch, started, pending)
 
 	rest.Values = slices.DeleteFunc(rest.Values, func(v *ssa.Value) bool { return slices.Contains(d.chain, v) })
-	exit := rest.SplitEdge(1 - slices.Index(rest.Succs, header))
+	exit := d.outer.SplitExit(rest)
 	for _, v := range d.chain {
 		exit.Append(v)
 	}
@@ -156,13 +155,11 @@ func (d *delay) apply() {
 
 // carryOperands returns, for each operand of the chain that varies, a phi with its value in the iteration before.
 func (d *delay) carryOperands() map[*ssa.Value]*ssa.Value {
-	header, pending := d.outer.Header, map[*ssa.Value]*ssa.Value{}
+	f, pending := d.outer.Header.Func, map[*ssa.Value]*ssa.Value{}
 	for _, v := range d.chain {
 		for _, a := range v.Args {
 			if d.outer.Defines(a) && !slices.Contains(d.chain, a) && pending[a] == nil {
-				none := header.Func.Const(a.Type, 0)
-				pending[a] = header.NewPhi(a.Type, none, none)
-				pending[a].Args[header.PredIndex(d.outer.Latches[0])] = a
+				pending[a] = d.outer.NewPhi(a.Type, f.Const(a.Type, 0), a)
 			}
 		}
 	}

@@ -44,9 +44,7 @@ func carryStoresOf(l *ssa.Loop, writers []*ssa.Value, aliases *alias.Analysis) {
 		}
 		first := l.Header.Func.Clone(load)
 		first.Args[addressArg(load)] = a.Expand(from.Args[0])
-		phi := l.Header.NewPhi(load.Type, l.Preheader.Append(first), first)
-		phi.Args[l.Header.PredIndex(l.Header)] = storedValue(store)
-		load.ReplaceWith(phi)
+		load.ReplaceWith(l.NewPhi(load.Type, l.Preheader.Append(first), storedValue(store)))
 	}
 }
 

@@ -131,7 +131,7 @@ func (u unrolling) apply(usedAfter []bool, merged map[*ssa.Value]*ssa.Value) {
 	long, between := f.NewBlock(), f.NewBlock()
 	last := u.copyBody(long)
 
-	exit := header.SplitEdge(1 - slices.Index(header.Succs, header))
+	exit := u.SplitExit(header)
 	entry := header.PredIndex(u.Preheader)
 	carried := map[*ssa.Value]*ssa.Value{}
 	for _, phi := range header.Phis() {
