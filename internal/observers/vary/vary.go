@@ -64,8 +64,7 @@ type pending struct {
 }
 
 // Attach applies choices to a machine, which for Registers and VXRM must not have used its vector unit.
-// A later choice at a point replaces an
-// earlier one. The seed serves the Random style.
+// A later choice at a point replaces an earlier one. The seed serves the Random style.
 func Attach(m *sim.Machine, seed uint64, choices ...Choice) *Variation {
 	v := newVariation(m, seed, choices)
 	m.Observe(v.observer())

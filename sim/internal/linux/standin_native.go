@@ -42,7 +42,7 @@ type standIns struct {
 	byKey    map[int64]*standIn
 	// original is the process that rvsim was started as, once the machine has left it.
 	original *standIn
-	asked    bool // whether the machine could leave
+	asked    bool // the machine has tried to leave
 	left     bool // which stays so once the original has ended
 }
 

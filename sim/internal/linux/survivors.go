@@ -18,11 +18,9 @@ func (p *Process) Outlived() bool {
 
 // HandOver runs the processes that have outlived the first, as a daemon does, until they end. If the guest is
 // Host.Self, the process that rvsim was started as first ends with a status, or by a signal if that is not zero.
+// Outlived must hold.
 func (p *Process) HandOver(ctx context.Context, status int, sig Signal) error {
 	first, outcome := p.first, p.outcome
-	if !p.Outlived() {
-		return nil
-	}
 	p.outcome, p.outliving = nil, true
 	defer func() { p.outcome = outcome }()
 	if first.host != nil && p.onHost(first) {

@@ -83,7 +83,7 @@ func (t *task) startAt(s *Script, link func(done *step) (first *step)) {
 // finish waits until the latest script is over, or the task has ended.
 func (t *task) finish() {
 	if t.done != nil {
-		t.await(t.done.taken, func() bool { return t.done.sleep() })
+		t.await(t.done.taken, t.done.sleep)
 	}
 }
 
